@@ -1,0 +1,11 @@
+export { InputError } from "./input/errors";
+export type { ArrayView, Vector } from "./input/arrays";
+export { createRng, type Rng, type Seed } from "./random/rng";
+export * from "./distributions/index";
+export * from "./diagnostics/index";
+export * from "./spatial/index";
+export * from "./samplers/index";
+export * from "./run/index";
+export * from "./modeling/index";
+export * from "./models/eiv/index";
+export * from "./models/stm/index";

@@ -1,0 +1,4 @@
+import type { Task } from "../../run/task";
+
+/** What workers can do for this folder. */
+export const EIV_TASKS: readonly Task<never, unknown>[] = [];

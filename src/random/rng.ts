@@ -1,0 +1,153 @@
+import xor4096 from "seedrandom/lib/xor4096.js";
+import { InputError, show } from "../input/errors";
+import { Hasher } from "./hash";
+import { HEIGHTS, LAYERS, TAIL_START, WIDTHS } from "./ziggurat";
+
+/** Any finite number or any text. The number 1 and the text "1" are different seeds. */
+export type Seed = number | string;
+
+/** Where a seeded generator stands, as plain data. */
+export interface RngState {
+  i: number;
+  w: number;
+  X: Int32Array;
+}
+
+/** A stream of random numbers, from {@link createRng}. */
+export interface Rng {
+  /** Uniform on (0, 1): never 0, never 1. */
+  uniform(): number;
+  /** A whole number from 0 to `count` - 1. */
+  integer(count: number): number;
+  /** Standard normal. */
+  normal(): number;
+  /** Exponential with mean 1. */
+  exponential(): number;
+  /** Gamma with rate 1. Underflows to 0 for tiny shapes, where `logGamma` does not. */
+  gamma(shape: number): number;
+  /** The logarithm of a gamma draw with rate 1. */
+  logGamma(shape: number): number;
+  /** The state of a seeded stream. */
+  save(): RngState;
+  /** Carries on from a saved state. */
+  restore(state: RngState): void;
+}
+
+interface UniformSource {
+  double: () => number;
+  state: () => RngState;
+}
+
+class Stream implements Rng {
+  constructor(private source: UniformSource) {}
+
+  uniform(): number {
+    return this.source.double();
+  }
+
+  integer(count: number): number {
+    return Math.floor(this.source.double() * count);
+  }
+
+  normal(): number {
+    // The leading bits of one uniform choose the layer, and the rest a signed place along it.
+    const scaled = this.source.double() * LAYERS;
+    const layer = scaled | 0;
+    const x = (2 * (scaled - layer) - 1) * WIDTHS[layer];
+    return Math.abs(x) < WIDTHS[layer + 1] ? x : this.normalAtEdge(layer, x);
+  }
+
+  /** The rare case of a point that may lie above the density. Apart, so that `normal` inlines. */
+  private normalAtEdge(layer: number, x: number): number {
+    if (layer > 0) {
+      const height = HEIGHTS[layer] + this.uniform() * (HEIGHTS[layer + 1] - HEIGHTS[layer]);
+      return height < Math.exp(-0.5 * x * x) ? x : this.normal();
+    }
+    for (;;) {
+      const excess = this.exponential() / TAIL_START;
+      if (2 * this.exponential() > excess * excess) return Math.sign(x) * (TAIL_START + excess);
+    }
+  }
+
+  exponential(): number {
+    return -Math.log(this.source.double());
+  }
+
+  /** Marsaglia and Tsang's squeeze: d (1 + c x)^3 is nearly gamma for a normal x. */
+  gamma(shape: number): number {
+    if (!(shape >= 1 && shape < Infinity)) return Math.exp(this.logGamma(shape));
+    const d = shape - 1 / 3;
+    const c = 1 / Math.sqrt(9 * d);
+    for (;;) {
+      const x = this.normal();
+      const root = 1 + c * x;
+      if (root <= 0) continue;
+      const v = root * root * root;
+      const u = this.source.double();
+      const square = x * x;
+      if (u < 1 - 0.0331 * square * square) return d * v;
+      if (Math.log(u) < 0.5 * square + d * (1 - v + Math.log(v))) return d * v;
+    }
+  }
+
+  logGamma(shape: number): number {
+    if (!(shape > 0 && shape < Infinity)) {
+      throw new InputError(`a gamma draw needs a finite shape above 0, but got ${show(shape)}`);
+    }
+    if (shape >= 1) return Math.log(this.gamma(shape));
+    // Gamma(a) is Gamma(a + 1) U^(1 / a).
+    return Math.log(this.gamma(shape + 1)) - this.exponential() / shape;
+  }
+
+  save(): RngState {
+    return this.source.state();
+  }
+
+  restore(state: RngState): void {
+    this.source = xor4096(0, { state });
+  }
+}
+
+/** Returns `seed` if it is one. */
+export function checkSeed(seed: unknown): Seed {
+  if (typeof seed === "string" || Number.isFinite(seed)) return seed as Seed;
+  throw new InputError(`seed must be a finite number or text, but is ${show(seed)}`);
+}
+
+/** A seed that no earlier run is likely to have had. */
+export function freshSeed(): number {
+  const [high, low] = crypto.getRandomValues(new Uint32Array(2));
+  return (high >>> 17) * 2 ** 32 + low;
+}
+
+/**
+ * Makes a stream of random numbers. Streams that differ in `seed` or in `stream` are independent.
+ *
+ * @param seed A number or text; or a function that returns uniform numbers on [0, 1), to wrap.
+ * @param stream Names one of the many streams of a seed, such as a chain's number.
+ * @example
+ * const rng = createRng(42);
+ * normal({ mean: 0, sd: 1 }).sample(rng);
+ */
+export function createRng(seed: Seed | (() => number) = freshSeed(), stream: Seed = 0): Rng {
+  if (typeof seed === "function") return new Stream(wrap(seed));
+  // xor4096's own seeding passes through 32 bits, so all 4,096 are filled from a wider hash.
+  const hasher = new Hasher().text(JSON.stringify([checkSeed(seed), checkSeed(stream)]));
+  const X = new Int32Array(128);
+  for (let i = 0; i < X.length; i += 4) X.set(hasher.squeeze(), i);
+  return new Stream(xor4096(0, { state: { i: 127, w: hasher.squeeze()[0], X } }));
+}
+
+function wrap(random: () => number): UniformSource {
+  return {
+    double(): number {
+      const u = random();
+      if (u > 0 && u < 1) return u;
+      if (u === 0) return 2 ** -54;
+      throw new InputError(`the wrapped generator must return numbers in [0, 1), not ${show(u)}`);
+    },
+    state(): never {
+      throw new InputError("a wrapped generator has no state to save; use a seed");
+    },
+  };
+}

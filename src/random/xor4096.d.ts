@@ -1,0 +1,11 @@
+declare module "seedrandom/lib/xor4096.js" {
+  interface State {
+    i: number;
+    w: number;
+    X: Int32Array;
+  }
+  export default function xor4096(
+    seed: number,
+    options: { state: State },
+  ): { double: () => number; state: () => State };
+}

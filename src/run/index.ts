@@ -1,0 +1,1 @@
+export type { Checkpoint, FitBase, Progress, RunOptions, StageProgress, Warning } from "./types";

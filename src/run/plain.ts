@@ -1,0 +1,65 @@
+/** Calls `visit` on every value inside nested objects and arrays, but not inside typed arrays. */
+function walk(value: unknown, visit: (leaf: unknown) => void, seen = new Set<unknown>()): void {
+  if (typeof value !== "object" || value === null) return visit(value);
+  if (seen.has(value)) return;
+  seen.add(value);
+  visit(value);
+  if (!ArrayBuffer.isView(value)) for (const item of Object.values(value)) walk(item, visit, seen);
+}
+
+/** Whether an object came from a literal, in this realm or another, and not from a class. */
+export function isLiteral(value: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/** Whether `value` can reach a worker or a file unchanged: it holds no function and no class. */
+export function isPlain(value: unknown): boolean {
+  let plain = true;
+  walk(value, (item) => {
+    if (typeof item === "function" || typeof item === "symbol") plain = false;
+    if (typeof item !== "object" || item === null) return;
+    if (!Array.isArray(item) && !ArrayBuffer.isView(item) && !isLiteral(item)) plain = false;
+  });
+  return plain;
+}
+
+/** The unshared buffers inside `value`, which a worker can hand over without a copy. */
+export function buffersOf(value: unknown): ArrayBuffer[] {
+  const buffers = new Set<ArrayBuffer>();
+  walk(value, (item) => {
+    if (ArrayBuffer.isView(item) && item.buffer[Symbol.toStringTag] === "ArrayBuffer") {
+      buffers.add(item.buffer as ArrayBuffer);
+    }
+  });
+  return [...buffers];
+}
+
+/**
+ * A copy of an option with each distribution reduced to its `{ family, parameters }`, and each
+ * function, or object of a class, replaced by what `standIn` returns.
+ */
+export function toPlain(value: unknown, standIn: () => unknown): unknown {
+  if (typeof value === "function") return standIn();
+  if (typeof value !== "object" || value === null) return value;
+  if (ArrayBuffer.isView(value)) return Array.from(value as Float64Array);
+  if (Array.isArray(value)) return value.map((item) => toPlain(item, standIn));
+  if ("family" in value && "parameters" in value) {
+    return { family: value.family, parameters: toPlain(value.parameters, standIn) };
+  }
+  if (!isLiteral(value)) return standIn();
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  return Object.fromEntries(entries.map(([key, item]) => [key, toPlain(item, standIn)]));
+}
+
+/** Whether two results of `toPlain` are equal, whatever the order of their keys. */
+export function isSame(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) {
+    return a === b || Object.is(a, b);
+  }
+  const entries = Object.entries(a);
+  return (
+    entries.length === Object.keys(b).length &&
+    entries.every(([key, item]) => isSame(item, (b as Record<string, unknown>)[key]))
+  );
+}

@@ -1,0 +1,4 @@
+import { serve } from "./serve";
+
+const answer = serve((reply, transfer) => self.postMessage(reply, { transfer }));
+self.addEventListener("message", (event) => answer(event.data));
