@@ -1,0 +1,8 @@
+/** log sqrt(2 pi). */
+export const LOG_ROOT_TWO_PI = 0.9189385332046728;
+
+/** sqrt(2 pi). */
+export const ROOT_TWO_PI = 2.5066282746310007;
+
+/** The smallest double that has all 53 bits of precision. */
+export const SMALLEST_NORMAL = 2.2250738585072014e-308;
