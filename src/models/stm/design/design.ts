@@ -1,0 +1,110 @@
+import { isList } from "../../../input/check";
+import { InputError, listSome, show } from "../../../input/errors";
+import type { Warning } from "../../../run/types";
+import { buildCoding, codeRow, type Coding, type Interactions } from "./coding";
+import { type Column, type Covariates, readColumn } from "./factor";
+import { orthonormalize } from "./orthonormal";
+import { scaleDesign } from "./scaling";
+
+/** The design matrix X of the subjects who have every covariate. */
+export interface Design {
+  /** The coefficients, "intercept" first. */
+  names: string[];
+  /** The number of subjects given. */
+  total: number;
+  /** Those used, by their place among all. */
+  rows: number[];
+  /** `rows.length` by `names.length`, row-major, in the covariates' own units. */
+  matrix: Float64Array;
+  coding: Coding;
+}
+
+interface DesignInput {
+  covariates: Covariates;
+  interactions?: Interactions;
+  /** What a warning calls each subject. */
+  ids?: ArrayLike<string | number>;
+  /** The number of subjects, where neither covariates nor ids tell it. */
+  count?: number;
+}
+
+/** Checks the covariates and codes them. The design has full rank, and subjects to spare. */
+export function buildDesign(input: DesignInput, warn: (warning: Warning) => void): Design {
+  const { covariates, interactions = [], ids } = input;
+  if (typeof covariates !== "object" || covariates === null || isList(covariates)) {
+    throw new InputError(`covariates must be an object of columns, but is ${show(covariates)}`);
+  }
+  const columns = Object.entries(covariates).map(([name, given]) => readColumn(name, given));
+  const total = ids?.length ?? columns[0]?.values.length ?? input.count ?? 0;
+  for (const { name, values } of columns) {
+    if (values.length === total) continue;
+    const other = ids ? "ids" : `covariates.${columns[0].name}`;
+    throw new InputError(
+      `covariates.${name} has ${values.length} values, but ${other} has ${total}`,
+    );
+  }
+  if (total === 0) throw new InputError("there are no subjects");
+
+  const rows = completeRows(columns, total, ids, warn);
+  const coding = buildCoding(columns, rows, interactions);
+  const names = coding.columns.map(({ name }) => name);
+  if (rows.length < names.length + SPARE_SUBJECTS) {
+    throw new InputError(
+      `too few subjects: the ${names.length} coefficients (${listSome(names, 12)}) need at least ` +
+        `${names.length + SPARE_SUBJECTS}, but ${rows.length} have every covariate`,
+    );
+  }
+  const valuesOf = (row: number): Column["values"] => columns.map(({ values }) => values[row]);
+  const matrix = Float64Array.from(rows.flatMap((row) => codeRow(coding, valuesOf(row))));
+  const design = { names, total, rows, matrix, coding };
+  checkRank(design);
+  return design;
+}
+
+/** With a single residual, some lambda may fit a location exactly. */
+const SPARE_SUBJECTS = 2;
+
+function completeRows(
+  columns: readonly Column[],
+  total: number,
+  ids: DesignInput["ids"],
+  warn: (warning: Warning) => void,
+): number[] {
+  const all = Array.from({ length: total }, (_, row) => row);
+  const isComplete = (row: number): boolean => columns.every(({ values }) => values[row] !== null);
+  const rows = all.filter(isComplete);
+  if (rows.length === total) return rows;
+  const lacking = listSome(
+    columns.filter(({ values }) => values.includes(null)).map(({ name }) => name),
+  );
+  if (rows.length === 0) throw new InputError(`every subject lacks one of ${lacking}`);
+  const leftOut = all.filter((row) => !isComplete(row)).map((row) => ids?.[row] ?? row);
+  warn({
+    code: "missing-covariates",
+    message:
+      `Left out ${leftOut.length} of ${total} subjects for missing values of ${lacking}: ` +
+      `${ids ? "" : "those at index "}${listSome(leftOut, 20)}.`,
+  });
+  return rows;
+}
+
+/** Throws an error that names the first column that is constant, or a mix of earlier ones. */
+function checkRank(design: Design): void {
+  const { names, matrix } = design;
+  const p = names.length;
+  const scaling = scaleDesign(design, true);
+  for (let k = 1; k < p; k++) {
+    if (!Number.isFinite(scaling.scale[k])) {
+      throw new InputError(`the values of ${names[k]} are too large to square`);
+    }
+    if (scaling.scale[k] <= 1e-13 * Math.abs(scaling.centre[k])) {
+      throw new InputError(`${names[k]} is ${matrix[k]} for every subject used`);
+    }
+  }
+  const { rank, inverse } = orthonormalize(scaling.matrix, p);
+  if (rank === p) return;
+  const partners = names.filter((_, k) => k < rank && Math.abs(inverse[k * p + rank]) > 1e-5);
+  throw new InputError(
+    `the covariates are collinear: ${names[rank]} is a linear function of ${partners.join(", ")}`,
+  );
+}

@@ -1,0 +1,70 @@
+import { readList, type Vector } from "../../../input/arrays";
+import { checkKeys } from "../../../input/check";
+import { InputError, show } from "../../../input/errors";
+
+/** A covariate's value for one subject. NaN, null, undefined and blank text are missing. */
+export type CovariateValue = number | boolean | string | null | undefined;
+
+/** A covariate whose values are levels, from {@link factor}. Plain data. */
+export interface Factor {
+  readonly kind: "factor";
+  readonly values: readonly CovariateValue[];
+  readonly reference?: number | boolean | string;
+}
+
+/** Covariates by name, each with one value a subject. */
+export type Covariates = Readonly<Record<string, Vector<CovariateValue> | Factor>>;
+
+/**
+ * Marks a covariate's values as levels. Each level but the reference gets a coefficient, named
+ * like `site[2]`. The reference is the first level in sorted order, unless you choose it.
+ *
+ * @example
+ * const covariates = { diagnosis: factor(diagnosis, { reference: "control" }), site: factor(codes) };
+ */
+export function factor(
+  values: Vector<CovariateValue>,
+  options: { reference?: number | boolean | string } = {},
+): Factor {
+  checkKeys("factor's options", options, ["reference"]);
+  const { reference } = options;
+  if (reference !== undefined && !["number", "boolean", "string"].includes(typeof reference)) {
+    throw new InputError(`reference must be one of the levels, but is ${show(reference)}`);
+  }
+  return {
+    kind: "factor",
+    values: Array.from(readList("factor's values", values)),
+    ...(reference !== undefined && { reference }),
+  };
+}
+
+/** A covariate, checked: its values are of one type, and null where missing. */
+export interface Column {
+  name: string;
+  values: (number | boolean | string | null)[];
+  isFactor: boolean;
+  reference?: number | boolean | string;
+}
+
+/** Checks one covariate. */
+export function readColumn(name: string, given: Covariates[string]): Column {
+  const marked = (given as Factor | null)?.kind === "factor" ? (given as Factor) : undefined;
+  const list = readList(`covariates.${name}`, marked?.values ?? (given as Vector<CovariateValue>));
+  let first = -1;
+  const values = Array.from(list, (value, i) => {
+    const isBlank = typeof value === "string" && value.trim() === "";
+    if (value == null || isBlank || Number.isNaN(value)) return null;
+    if (typeof value !== "string" && typeof value !== "boolean" && !Number.isFinite(value)) {
+      throw new InputError(
+        `covariates.${name}[${i}] must be a finite number, a boolean or text, but is ${show(value)}`,
+      );
+    }
+    if (first < 0) first = i;
+    if (typeof value === typeof list[first]) return value;
+    throw new InputError(
+      `covariates.${name} mixes types: [${first}] is ${show(list[first])} and [${i}] is ${show(value)}`,
+    );
+  });
+  const isFactor = marked !== undefined || typeof list[first] === "string";
+  return { name, values, isFactor, reference: marked?.reference };
+}

@@ -1,0 +1,13 @@
+/** The inner product of two vectors of one length. */
+export function dot(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+/** Takes from `vector` its component along a unit vector, and returns the size of that. */
+export function removeComponent(vector: Float64Array, unit: Float64Array): number {
+  const along = dot(vector, unit);
+  for (let i = 0; i < vector.length; i++) vector[i] -= along * unit[i];
+  return along;
+}

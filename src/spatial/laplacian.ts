@@ -1,0 +1,114 @@
+import { InputError } from "../input/errors";
+import type { SpatialKernel } from "./kernel";
+import { neighbourhoodOf } from "./neighbours";
+import type { Space } from "./space";
+
+/**
+ * The graph Laplacian H, by sparse rows. For `at` from `rowStart[d]` up to `rowStart[d + 1]`,
+ * H[d, neighbours[at]] = -weights[at]. Plain data.
+ */
+export interface Laplacian {
+  readonly size: number;
+  readonly rowStart: Int32Array;
+  /** Ascending within a row. */
+  readonly neighbours: Int32Array;
+  /** omega^2, above 0. */
+  readonly weights: Float64Array;
+  /** H[d, d], the sum of the row's weights. */
+  readonly diagonal: Float64Array;
+}
+
+/** The most entries of H off its diagonal, at 12 bytes each: 2 million voxels with 125 neighbours. */
+const MAX_ENTRIES = 250_000_000;
+
+/** Rows that are counted first, to refuse a kernel that is far too wide at once. */
+const SAMPLED_ROWS = 64;
+
+interface LaplacianOptions {
+  /** The locations to keep, ascending. Row r of the result is location `keep[r]`. */
+  keep?: Int32Array;
+  allocate?: (bytes: number) => ArrayBufferLike;
+}
+
+/** H for a checked space and kernel. */
+export function buildLaplacian(
+  space: Space,
+  kernel: SpatialKernel,
+  options: LaplacianOptions = {},
+): Laplacian {
+  const { keep = space.cells.map((_, location) => location) } = options;
+  const { allocate = (bytes: number): ArrayBufferLike => new ArrayBuffer(bytes) } = options;
+  const size = keep.length;
+  const rowOf = new Int32Array(space.size).fill(-1);
+  keep.forEach((location, row) => (rowOf[location] = row));
+  const neighbourhood = neighbourhoodOf(space, kernel);
+
+  let entries = 0;
+  const count = (neighbour: number, omega: number): void => {
+    if (rowOf[neighbour] >= 0 && omega * omega > 0) entries++;
+  };
+  if (kernel.kind !== "edges" && size > SAMPLED_ROWS) {
+    for (let i = 0; i < SAMPLED_ROWS; i++) {
+      neighbourhood(keep[Math.floor(((i + 0.5) * size) / SAMPLED_ROWS)], count);
+    }
+    checkEntries((entries / SAMPLED_ROWS) * size, size);
+    entries = 0;
+  }
+  const rowStart = new Int32Array(allocate(4 * (size + 1)));
+  for (let row = 0; row < size; row++) {
+    neighbourhood(keep[row], count);
+    rowStart[row + 1] = checkEntries(entries, size);
+  }
+
+  const neighbours = new Int32Array(allocate(4 * entries));
+  const weights = new Float64Array(allocate(8 * entries));
+  const diagonal = new Float64Array(allocate(8 * size));
+  let [row, at] = [0, 0];
+  const store = (neighbour: number, omega: number): void => {
+    if (rowOf[neighbour] < 0 || omega * omega === 0) return;
+    neighbours[at] = rowOf[neighbour];
+    diagonal[row] += weights[at++] = omega * omega;
+  };
+  for (; row < size; row++) neighbourhood(keep[row], store);
+  return { size, rowStart, neighbours, weights, diagonal };
+}
+
+function checkEntries(entries: number, size: number): number {
+  if (entries <= MAX_ENTRIES) return entries;
+  throw new InputError(
+    `the kernel gives ${size} locations more than ${MAX_ENTRIES} neighbours in all; ` +
+      "use a smaller radius",
+  );
+}
+
+/** The sum over a location's neighbours of omega^2 x. */
+export function neighbourSum(h: Laplacian, x: Float64Array, location: number): number {
+  const { rowStart, neighbours, weights } = h;
+  let sum = 0;
+  for (let at = rowStart[location], end = rowStart[location + 1]; at < end; at++) {
+    sum += weights[at] * x[neighbours[at]];
+  }
+  return sum;
+}
+
+/** Writes H x to `out`. */
+export function multiplyLaplacian(h: Laplacian, x: Float64Array, out: Float64Array): void {
+  for (let d = 0; d < h.size; d++) out[d] = h.diagonal[d] * x[d] - neighbourSum(h, x, d);
+}
+
+/**
+ * x' H x, for a field whose value at d is `x[offset + d stride]`. Summed as squared differences,
+ * so that a field far from 0 loses no digits.
+ */
+export function roughness(h: Laplacian, x: Float64Array, offset = 0, stride = 1): number {
+  const { size, rowStart, neighbours, weights } = h;
+  let sum = 0;
+  for (let d = 0; d < size; d++) {
+    const here = x[offset + d * stride];
+    for (let at = rowStart[d], end = rowStart[d + 1]; at < end && neighbours[at] < d; at++) {
+      const difference = here - x[offset + neighbours[at] * stride];
+      sum += weights[at] * difference * difference;
+    }
+  }
+  return sum;
+}
