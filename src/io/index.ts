@@ -1,1 +1,3 @@
-export {};
+export { readTable, type ReadTableOptions } from "./table/read-table";
+export type { Table, TableRow } from "./table/table";
+export { writeTable, type WriteTableOptions } from "./table/write-table";

@@ -1,0 +1,46 @@
+const BLOCK_SIZE = 4096;
+
+/**
+ * The cells of a table, row by row. They are joined into a few long strings, because a string of
+ * its own costs several times the characters of a typical cell.
+ */
+export class Cells {
+  /** The line of the file on which each row starts. */
+  readonly lines: number[] = [];
+  private readonly rowStarts = [0];
+  private readonly blocks: { text: string; ends: Uint32Array }[] = [];
+  private pending: string[] = [];
+
+  get rowCount(): number {
+    return this.lines.length;
+  }
+
+  addRow(cells: readonly string[], line: number): void {
+    this.rowStarts.push(this.rowStarts[this.rowCount] + cells.length);
+    this.lines.push(line);
+    for (const cell of cells) {
+      if (this.pending.push(cell) === BLOCK_SIZE) this.closeBlock();
+    }
+  }
+
+  /** The number of cells that a row was given. */
+  rowLength(row: number): number {
+    return this.rowStarts[row + 1] - this.rowStarts[row];
+  }
+
+  /** A cell's text, which is empty past the end of a short row. */
+  get(row: number, column: number): string {
+    if (column >= this.rowLength(row)) return "";
+    const index = this.rowStarts[row] + column;
+    const block = this.blocks[Math.floor(index / BLOCK_SIZE)];
+    const at = index % BLOCK_SIZE;
+    return block ? block.text.slice(block.ends[at], block.ends[at + 1]) : this.pending[at];
+  }
+
+  private closeBlock(): void {
+    const ends = new Uint32Array(BLOCK_SIZE + 1);
+    this.pending.forEach((cell, at) => (ends[at + 1] = ends[at] + cell.length));
+    this.blocks.push({ text: this.pending.join(""), ends });
+    this.pending = [];
+  }
+}

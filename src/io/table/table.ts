@@ -1,0 +1,67 @@
+import { readList, type Vector } from "../../input/arrays";
+import { checkFunction } from "../../input/check";
+import type { Columns } from "./columns";
+import type { Values } from "./values";
+
+/**
+ * A row's cells by column name, as text, with null for a missing one. `Number(row.age)` works
+ * whatever the file's decimal mark is, and a name that is no column is an error.
+ */
+export type TableRow = Readonly<Record<string, string | null>>;
+
+/** Named columns of equal length. Every method returns new arrays. */
+export interface Table {
+  /** The names of the columns, in the file's order. */
+  readonly names: string[];
+  /** The number of rows. */
+  readonly rowCount: number;
+  /** A column as numbers, with NaN for a missing one. Any other text is an error. */
+  numbers(name: string): Float64Array;
+  /** A column as it is written ("007" stays "007"), with null for a missing cell. */
+  text(name: string): (string | null)[];
+  /** The numbers of the named columns, as one array a row. */
+  matrix(names: Vector<string>): Float64Array[];
+  /**
+   * A new table of the rows that pass a test.
+   * @example
+   * table.filter((row) => row.group === "control" && Number(row.age) >= 18);
+   */
+  filter(keep: (row: TableRow, index: number) => unknown): Table;
+}
+
+/** The table of some of a file's rows. */
+export function createTable(columns: Columns, values: Values, rows: Uint32Array): Table {
+  return {
+    names: [...columns.names],
+    rowCount: rows.length,
+    numbers(name) {
+      const column = columns.find(name);
+      return new Float64Array(rows.length).map((_, i) => values.number(rows[i], column));
+    },
+    text(name) {
+      const column = columns.find(name);
+      return Array.from(rows, (row) => values.text(row, column));
+    },
+    matrix(names) {
+      const chosen = Float64Array.from(readList("names", names), (name) => columns.find(name));
+      return Array.from(rows, (row) => chosen.map((column) => values.number(row, column)));
+    },
+    filter(keep) {
+      checkFunction("filter's test", keep);
+      const kept = rows.filter((row, index) => keep(viewRow(columns, values, row), index));
+      return createTable(columns, values, kept);
+    },
+  };
+}
+
+function viewRow(columns: Columns, values: Values, row: number): TableRow {
+  const cells: Record<string, string | null> = Object.create(null);
+  for (const [name, column] of columns.entries()) cells[name] = values.text(row, column);
+  // On a plain object, a misspelt name would silently keep or drop every row.
+  return new Proxy(cells, {
+    get: (_, name) =>
+      typeof name === "symbol" || (name === "toJSON" && !(name in cells))
+        ? undefined
+        : values.plainText(row, columns.find(name)),
+  });
+}
