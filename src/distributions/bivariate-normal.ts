@@ -1,0 +1,62 @@
+import { checkChoice, checkKeys, checkNumber } from "../input/check";
+import { InputError } from "../input/errors";
+import type { Distribution } from "./distribution";
+import {
+  defineNormalVector,
+  type MultivariateNormal,
+  type MultivariateNormalParameters,
+} from "./multivariate-normal";
+import { normal } from "./normal";
+
+/** The distribution of a normal pair [x, y], from {@link bivariateNormal}. */
+export interface BivariateNormal extends MultivariateNormal {
+  readonly correlation: number;
+  /** The distribution of one coordinate, whatever the other is. */
+  readonly marginal: (coordinate: "x" | "y") => Distribution<{ mean: number; sd: number }>;
+  /** The distribution of the other coordinate, given the value of one. */
+  readonly conditional: (
+    given: { x: number } | { y: number },
+  ) => Distribution<{ mean: number; sd: number }>;
+}
+
+const COORDINATES = ["x", "y"];
+
+/**
+ * The normal distribution of a pair [x, y].
+ *
+ * @example
+ * const d = bivariateNormal({ mean: [0, 0], covariance: [[1, 0.5], [0.5, 2]] });
+ * d.logpdf([0.3, -1]);
+ * d.conditional({ x: 2 }).mean; // of y: 1
+ */
+export function bivariateNormal(parameters: MultivariateNormalParameters): BivariateNormal {
+  const joint = defineNormalVector("bivariateNormal", parameters, 2);
+  const means = [...joint.mean];
+  const sds = joint.covariance.map((row, i) => Math.sqrt(row[i]));
+  const correlation = joint.covariance[0][1] / sds[0] / sds[1];
+  return {
+    ...joint,
+    correlation,
+    marginal: (coordinate) => {
+      const i = COORDINATES.indexOf(checkChoice("marginal's coordinate", coordinate, COORDINATES));
+      return normal({ mean: means[i], sd: sds[i] });
+    },
+    conditional: (given) => {
+      checkKeys("conditional's argument", given, COORDINATES);
+      const entries = Object.entries(given);
+      if (entries.length !== 1) {
+        throw new InputError(
+          `conditional's argument must give one of x and y, but gives ${entries.length}`,
+        );
+      }
+      const [[name, value]] = entries;
+      const known = COORDINATES.indexOf(name);
+      const other = 1 - known;
+      const z = (checkNumber(`conditional's ${name}`, value) - means[known]) / sds[known];
+      return normal({
+        mean: means[other] + correlation * sds[other] * z,
+        sd: sds[other] * Math.sqrt((1 - correlation) * (1 + correlation)),
+      });
+    },
+  };
+}

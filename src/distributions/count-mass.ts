@@ -1,0 +1,15 @@
+import { logBetaKernel, logGammaKernel, unitPoint } from "../numeric/density-kernels";
+
+/** log P(X = k) for a Poisson X, and a whole k >= 0. */
+export function poissonLogMass(k: number, rate: number): number {
+  return k === 0 ? 0 - rate : logGammaKernel(k, rate, Math.log(rate)) - Math.log(k);
+}
+
+/** log P(X = k) for a binomial X, and a whole k in its support. */
+export function binomialLogMass(k: number, trials: number, probability: number): number {
+  if (k === 0) return trials === 0 ? 0 : trials * Math.log1p(0 - probability);
+  if (k === trials) return trials * Math.log(probability);
+  // C(n, k) = n / (k (n - k) B(k, n - k)).
+  const failures = trials - k;
+  return logBetaKernel(k, failures, unitPoint(probability)) + Math.log(trials / (k * failures));
+}

@@ -1,0 +1,98 @@
+import type { Limits } from "../input/check";
+import { InputError, show } from "../input/errors";
+import { log1pExp, logistic } from "../numeric/log-scale";
+import type { Rng } from "../random/rng";
+import type { Distribution } from "./distribution";
+
+/** The shapes, and degrees of freedom, for which the special functions hold. */
+export const SHAPE_LIMITS: Limits = { above: 0, min: 1e-300, max: 1e300 };
+
+/** The greatest mean of a count. Doubles skip whole numbers from about 9e15. */
+export const MOST_COUNT = 1e15;
+
+/** The four forms of a distribution function. */
+export type Tails = Pick<Distribution, "cdf" | "logcdf" | "sf" | "logsf">;
+
+/**
+ * A family's formulas. They need to hold only for finite points of the support, which are whole
+ * numbers if it is discrete, and for 0 < p < 1.
+ */
+interface Formulas<Parameters> extends Pick<
+  Distribution<Parameters>,
+  "family" | "parameters" | "support" | "mean" | "sd" | "logpdf" | "quantile" | "sample"
+> {
+  discrete?: boolean;
+  /** For a family whose variance is simpler than its sd, and should be exact. */
+  variance?: number;
+  tails: Tails;
+}
+
+/** The four forms from one: log(cdf / sf). */
+export function tailsFromLogOdds(logOdds: (x: number) => number): Tails {
+  return {
+    cdf: (x) => logistic(logOdds(x)),
+    logcdf: (x) => 0 - log1pExp(-logOdds(x)),
+    sf: (x) => logistic(-logOdds(x)),
+    logsf: (x) => 0 - log1pExp(logOdds(x)),
+  };
+}
+
+/** Returns `rng` if it is a stream of random numbers. */
+export function checkRng(rng: Rng): Rng {
+  if (typeof rng?.uniform === "function") return rng;
+  throw new InputError(`rng must come from createRng, but is ${show(rng)}`);
+}
+
+/** Whether an argument is NaN, which passes through. Anything but a number is an error. */
+function isMissing(name: string, value: number): boolean {
+  if (typeof value === "number") return Number.isNaN(value);
+  throw new InputError(`${name} must be a number, but is ${show(value)}`);
+}
+
+/** Completes a family's formulas with the checks and the edge cases that all families share. */
+export function defineDistribution<Parameters>(
+  formulas: Formulas<Parameters>,
+): Distribution<Parameters> {
+  const { family, parameters, support, mean, sd, tails, discrete = false } = formulas;
+  const [min, max] = support;
+
+  const logpdf = (x: number): number => {
+    if (isMissing("x", x)) return NaN;
+    const possible = x >= min && x <= max && (discrete ? Number.isInteger(x) : Number.isFinite(x));
+    return possible ? formulas.logpdf(x) : -Infinity;
+  };
+  const tail = (
+    formula: (x: number) => number,
+    x: number,
+    below: number,
+    above: number,
+  ): number => {
+    if (isMissing("x", x)) return NaN;
+    if (x >= max) return above;
+    if (discrete) return x < min ? below : formula(Math.floor(x));
+    return x <= min ? below : formula(x);
+  };
+
+  return {
+    family,
+    parameters,
+    support,
+    discrete,
+    mean,
+    variance: formulas.variance ?? sd * sd,
+    sd,
+    logpdf,
+    pdf: (x) => Math.exp(logpdf(x)),
+    cdf: (x) => tail(tails.cdf, x, 0, 1),
+    logcdf: (x) => tail(tails.logcdf, x, -Infinity, 0),
+    sf: (x) => tail(tails.sf, x, 1, 0),
+    logsf: (x) => tail(tails.logsf, x, 0, -Infinity),
+    quantile: (p) => {
+      if (isMissing("p", p)) return NaN;
+      if (p < 0 || p > 1) throw new InputError(`p must be from 0 to 1, but is ${p}`);
+      if (p === 0 || min === max) return min;
+      return p === 1 ? max : formulas.quantile(p);
+    },
+    sample: (rng) => formulas.sample(checkRng(rng)),
+  };
+}

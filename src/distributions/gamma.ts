@@ -1,0 +1,57 @@
+import { checkKeys, checkNumber } from "../input/check";
+import { logGammaKernel } from "../numeric/density-kernels";
+import { incompleteGammaLogOdds } from "../numeric/incomplete-gamma";
+import { logGamma1p } from "../numeric/log-gamma";
+import { logit, logProduct } from "../numeric/log-scale";
+import { normalQuantile } from "../numeric/normal";
+import type { Rng } from "../random/rng";
+import { checkRng, defineDistribution, SHAPE_LIMITS, tailsFromLogOdds } from "./define";
+import type { Distribution } from "./distribution";
+import { invertLogOdds } from "./invert";
+
+/** A gamma distribution, from {@link gamma}. */
+export interface GammaDistribution extends Distribution<{ shape: number; rate: number }> {
+  /** The logarithm of one draw. It stays finite for tiny shapes, whose draws underflow to 0. */
+  readonly sampleLog: (rng: Rng) => number;
+}
+
+/** Roughly the quantile at rate 1: Wilson and Hilferty's cube, or the power law that holds near 0. */
+function roughQuantile(shape: number, p: number): number {
+  const cube = shape * (1 - 1 / (9 * shape) + normalQuantile(p) / (3 * Math.sqrt(shape))) ** 3;
+  return Math.max(cube, Math.exp((Math.log(p) + logGamma1p(shape)) / shape));
+}
+
+/**
+ * The gamma distribution, with mean `shape / rate`.
+ *
+ * @example
+ * gamma({ shape: 2, rate: 4 }).mean; // 0.5
+ * gamma({ shape: 0.0005, rate: 0.0005 }).sampleLog(createRng(1)); // finite, where a draw may be 0
+ */
+export function gamma(parameters: { shape: number; rate: number }): GammaDistribution {
+  checkKeys("gamma's argument", parameters, ["shape", "rate"]);
+  const shape = checkNumber("gamma's shape", parameters.shape, SHAPE_LIMITS);
+  const rate = checkNumber("gamma's rate", parameters.rate, { above: 0 });
+  const logRate = Math.log(rate);
+
+  const logpdf = (x: number): number => {
+    if (x === 0) return shape === 1 ? logRate : (1 - shape) * Infinity;
+    return logGammaKernel(shape, rate * x, logProduct(rate, x)) - Math.log(x);
+  };
+  const logOdds = (x: number): number =>
+    incompleteGammaLogOdds(shape, rate * x, logProduct(rate, x));
+  const sampleLog = (rng: Rng): number => checkRng(rng).logGamma(shape) - logRate;
+  const distribution = defineDistribution({
+    family: "gamma",
+    parameters: { shape, rate },
+    support: [0, Infinity],
+    mean: shape / rate,
+    sd: Math.sqrt(shape) / rate,
+    variance: shape / rate / rate,
+    logpdf,
+    tails: tailsFromLogOdds(logOdds),
+    quantile: (p) => invertLogOdds({ logOdds, logpdf }, logit(p), roughQuantile(shape, p) / rate),
+    sample: (rng) => (shape < 1 ? Math.exp(sampleLog(rng)) : rng.gamma(shape) / rate),
+  });
+  return Object.assign(distribution, { sampleLog });
+}

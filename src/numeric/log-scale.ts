@@ -1,0 +1,52 @@
+import { SMALLEST_NORMAL } from "./constants";
+
+/** log(1 + exp(x)), without overflow. */
+export function log1pExp(x: number): number {
+  return x > 0 ? x + Math.log1p(Math.exp(-x)) : Math.log1p(Math.exp(x));
+}
+
+/** log(1 - exp(x)) for x <= 0, accurate at both ends. */
+export function log1mExp(x: number): number {
+  return x > -Math.LN2 ? Math.log(-Math.expm1(x)) : Math.log1p(0 - Math.exp(x));
+}
+
+/** log(1 + x) - x, without the cancellation near 0. */
+export function log1pMinusX(x: number): number {
+  if (!(Math.abs(x) < 0.5)) return Math.log1p(x) - x;
+  // With r = x / (2 + x), log(1 + x) = 2 (r + r^3 / 3 + r^5 / 5 + ...), and 2 r - x = -r x.
+  const r = x / (2 + x);
+  let sum = 0;
+  for (let odd = 3, power = 1; power > 1e-17; odd += 2, power *= r * r) sum += power / odd;
+  return r * (2 * r * r * sum - x);
+}
+
+/** log(a / b) for a, b >= 0, even where the quotient would overflow or underflow. */
+export function logQuotient(a: number, b: number): number {
+  const quotient = a / b;
+  const inRange = quotient >= SMALLEST_NORMAL && quotient < Infinity;
+  return inRange ? Math.log(quotient) : Math.log(a) - Math.log(b);
+}
+
+/** log(a b) for a, b >= 0, even where the product would overflow or underflow. */
+export function logProduct(a: number, b: number): number {
+  const product = a * b;
+  const inRange = product >= SMALLEST_NORMAL && product < Infinity;
+  return inRange ? Math.log(product) : Math.log(a) + Math.log(b);
+}
+
+/** log(1 + (x / scale)^2), even where the square would overflow. */
+export function log1pSquare(x: number, scale: number): number {
+  const z = x / scale;
+  return Math.abs(z) < 1e150 ? Math.log1p(z * z) : 2 * logQuotient(Math.abs(x), scale);
+}
+
+/** The log odds log(p / (1 - p)), with full relative accuracy near p = 1/2. */
+export function logit(p: number): number {
+  return p < 0.25 ? Math.log(p / (1 - p)) : Math.log1p((2 * p - 1) / (1 - p));
+}
+
+/** The probability whose log odds are x. */
+export function logistic(x: number): number {
+  const odds = Math.exp(-Math.abs(x));
+  return (x < 0 ? odds : 1) / (1 + odds);
+}
