@@ -4,7 +4,7 @@ export default {
   maxWorkers: 2,
   testTimeout: 120_000,
   transform: {
-    "\\.ts$": [
+    "\\.ts$|nifti-reader-js.*\\.js$": [
       "@swc/jest",
       {
         jsc: {
@@ -15,7 +15,12 @@ export default {
       },
     ],
   },
-  moduleNameMapper: { "^#threads$": "<rootDir>/test/support/threads.ts" },
+  // nifti-reader-js ships only ES modules, which jest loads only after a transform.
+  transformIgnorePatterns: ["node_modules/(?!nifti-reader-js/)"],
+  moduleNameMapper: {
+    "^#threads$": "<rootDir>/test/support/threads.ts",
+    "^nifti-reader-js$": "<rootDir>/node_modules/nifti-reader-js/dist/nifti.js",
+  },
   // Looking a global up through jest's sandbox makes numeric loops tens of times slower.
   sandboxInjectedGlobals: ["Math", "Number", "Float64Array", "performance"],
 };
