@@ -1,1 +1,14 @@
-export {};
+export { createKernel } from "./create-kernel";
+export type { Kernel, KernelContext, KernelState, Stats, Target } from "./kernel";
+export type { HamiltonianOptions, HmcOptions, NutsOptions, SliceOptions } from "./options";
+export {
+  type BuiltInSampler,
+  type ConditionalDraw,
+  type CustomSampler,
+  gibbs,
+  type GibbsBlock,
+  hmc,
+  nuts,
+  type Sampler,
+  slice,
+} from "./sampler";

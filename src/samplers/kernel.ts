@@ -5,10 +5,12 @@ export interface Target {
   readonly dimension: number;
   /** -Infinity or NaN outside the support. Must not change or keep `x`. */
   logDensity(x: Float64Array): number;
-  /** Returns the log density, and writes its gradient into the caller's buffer. */
+  /** Returns the log density, and writes its gradient into the buffer, which arrives as zeros. */
   logDensityGradient?(x: Float64Array, gradient: Float64Array): number;
   /** What messages call each coordinate. */
   readonly names?: readonly string[];
+  /** True for each coordinate that is a transform of a parameter, such as its logarithm. */
+  readonly transformed?: readonly boolean[];
 }
 
 /** Plain data: objects, arrays, typed arrays, numbers, text and booleans. */

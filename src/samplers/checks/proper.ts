@@ -1,0 +1,45 @@
+import { InputError } from "../../input/errors";
+import { type GuardedTarget, nameOf } from "../guard-target";
+import type { Support } from "../options";
+import { probe } from "./probe";
+
+/** No parameter is this large, and its square is still finite. */
+export const FARTHEST = 1e150;
+/** A log density that falls by less than this out to `FARTHEST` has all of its mass out there. */
+const LEAST_FALL = 20;
+const MOST_COORDINATES = 64;
+
+export function improperError(evidence: string): InputError {
+  return new InputError(
+    `the posterior seems to be improper: ${evidence}. Give every parameter a proper prior, or limits`,
+  );
+}
+
+/**
+ * Throws if the density never falls along some coordinate. Walks outward and stops at the first fall,
+ * so a proper density is never asked for an absurd point. Of many coordinates, tries the largest:
+ * one that is free to drift is soon among them.
+ */
+export function checkProper(target: GuardedTarget, position: Float64Array, support: Support): void {
+  const logDensity = probe((x) => target.logDensity(x), support);
+  const x = position.slice();
+  const floor = logDensity(x) - LEAST_FALL;
+  const staysUp = (i: number, sign: number): boolean => {
+    let distance = Math.max(1, Math.abs(position[i]));
+    for (; distance < FARTHEST; distance *= 16) {
+      x[i] = position[i] + sign * distance;
+      if (!(logDensity(x) >= floor)) break;
+    }
+    x[i] = position[i];
+    return distance >= FARTHEST;
+  };
+  const largest = Array.from(position.keys()).sort((i, j) => Math.abs(x[j]) - Math.abs(x[i]));
+  for (const i of largest.slice(0, MOST_COORDINATES)) {
+    const sign = [1, -1].find((sign) => staysUp(i, sign));
+    if (sign === undefined) continue;
+    throw improperError(
+      `the density does not fall as ${nameOf(target, i)} goes to ${sign * Infinity} from ` +
+        target.describe(position),
+    );
+  }
+}

@@ -1,0 +1,60 @@
+import { InputError } from "../../input/errors";
+import { type GuardedContext, nameOf } from "../guard-target";
+import type { Kernel, KernelState, Stats } from "../kernel";
+import type { Support } from "../options";
+import { checkGradient } from "./gradient";
+import { checkProper, FARTHEST, improperError } from "./proper";
+
+/** By this step a chain has left a start that may be special, such as a mode or a zero. */
+const SETTLED = 10;
+
+/**
+ * Stops a kernel that runs away to infinity. Given the `support` that it ranges over, also checks the
+ * target's gradient and tails, now and then before sampling. Draws no random numbers.
+ */
+export class WatchedKernel implements Kernel {
+  private steps = 0;
+
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly context: GuardedContext,
+    private readonly support?: Support,
+  ) {}
+
+  get stats(): Stats {
+    return this.kernel.stats;
+  }
+
+  step(): void {
+    const { steps, support } = this;
+    const { target, position, warmup } = this.context;
+    if (support && (steps === 0 || steps === SETTLED || steps === warmup)) {
+      if (target.checkGradient) checkGradient(target, position, support);
+      if (steps > 0) checkProper(target, position, support);
+    }
+    this.kernel.step();
+    this.steps++;
+    for (let i = 0; i < position.length; i++) {
+      if (Math.abs(position[i]) < FARTHEST) continue;
+      const event = `the sampler moved ${nameOf(target, i)} to ${position[i]}`;
+      throw Number.isNaN(position[i]) ? new InputError(event) : improperError(event);
+    }
+  }
+
+  refresh(): void {
+    this.kernel.refresh();
+  }
+
+  endWarmup(): void {
+    this.kernel.endWarmup();
+  }
+
+  save(): KernelState {
+    return { steps: this.steps, state: this.kernel.save() };
+  }
+
+  restore({ steps, state }: KernelState): void {
+    this.steps = steps as number;
+    this.kernel.restore(state as KernelState);
+  }
+}

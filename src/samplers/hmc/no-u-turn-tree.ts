@@ -1,0 +1,159 @@
+import type { Rng } from "../../random/rng";
+import type { KernelContext } from "../kernel";
+import { type Leapfrog, PhasePoint } from "./leapfrog";
+import { type Extent, Tally, type Trajectory } from "./trajectory";
+
+/** What the U-turn check needs of a run of points: the momenta at its ends, and the sum of them all. */
+class Span {
+  first: Float64Array;
+  last: Float64Array;
+  readonly sum: Float64Array;
+
+  constructor(dimension: number) {
+    this.first = new Float64Array(dimension);
+    this.last = new Float64Array(dimension);
+    this.sum = new Float64Array(dimension);
+  }
+
+  startAt(momentum: Float64Array): void {
+    const { first, last, sum } = this;
+    for (let i = 0; i < sum.length; i++) first[i] = last[i] = sum[i] = momentum[i];
+  }
+
+  reverse(): void {
+    const { first } = this;
+    this.first = this.last;
+    this.last = first;
+  }
+
+  /** `join` for a span of one point and the next point, where its three checks are the same. */
+  pair(momentum: Float64Array): boolean {
+    const { first, last, sum } = this;
+    let [atFirst, atLast] = [0, 0];
+    for (let i = 0; i < sum.length; i++) {
+      const total = first[i] + momentum[i];
+      atFirst += first[i] * total;
+      atLast += momentum[i] * total;
+      last[i] = momentum[i];
+      sum[i] = total;
+    }
+    return atFirst > 0 && atLast > 0;
+  }
+
+  /**
+   * Appends `next`, which is then spent. Returns false at a U-turn: when the momentum at either end
+   * opposes the sum. Each half is also checked with the nearest point of the other, or a trajectory
+   * that has come full circle could pass.
+   */
+  join(next: Span): boolean {
+    const { first, last, sum } = this;
+    const { first: nextFirst, last: nextLast, sum: nextSum } = next;
+    let wholeFirst = 0;
+    let wholeLast = 0;
+    let earlyFirst = 0;
+    let earlyLast = 0;
+    let lateFirst = 0;
+    let lateLast = 0;
+    for (let i = 0; i < sum.length; i++) {
+      const whole = sum[i] + nextSum[i];
+      const early = sum[i] + nextFirst[i];
+      const late = last[i] + nextSum[i];
+      wholeFirst += first[i] * whole;
+      wholeLast += nextLast[i] * whole;
+      earlyFirst += first[i] * early;
+      earlyLast += nextFirst[i] * early;
+      lateFirst += last[i] * late;
+      lateLast += nextLast[i] * late;
+      sum[i] = whole;
+    }
+    this.last = nextLast;
+    next.last = last;
+    return Math.min(wholeFirst, wholeLast, earlyFirst, earlyLast, lateFirst, lateLast) > 0;
+  }
+}
+
+/**
+ * Doubles a trajectory, forward or backward at random, until it turns back on itself, and draws one
+ * of its points in proportion to their densities (Hoffman and Gelman 2014; Betancourt 2017, "A
+ * conceptual introduction to Hamiltonian Monte Carlo", appendix A).
+ */
+export class NoUTurnTree implements Trajectory {
+  readonly tally = new Tally();
+  private readonly maxDepth: number;
+  private readonly rng: Rng;
+  private readonly forwardEnd: PhasePoint;
+  private readonly backwardEnd: PhasePoint;
+  private readonly whole: Span;
+  /** `halves[depth]` holds the later half of a span of 2^(depth + 1) points, while it is built. */
+  private readonly halves: Span[] = [];
+  /** The draw from the half being added. */
+  private readonly candidate: PhasePoint;
+  private addedWeight = NaN;
+  /** The candidate is replaced by the point that takes `addedWeight` past this. */
+  private threshold = NaN;
+  private direction = 1;
+
+  constructor({ maxDepth }: { maxDepth: number }, { target, rng }: KernelContext) {
+    const point = (): PhasePoint => new PhasePoint(new Float64Array(target.dimension));
+    this.maxDepth = maxDepth;
+    this.rng = rng;
+    this.forwardEnd = point();
+    this.backwardEnd = point();
+    this.candidate = point();
+    this.whole = new Span(target.dimension);
+  }
+
+  run(current: PhasePoint, leapfrog: Leapfrog, extent: Extent): void {
+    const { tally, whole, halves, rng } = this;
+    tally.start(current);
+    this.forwardEnd.copyMotion(current);
+    this.backwardEnd.copyMotion(current);
+    whole.startAt(current.momentum);
+    const mostDepth = Math.min(this.maxDepth, extent.mostDepth);
+    for (let depth = 0, weight = 1; depth < mostDepth; depth++) {
+      const direction = rng.uniform() < 0.5 ? 1 : -1;
+      if (direction !== this.direction) whole.reverse();
+      this.direction = direction;
+      this.addedWeight = this.threshold = 0;
+      if (halves.length === depth) halves.push(new Span(current.position.length));
+      const end = direction > 0 ? this.forwardEnd : this.backwardEnd;
+      if (!this.grow(halves[depth], depth, end, leapfrog)) return;
+      tally.depth++;
+      // Favouring the new half over the old one moves further, and is still reversible.
+      if (this.addedWeight >= weight || weight * rng.uniform() < this.addedWeight) {
+        current.copyDraw(this.candidate);
+      }
+      weight += this.addedWeight;
+      if (!whole.join(halves[depth])) return;
+    }
+    tally.saturated = true;
+  }
+
+  /** Makes `span` of the next 2^depth points. Returns false if they diverge or hold a U-turn. */
+  private grow(span: Span, depth: number, end: PhasePoint, leapfrog: Leapfrog): boolean {
+    if (depth > 1) {
+      const later = this.halves[depth - 1];
+      return (
+        this.grow(span, depth - 1, end, leapfrog) &&
+        this.grow(later, depth - 1, end, leapfrog) &&
+        span.join(later)
+      );
+    }
+    if (!this.advance(end, leapfrog)) return false;
+    span.startAt(end.momentum);
+    return depth === 0 || (this.advance(end, leapfrog) && span.pair(end.momentum));
+  }
+
+  private advance(end: PhasePoint, leapfrog: Leapfrog): boolean {
+    leapfrog.step(end, this.direction);
+    if (!this.tally.count(end)) return false;
+    this.addedWeight += this.tally.weight;
+    if (this.addedWeight > this.threshold) {
+      // A candidate chosen at total weight w survives to total W with probability w / W, so one
+      // uniform number settles when it goes, and n points need only about log n of them.
+      this.candidate.copyDraw(end);
+      this.threshold = this.addedWeight / this.rng.uniform();
+    }
+    return true;
+  }
+}

@@ -1,0 +1,67 @@
+import type { Leapfrog, PhasePoint } from "./leapfrog";
+
+/** An energy error beyond this is a divergence. */
+const MOST_ENERGY_ERROR = 1000;
+/** Keeps sums of weights finite. Once a chain has converged, e^-600 of its points get this far. */
+const MOST_LOG_WEIGHT = 600;
+
+/** Facts about one transition. */
+export type HamiltonianStats = {
+  /** 1 if the integrator broke down or left the support. */
+  divergent: number;
+  /** 1 if the trajectory was cut short by `maxDepth` or `maxSteps`. */
+  saturated: number;
+  treeDepth: number;
+  leapfrogs: number;
+  /** The mean, over the trajectory's points, of the Metropolis probability of moving there. */
+  acceptance: number;
+  /** The Hamiltonian at the draw. */
+  energy: number;
+  stepSize: number;
+};
+
+/** What warm-up has to say about the length of a trajectory. */
+export interface Extent {
+  /** The largest standard deviation of a coordinate, in the metric's units. */
+  spread: number;
+  /** While the metric is poor, long trajectories cost much and teach little. */
+  mostDepth: number;
+}
+
+/** A rule for how far to integrate, and for which point to keep. */
+export interface Trajectory {
+  readonly tally: Tally;
+  /** Moves `current`, which has a fresh momentum, to the next draw, and fills in the tally. */
+  run(current: PhasePoint, leapfrog: Leapfrog, extent: Extent): void;
+}
+
+/** Keeps count of the points of a trajectory. */
+export class Tally {
+  divergent = false;
+  saturated = false;
+  depth = 0;
+  leapfrogs = 0;
+  acceptanceSum = NaN;
+  /** The density of the last point counted, relative to the start's. */
+  weight = NaN;
+  private startEnergy = NaN;
+
+  start(point: PhasePoint): void {
+    this.divergent = this.saturated = false;
+    this.depth = this.leapfrogs = this.acceptanceSum = 0;
+    this.startEnergy = point.energy;
+  }
+
+  /** Returns false if the point is a divergence, as every one without a finite energy is. */
+  count(point: PhasePoint): boolean {
+    this.leapfrogs++;
+    const error = point.energy - this.startEnergy;
+    if (!(error < MOST_ENERGY_ERROR && error > -Infinity)) {
+      this.divergent = true;
+      return false;
+    }
+    this.weight = Math.exp(Math.min(-error, MOST_LOG_WEIGHT));
+    this.acceptanceSum += Math.min(this.weight, 1);
+    return true;
+  }
+}
