@@ -57,7 +57,7 @@ export interface StmPredictor {
   beta: readonly Float64Array[];
   lambda: Float64Array;
   shift: Float64Array;
-  /** The geometric mean of each location's shifted values; 1 where lambda is exactly 1. */
+  /** The geometric mean of each location's shifted values; unused where lambda is exactly 1. */
   geometricMean: Float64Array;
 }
 

@@ -1,0 +1,2 @@
+export { predictMedian } from "./predict";
+export type { StmPredictor } from "./types";

@@ -1,0 +1,31 @@
+import { inverseBoxCox } from "../../../distributions/box-cox";
+import { InputError, show } from "../../../input/errors";
+import { readNewRow } from "../design/coding";
+import type { CovariateValue } from "../design/factor";
+import type { StmPredictor } from "./types";
+
+/**
+ * The median image of subjects with the given covariates, as a map in the units of the data. It is
+ * NaN where the covariates lead outside the range of the transform.
+ *
+ * @param covariates One value for every covariate of the fit.
+ * @example
+ * const older = predictMedian(fit, { age: 70, sex: "F" });
+ */
+export function predictMedian(
+  fit: { predictor: StmPredictor },
+  covariates: Readonly<Record<string, CovariateValue>>,
+): Float64Array {
+  if (fit?.predictor === undefined) {
+    throw new InputError(`fit must come from fitStm, but is ${show(fit)}`);
+  }
+  const { coding, beta, lambda, shift, geometricMean } = fit.predictor;
+  const row = readNewRow(coding, covariates);
+  return geometricMean.map((g, d) => {
+    // The errors are symmetric and the transform is increasing, so x'beta maps back to the median.
+    const fitted = row.reduce((sum, x, k) => sum + x * beta[k][d], 0);
+    if (lambda[d] === 1) return fitted;
+    const u = (fitted + shift[d] - g) / g;
+    return lambda[d] * u > -1 ? g * inverseBoxCox(u, lambda[d]) - shift[d] : NaN;
+  });
+}
