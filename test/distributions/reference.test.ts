@@ -1,7 +1,7 @@
 import { fromDescription } from "../../src/distributions/from-description";
 import { expectClose, readFixture } from "./support";
 
-function expectMatch(family, { params, points, quantiles }, tolerance) {
+function expectMatch(family, { params, points, quantiles = [], mean, sd }, tolerance) {
   const d = fromDescription({ family, parameters: params });
   const label = `${family}(${JSON.stringify(params)})`;
   for (const { x, ...expected } of points) {
@@ -10,6 +10,10 @@ function expectMatch(family, { params, points, quantiles }, tolerance) {
       expectClose(d[name](x), value, tolerance, floor, `${label}.${name}(${x})`);
     }
     expectClose(d.pdf(x), Math.exp(expected.logpdf), 1e3 * tolerance, 1e-300, `${label}.pdf(${x})`);
+  }
+  if (mean !== undefined) {
+    expectClose(d.mean, mean, tolerance, 0, `${label}.mean`);
+    expectClose(d.sd, sd, tolerance, 0, `${label}.sd`);
   }
   for (const { p, x } of quantiles) {
     expectClose(d.quantile(p), x, tolerance, 1e-300, `${label}.quantile(${p})`);
@@ -29,5 +33,14 @@ describe("against mpmath", () => {
   ])("%s", (family, tolerance) => {
     expect(reference[family].length).toBeGreaterThan(3);
     for (const entry of reference[family]) expectMatch(family, entry, tolerance);
+  });
+});
+
+describe("against mpmath, for tiny and huge parameters", () => {
+  const reference = readFixture("distributions-extreme");
+  const families = ["gamma", "beta", "studentT", "poisson", "binomial", "logNormal", "exponential"];
+  test.each([...families, "truncated"])("%s", (family) => {
+    expect(reference[family].length).toBeGreaterThan(2);
+    for (const entry of reference[family]) expectMatch(family, entry, 1e-11);
   });
 });
