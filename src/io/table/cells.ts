@@ -37,6 +37,10 @@ export class Cells {
     return block ? block.text.slice(block.ends[at], block.ends[at + 1]) : this.pending[at];
   }
 
+  row(row: number): string[] {
+    return Array.from({ length: this.rowLength(row) }, (_, column) => this.get(row, column));
+  }
+
   private closeBlock(): void {
     const ends = new Uint32Array(BLOCK_SIZE + 1);
     this.pending.forEach((cell, at) => (ends[at + 1] = ends[at] + cell.length));

@@ -58,11 +58,9 @@ export class Columns {
   private advise(name: string): string {
     const { cells } = this;
     for (let row = 0; row < Math.min(cells.rowCount, 20); row++) {
-      for (let column = 0; column < cells.rowLength(row); column++) {
-        if (looseName(cells.get(row, column)) !== looseName(name)) continue;
-        const line = cells.lines[row];
-        return `. If the names are on line ${line}, pass { headerLine: ${line} }`;
-      }
+      if (!cells.row(row).map(looseName).includes(looseName(name))) continue;
+      const line = cells.lines[row];
+      return `. If the names are on line ${line}, pass { headerLine: ${line} }`;
     }
     return this.names.length === 1 ? ". If it should have more, pass { delimiter }" : "";
   }

@@ -1,8 +1,11 @@
 import { InputError, listSome, show } from "../../input/errors";
-import { isNumeral } from "./numerals";
+import { isNumeral, NO_NUMBER } from "./numerals";
 import { forEachRecord, isComment, type TextRecord } from "./records";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+
+/** The lines that may stand above a table. */
+type Above = "titles and comments" | "comments" | "nothing";
 
 /** How the top of a file looks when it is split at one delimiter. */
 interface Reading {
@@ -15,11 +18,11 @@ interface Reading {
 
 /**
  * Finds the delimiter under which the first lines make the most regular table, and the line on
- * which that table starts. With `startsAtTop`, no line is taken for a title.
+ * which that table starts.
  */
-export function findLayout(text: string, given: string | undefined, startsAtTop: boolean): Reading {
+export function findLayout(text: string, given: string | undefined, above: Above): Reading {
   const top = firstLines(text);
-  const read = (delimiter: string): Reading => readTop(top, delimiter, startsAtTop);
+  const read = (delimiter: string): Reading => readTop(top, delimiter, above);
   if (given !== undefined) return read(given);
   const [best, second] = DELIMITERS.filter((delimiter) => top.includes(delimiter))
     .map(read)
@@ -46,17 +49,19 @@ function firstLines(text: string): string {
   return text.slice(0, end);
 }
 
-function readTop(top: string, delimiter: string, startsAtTop: boolean): Reading {
+function readTop(top: string, delimiter: string, above: Above): Reading {
   const all: TextRecord[] = [];
   forEachRecord(top, delimiter, (record) => all.push(record));
   const filled = ({ cells }: TextRecord): number => cells.filter(Boolean).length;
   const uncommented = all.filter((record) => !isComment(record, NaN));
   const width = uncommented.at(-1)?.cells.length ?? NaN;
   const fullest = Math.max(...uncommented.map(filled));
-  // A header names most columns. Only the first, when it holds row names, is commonly left blank.
+  // A header names most of the columns, but may leave out the first, which then holds row names.
   const isTitle = (record: TextRecord): boolean =>
-    isComment(record, width) || 2 * (filled(record) + (record.cells[0] ? 0 : 0.5)) <= fullest;
-  const start = startsAtTop ? 0 : all.findIndex((record) => !isTitle(record));
+    2 * filled(record) + (record.cells[0] === "" ? 1 : 0) <= fullest;
+  const isAbove = (record: TextRecord): boolean =>
+    isComment(record, width) || (above === "titles and comments" && isTitle(record));
+  const start = above === "nothing" ? 0 : all.findIndex((record) => !isAbove(record));
   const records = start < 0 ? [] : all.slice(start);
   return {
     delimiter,
@@ -86,22 +91,21 @@ export function checkHeader({ preamble, records }: Reading): void {
   if (preamble.length === 0) {
     const namesNumbers = (cell: string, column: number): boolean =>
       /\p{L}/u.test(cell) &&
-      !/^(n\/?a|nan|null|none)$/i.test(cell) &&
+      !NO_NUMBER.test(cell) &&
       !isNumeral(cell) &&
-      rows.length > 0 &&
-      rows.every((row) => isNumeral(row.cells[column] ?? ""));
+      2 * rows.filter((row) => isNumeral(row.cells[column] ?? "")).length > rows.length;
     const countsColumns =
       numerals.length > 1 &&
       numerals.length < cells.length &&
       numerals.every((cell, i) => Number(cell) === Number(numerals[0]) + i);
     if (countsColumns || cells.some(namesNumbers)) return;
   }
-  const above = preamble.at(-1);
+  const title = preamble.at(-1);
   throw new InputError(
     `Line ${line} should name the columns, but has numbers: ${listSome(cells.map(show))}. ` +
       `Pass { headerLine: ${line} } if these are the names, or { names: [...] } if there are none` +
-      (above
-        ? `, or { headerLine: ${above.line} } if they start with ${show(above.cells[0])}`
+      (title
+        ? `, or { headerLine: ${title.line} } if they start with ${show(title.cells[0])}`
         : ""),
   );
 }

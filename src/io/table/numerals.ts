@@ -1,6 +1,9 @@
 /** The character between the whole and the fractional part of a number. */
 export type DecimalMark = "." | ",";
 
+/** Among numbers, these can only mean a missing value. In text, some could be a label. */
+export const NO_NUMBER = /^(n\/?a|-?nan|null|none|\.)$/i;
+
 const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const INFINITY = /^[+-]?inf(inity)?$/i;
 /** Thousands set apart by a comma, an apostrophe or any kind of space. */

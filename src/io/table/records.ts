@@ -28,7 +28,9 @@ export function forEachRecord(
       const strayQuote =
         errors.length > 0 || (lines > 1 && data.some((cell) => joinsDittoMarks(cell, delimiter)));
       const cells = data.map(cleanCell);
-      if (strayQuote || cells.some(Boolean)) visit({ cells, line, strayQuote });
+      // In a table of one column, "" tells a missing value from a blank line.
+      const isQuotedBlank = cells.length === 1 && text[start] === '"';
+      if (strayQuote || isQuotedBlank || cells.some(Boolean)) visit({ cells, line, strayQuote });
       line += lines;
       start = meta.cursor;
     },

@@ -1,7 +1,7 @@
 import { InputError, show } from "../../input/errors";
 
 const MAX_LINES = 20_000_000;
-const MAX_LINE_LENGTH = 50_000_000;
+const MAX_LINE_LENGTH = 25_000_000;
 
 /** What a wrong decoder leaves behind, and what it says about the file. */
 const WRONG_DECODINGS: readonly (readonly [RegExp, string])[] = [

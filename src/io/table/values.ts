@@ -1,9 +1,13 @@
 import { InputError, show } from "../../input/errors";
 import type { Cells } from "./cells";
-import { ambiguousMark, type DecimalMark, isNumeral, parseNumeral, provenMark } from "./numerals";
-
-/** Among numbers, these can only mean a missing value. In text, some could be a label. */
-const NO_NUMBER = /^(n\/?a|-?nan|null|none|\.)$/i;
+import {
+  ambiguousMark,
+  type DecimalMark,
+  isNumeral,
+  NO_NUMBER,
+  parseNumeral,
+  provenMark,
+} from "./numerals";
 
 /** How a file spells its values. */
 export interface Spelling {

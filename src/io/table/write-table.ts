@@ -8,8 +8,8 @@ const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
 
 /** Options of {@link writeTable}. */
 export interface WriteTableOptions {
-  /** The character between cells: a comma by default. */
-  delimiter?: "," | ";" | "\t";
+  /** The character between cells: a comma by default, or a tab. */
+  delimiter?: "," | "\t";
 }
 
 /**
@@ -20,7 +20,7 @@ export interface WriteTableOptions {
  */
 export function writeTable(rows: Vector<object>, options: WriteTableOptions = {}): string {
   checkKeys("options", options, ["delimiter"]);
-  const delimiter = checkChoice("delimiter", options.delimiter ?? ",", [",", ";", "\t"]);
+  const delimiter = checkChoice("delimiter", options.delimiter ?? ",", [",", "\t"]);
   const list = Array.from(readList("rows", rows));
   const keys = new Set<string>();
   list.forEach((row, i) => {

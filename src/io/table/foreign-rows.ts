@@ -1,9 +1,29 @@
 import { InputError, show } from "../../input/errors";
 import type { Cells } from "./cells";
-import { type DecimalMark, parseNumeral } from "./numerals";
+import { type DecimalMark, isNumeral, NO_NUMBER, parseNumeral } from "./numerals";
 
-const LABEL =
+const UNIT = /^([-–—]|\(.*\)|\[.*\])$/;
+const TOTAL =
   /^((grand |overall )?(totals?|sum|mean|average|avg)|all|overall|totale|totaal|summe|somme|suma|gesamt|mittelwert|moyenne|media|итого|合计|合計)\s?:?$/i;
+
+/**
+ * Refuses a row of units under the header, which would pass for one more observation wherever its
+ * own cells are not read as numbers.
+ */
+export function checkNoUnits(cells: Cells, missing: ReadonlySet<string>): void {
+  if (cells.rowCount < 2) return;
+  const texts = cells.row(0);
+  const isLabel = (text: string): boolean => !missing.has(text) && !NO_NUMBER.test(text);
+  const unit = texts.find((text, column) => isLabel(text) && isNumeral(cells.get(1, column)));
+  if (unit === undefined || texts.some(isNumeral)) return;
+  const lacksId = texts[0] === "" && cells.get(1, 0) !== "";
+  if (!lacksId && !texts.filter(Boolean).every((text) => UNIT.test(text))) return;
+  const line = cells.lines[0];
+  throw new InputError(
+    `Line ${line}, with ${show(unit)} above a number, seems to give units. Pass ` +
+      `{ skipLines: [${line}] } to leave it out, or { missing: [${show(unit)}] } if it is data`,
+  );
+}
 
 /**
  * Refuses a spreadsheet's row of totals or averages among the last rows, where it would pass for
@@ -11,14 +31,17 @@ const LABEL =
  */
 export function checkNoTotals(cells: Cells): void {
   for (let row = Math.max(2, cells.rowCount - 6); row < cells.rowCount; row++) {
-    const texts = Array.from({ length: cells.rowLength(row) }, (_, at) => cells.get(row, at));
-    const label = texts.find((text) => LABEL.test(text));
-    const lacksLabel = texts[0] === "" && row > 2 && cells.get(row - 1, 0) !== "";
-    if (label === undefined && !lacksLabel) continue;
-    const sums = (mark: DecimalMark): boolean => sumsUp(cells, row, mark, label !== undefined);
+    const texts = cells.row(row);
+    const first = texts.findIndex(Boolean);
+    const labelled = TOTAL.test(texts[first]);
+    if (!labelled && (first === 0 || row === 2)) continue;
+    // A label, or the lack of one, that other rows share is a category.
+    const column = labelled ? first : 0;
+    if (cells.lines.some((_, at) => at < row && cells.get(at, column) === texts[column])) continue;
+    const sums = (mark: DecimalMark): boolean => sumsUp(cells, row, mark, labelled);
     if (!sums(".") && !sums(",")) continue;
     throw new InputError(
-      `Line ${cells.lines[row]}, with ${show(label ?? texts.find(Boolean))}, seems to sum up the ` +
+      `Line ${cells.lines[row]}, with ${show(texts[first])}, seems to sum up the ` +
         `rows above it. Pass { lastLine: ${cells.lines[row] - 1} } to stop before it, or ` +
         `{ lastLine: ${cells.lines.at(-1)} } if it is data`,
     );

@@ -1,0 +1,45 @@
+import fc from "fast-check";
+import { readTable, writeTable } from "../../src/io";
+
+test("writes a column for every key", () => {
+  const rows = [
+    { name: "slope", mean: -0.25, rhat: NaN },
+    { name: 'a, "b"', mean: 1e-300, kept: true },
+  ];
+  expect(writeTable(rows)).toBe('name,mean,rhat,kept\nslope,-0.25,NaN,\n"a, ""b""",1e-300,,true\n');
+  expect(writeTable([{ a: 1, b: null }], { delimiter: "\t" })).toBe("a\tb\n1\t\n");
+  expect(writeTable([])).toBe("");
+});
+
+test("a formula stays text, and a negative number stays a number", () => {
+  const labels = ["=1+1", "+1", "-1", "@SUM(A1)", "=1\n+1", " =1", "<b>&"];
+  const text = writeTable(labels.map((label) => ({ "=name": label, value: -1 })));
+  expect(text).toBe(
+    `'=name,value\n'=1+1,-1\n'+1,-1\n'-1,-1\n'@SUM(A1),-1\n"'=1\n+1",-1\n' =1,-1\n<b>&,-1\n`,
+  );
+});
+
+test("numbers and labels come back as they were", () => {
+  const label = fc.stringMatching(/^[a-c][a-c,;|"\t\n ]{0,6}[a-c]$/);
+  const rows = fc.array(fc.record({ label, x: fc.double() }), { minLength: 1 });
+  const property = fc.property(rows, fc.constantFrom(",", "\t"), (given, delimiter) => {
+    const table = readTable(writeTable(given, { delimiter }));
+    expect(table.text("label")).toEqual(given.map((row) => row.label));
+    expect([...table.numbers("x")]).toEqual(given.map((row) => row.x));
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("a row with nothing in it is not lost", () => {
+  expect(readTable(writeTable([{ x: "a" }, { x: null }])).text("x")).toEqual(["a", null]);
+});
+
+test("a key that only some rows have is not taken from their prototype", () => {
+  expect(writeTable([{ a: 1, constructor: 2 }, { a: 3 }])).toBe("a,constructor\n1,2\n3,\n");
+});
+
+test("refuses what is not a table", () => {
+  expect(() => writeTable([[1, 2]])).toThrow(/rows\[0\] must be an object/);
+  expect(() => writeTable([{ a: [1, 2] }])).toThrow(/rows\[0\]\["a"\] must be a number/);
+  expect(() => writeTable([{ a: 1 }], { sep: ";" })).toThrow(/unknown key "sep"/);
+});
