@@ -28,6 +28,7 @@ export function bernoulli(parameters: {
     sd: Math.sqrt(variance),
     variance,
     logpdf: (k) => (k === 1 ? logOne : logZero),
+    pdf: (k) => (k === 1 ? probability : 1 - probability),
     tails: {
       cdf: () => 1 - probability,
       logcdf: () => logZero,

@@ -24,6 +24,8 @@ interface Formulas<Parameters> extends Pick<
   discrete?: boolean;
   /** For a family whose variance is simpler than its sd, and should be exact. */
   variance?: number;
+  /** For a density that is exact, and that the exponential of its logarithm would round. */
+  pdf?: (x: number) => number;
   tails: Tails;
 }
 
@@ -82,7 +84,10 @@ export function defineDistribution<Parameters>(
     variance: formulas.variance ?? sd * sd,
     sd,
     logpdf,
-    pdf: (x) => Math.exp(logpdf(x)),
+    pdf: (x) => {
+      const log = logpdf(x);
+      return formulas.pdf && log > -Infinity ? formulas.pdf(x) : Math.exp(log);
+    },
     cdf: (x) => tail(tails.cdf, x, 0, 1),
     logcdf: (x) => tail(tails.logcdf, x, -Infinity, 0),
     sf: (x) => tail(tails.sf, x, 1, 0),

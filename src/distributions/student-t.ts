@@ -1,4 +1,5 @@
 import { checkKeys, checkNumber } from "../input/check";
+import { SMALLEST_NORMAL } from "../numeric/constants";
 import { incompleteBetaLogOdds } from "../numeric/incomplete-beta";
 import { logBeta } from "../numeric/log-gamma";
 import { log1pExp, log1pSquare, logit } from "../numeric/log-scale";
@@ -31,7 +32,9 @@ export function studentT(parameters: {
   checkNumber("studentT's df", df, SHAPE_LIMITS);
   checkNumber("studentT's location", location);
   checkNumber("studentT's scale", scale, { above: 0 });
-  const width = scale * Math.sqrt(df);
+  const width = checkNumber("studentT's scale * sqrt(df)", scale * Math.sqrt(df), {
+    min: SMALLEST_NORMAL,
+  });
   const logPeak = -logBeta(0.5, df / 2) - Math.log(width);
 
   // Both take a signed distance from the location.

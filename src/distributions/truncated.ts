@@ -10,7 +10,7 @@ import { truncatedMoments } from "./truncated-moments";
 /** The families that are smooth on the whole line, and symmetric about one peak. */
 const FAMILIES = ["normal", "cauchy", "studentT"];
 
-/** Probabilities are differences of logarithms, whose rounding reaches 1e-10 at this log mass. */
+/** Probabilities are differences of logarithms, whose rounding reaches 1e-8 at this log mass. */
 const LEAST_LOG_MASS = -1e6;
 
 /** With at least this share kept, drawing until a value fits is quicker than a quantile. */
@@ -64,15 +64,17 @@ export function truncated(
   const logpdf = (x: number): number => distribution.logpdf(x) - logMass;
   const logOdds = (x: number): number =>
     logMassBetween(distribution, min, x) - logMassBetween(distribution, x, max);
+  // The upper tail is mirrored into the lower, where small probabilities keep their accuracy.
   const roughQuantile = (p: number): number => {
-    const from = (tail: number, share: number): number =>
+    const past = (tail: number, share: number): number =>
       distribution.quantile(Math.min(tail + share * Math.exp(logMass), 1));
     return min > centre
-      ? 2 * centre - from(distribution.sf(max), 1 - p)
-      : from(distribution.cdf(min), p);
+      ? 2 * centre - past(distribution.sf(max), 1 - p)
+      : past(distribution.cdf(min), p);
   };
   const quantile = (p: number): number => {
     const target = logit(p);
+    // The search runs over |x|, so that a quantile near 0 keeps its relative accuracy.
     if (max > 0 && (min >= 0 || logOdds(0) <= target)) {
       return invertLogOdds({ logOdds, logpdf }, target, roughQuantile(p), Math.max(min, 0), max);
     }

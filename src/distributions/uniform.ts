@@ -30,6 +30,7 @@ export function uniform(parameters: {
     sd: width / Math.sqrt(12),
     variance: (width * width) / 12,
     logpdf: () => logDensity,
+    pdf: () => 1 / width,
     tails: {
       cdf: (x) => (x - min) / width,
       logcdf: (x) => logShare(x - min, max - x),

@@ -66,6 +66,7 @@ test.each([
   [() => uniform({ min: 2, max: 2 }), "uniform's max must be greater than 2, but is 2"],
   [() => binomial({ trials: 2.5, probability: 0.5 }), "trials must be a whole number, but is 2.5"],
   [() => bernoulli({ probability: 1.1 }), "probability must be at most 1, but is 1.1"],
+  [() => studentT({ df: 1e-200, scale: 1e-250 }), "scale * sqrt(df) must be at least"],
   [() => poisson({ rate: 1e16 }), "rate must be at most"],
   [() => truncated(gamma({ shape: 1, rate: 1 }), { min: 1 }), 'but is "gamma"'],
   [() => truncated(cauchy({ scale: 1 }), { min: 1, max: 0 }), "max must be greater than 1"],
@@ -110,6 +111,11 @@ test("a half-Cauchy starts at its location, and a Cauchy cut at 0 peaks there", 
   const cut = truncated(cauchy({ location: 1, scale: 1 }), { min: 0 });
   expectClose(cut.pdf(1), 4 / (3 * Math.PI), 1e-14);
   expectClose(cut.cdf(1), 1 / 3, 1e-14);
+});
+
+test("level densities are exact", () => {
+  expect([-1, 1].map(uniform({ min: 0, max: 10 }).pdf)).toEqual([0, 0.1]);
+  expect([0, 0.5, 1].map(bernoulli({ probability: 0.1 }).pdf)).toEqual([0.9, 0, 0.1]);
 });
 
 test("densities at the edge of the support are their limits", () => {
