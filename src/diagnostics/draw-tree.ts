@@ -1,0 +1,56 @@
+import { type ArrayView, isArrayView, readRows } from "../input/arrays";
+import { isList } from "../input/check";
+import { InputError, show } from "../input/errors";
+import { type Chains, type ChainsLike, type DrawTree, readChains } from "./chains";
+
+/** One scalar's draws, under its full name. */
+export interface NamedChains {
+  name: string;
+  chains: Chains;
+}
+
+/** Deeper than any model's parameters nest: an object this deep contains itself. */
+const DEEPEST = 32;
+
+/** Every scalar in a tree of draws, named as in `beta.age[3]`. A tree without names is `x`. */
+export function listScalars(argument: string, tree: DrawTree): NamedChains[] {
+  const scalars: NamedChains[] = [];
+  const visit = (node: unknown, path: string, depth: number): void => {
+    if (node === undefined && depth > 0) return;
+    if (depth > DEEPEST) throw new InputError(`${argument}${path} nests without end`);
+    if (!isSequence(node)) {
+      if (typeof node !== "object" || node === null) {
+        throw new InputError(`${argument}${path} must hold chains of draws, but is ${show(node)}`);
+      }
+      for (const [key, child] of Object.entries(node)) visit(child, `${path}.${key}`, depth + 1);
+    } else if (holdsChains(node)) {
+      const name = path.startsWith(".") ? path.slice(1) : `x${path}`;
+      scalars.push({ name, chains: readChains(argument + path, node as ChainsLike) });
+    } else {
+      const children = readRows(argument + path, node as ChainsLike);
+      children.forEach((child, i) => visit(child, `${path}[${i}]`, depth + 1));
+    }
+  };
+  visit(tree, "", 0);
+  return scalars;
+}
+
+type Sequence = ArrayLike<unknown> | ArrayView;
+
+/** Parameters may be called `shape` and `stride`, but only a view has a number as its `offset`. */
+function isView(node: unknown): node is ArrayView {
+  return isArrayView(node) && typeof node.offset === "number";
+}
+
+function isSequence(node: unknown): node is Sequence {
+  return isList(node) || isView(node);
+}
+
+/** Whether numbers lie at most two levels down. One level is an error that `readChains` words. */
+function holdsChains(node: Sequence): boolean {
+  if (isView(node)) return node.shape.length <= 2;
+  const first = node[0];
+  if (isView(first)) return first.shape.length === 1;
+  if (isList(first)) return first.length === 0 || typeof first[0] !== "object";
+  return typeof first === "number" || typeof (first as ArrayLike<unknown>)?.length === "number";
+}

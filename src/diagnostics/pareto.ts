@@ -1,0 +1,44 @@
+/** The generalised Pareto distribution, with P(X > x) = (1 + shape x / scale)^(-1 / shape). */
+export interface Pareto {
+  shape: number;
+  scale: number;
+}
+
+/**
+ * Fits sorted, non-negative values by Zhang and Stephens' (2009) posterior mean of
+ * theta = -shape / scale over a grid. The shape is then drawn toward 1/2 as if by ten more values
+ * (Vehtari et al., 2024). It is NaN if a quarter of the values are 0.
+ */
+export function fitPareto(sorted: Float64Array): Pareto {
+  const n = sorted.length;
+  const shapeAt = (theta: number): number => {
+    let sum = 0;
+    for (let i = 0; i < n; i++) sum += Math.log1p(-theta * sorted[i]);
+    return sum / n;
+  };
+  const points = 30 + Math.floor(Math.sqrt(n));
+  const quartile = sorted[Math.floor(n / 4 + 0.5) - 1];
+  const grid = Array.from(
+    { length: points },
+    (_, j) => 1 / sorted[n - 1] + (1 - Math.sqrt(points / (j + 0.5))) / (3 * quartile),
+  );
+  const profile = grid.map((theta) => {
+    const shape = shapeAt(theta);
+    return n * (Math.log(-theta / shape) - shape - 1);
+  });
+  const peak = Math.max(...profile);
+  let [weighted, total] = [0, 0];
+  grid.forEach((theta, j) => {
+    const weight = Math.exp(profile[j] - peak);
+    weighted += weight * theta;
+    total += weight;
+  });
+  const theta = weighted / total;
+  const shape = shapeAt(theta);
+  return { shape: (n * shape + 5) / (n + 10), scale: -shape / theta };
+}
+
+/** The x with P(X <= x) = p. */
+export function paretoQuantile({ shape, scale }: Pareto, p: number): number {
+  return (scale * Math.expm1(-shape * Math.log1p(-p))) / shape;
+}

@@ -1,0 +1,50 @@
+import { readNumbers, type Vector } from "../input/arrays";
+import { checkNumber } from "../input/check";
+import { type ChainsLike, pool, readUnevenChains } from "./chains";
+
+/** A quantile of sorted values, linear between them (type 7 in R). NaN if any is NaN. */
+export function quantileOfSorted(sorted: Float64Array, probability: number): number {
+  if (sorted.length === 0 || Number.isNaN(sorted[sorted.length - 1])) return NaN;
+  const place = 1 + (sorted.length - 1) * probability;
+  const share = place - Math.floor(place);
+  const [below, above] = [sorted[Math.floor(place) - 1], sorted[Math.ceil(place) - 1]];
+  return below === above ? below : (1 - share) * below + share * above;
+}
+
+/**
+ * Quantiles of the draws of all chains together, as R computes them by default (type 7).
+ *
+ * @example
+ * const [lower, median, upper] = quantiles(fit.draws.slope, [0.025, 0.5, 0.975]);
+ */
+export function quantiles(chains: ChainsLike, probabilities: Vector): number[] {
+  const sorted = pool(readUnevenChains("chains", chains)).sort();
+  return Array.from(readNumbers("probabilities", probabilities), (probability, i) =>
+    quantileOfSorted(sorted, checkNumber(`probabilities[${i}]`, probability, { min: 0, max: 1 })),
+  );
+}
+
+/**
+ * The highest posterior density interval: the shortest that holds a share `probability` of the
+ * draws of all chains, as coda's `HPDinterval` finds it. It suits a posterior with one mode.
+ *
+ * @example
+ * const [lower, upper] = hpd(fit.draws.slopeSd, 0.95);
+ */
+export function hpd(chains: ChainsLike, probability = 0.95): [lower: number, upper: number] {
+  const sorted = pool(readUnevenChains("chains", chains)).sort();
+  checkNumber("probability", probability, { above: 0, max: 1 });
+  const n = sorted.length;
+  if (n < 2 || Number.isNaN(sorted[n - 1])) return [NaN, NaN];
+  const gap = Math.max(1, Math.min(n - 1, roundHalfToEven(n * probability)));
+  let best = 0;
+  for (let i = 1; i + gap < n; i++) {
+    if (sorted[i + gap] - sorted[i] < sorted[best + gap] - sorted[best]) best = i;
+  }
+  return [sorted[best], sorted[best + gap]];
+}
+
+/** R's `round`. */
+function roundHalfToEven(x: number): number {
+  return x % 1 === 0.5 ? 2 * Math.round(x / 2) : Math.round(x);
+}

@@ -1,0 +1,54 @@
+import type { DrawTree } from "./chains";
+import { listScalars, type NamedChains } from "./draw-tree";
+import { essOfSeries, essOfTails } from "./ess";
+import { estimateMean } from "./mcse";
+import { quantileOfSorted } from "./quantiles";
+import { bulkScores, rank } from "./ranks";
+import { rhatOfRanks } from "./rhat";
+import { split } from "./split";
+
+/** One scalar's row in {@link summarize}. What is undefined is NaN. */
+export interface SummaryRow {
+  /** Such as `sigma` or `beta.age[3]`, with indices from 0. */
+  name: string;
+  mean: number;
+  sd: number;
+  /** The 5% quantile. */
+  q05: number;
+  /** The median. */
+  q50: number;
+  /** The 95% quantile. */
+  q95: number;
+  /** The Monte Carlo standard error of `mean`. */
+  mcse: number;
+  essBulk: number;
+  essTail: number;
+  rhat: number;
+}
+
+/**
+ * Estimates and diagnostics for every scalar in a fit's draws, or in any part of them.
+ *
+ * @example
+ * console.table(summarize(fit.draws));
+ * console.table(summarize({ slope: fit.draws.slope }));
+ */
+export function summarize(draws: DrawTree): SummaryRow[] {
+  return listScalars("draws", draws).map(summarizeScalar);
+}
+
+function summarizeScalar({ name, chains }: NamedChains): SummaryRow {
+  const halves = split(chains);
+  const { mean, sd, mcse } = estimateMean(halves);
+  const ranked = rank(halves);
+  const sorted = ranked?.sorted ?? halves.values.sort();
+  const [q05, q50, q95] = [0.05, 0.5, 0.95].map((p) => quantileOfSorted(sorted, p));
+  const row = { name, mean, sd, q05, q50, q95, mcse, essBulk: NaN, essTail: NaN, rhat: NaN };
+  if (ranked) {
+    const scores = bulkScores(ranked);
+    row.essBulk = essOfSeries(scores.slice(), ranked);
+    row.essTail = essOfTails(ranked);
+    row.rhat = rhatOfRanks(ranked, scores);
+  }
+  return row;
+}

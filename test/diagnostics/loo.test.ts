@@ -1,0 +1,82 @@
+import { compareLoo, loo } from "../../src/diagnostics";
+import { normalLogPdf } from "../../src/numeric/normal";
+import { createRng } from "../../src/random/rng";
+import reference from "../fixtures/loo.json";
+import { expectClose } from "./support";
+
+const { normal, studentT } = reference.models;
+
+test.each(Object.entries(reference.models))("%s matches R", (_, { logLik, expected }) => {
+  const { elpd, se, pLoo, pointwise } = loo(logLik);
+  expectClose([elpd, se, pLoo], [expected.elpd_loo, expected.se_elpd_loo, expected.p_loo]);
+  expectClose(pointwise.elpd, expected.pointwise.elpd_loo);
+  expectClose(pointwise.pLoo, expected.pointwise.p_loo);
+  expectClose(pointwise.paretoK, expected.pointwise.pareto_k);
+});
+
+test("the outlier is unreliable under the normal model alone", () => {
+  expect(loo(normal.logLik).unreliable).toEqual([reference.outlierIndex]);
+  expect(loo(studentT.logLik).unreliable).toEqual([]);
+});
+
+test("the comparison matches R", () => {
+  const rows = compareLoo({ normal: loo(normal.logLik), studentT: loo(studentT.logLik) });
+  expect(rows.map((row) => [row.name, row.unreliable])).toEqual([
+    ["studentT", 0],
+    ["normal", 1],
+  ]);
+  expectClose(
+    rows.map((row) => [row.elpdDiff, row.seDiff]),
+    reference.compare.map((row) => [row.elpd_diff, row.se_diff]),
+  );
+});
+
+test("it agrees with exact leave-one-out for a normal mean", () => {
+  const rng = createRng(1);
+  const y = Array.from({ length: 20 }, () => rng.normal());
+  const [n, sum] = [y.length, y.reduce((a, b) => a + b)];
+  const logLik = Array.from({ length: 4000 }, () => {
+    const mean = sum / n + rng.normal() / Math.sqrt(n);
+    return y.map((value) => normalLogPdf(value - mean));
+  });
+  const sd = Math.sqrt(n / (n - 1));
+  const exact = y.map(
+    (value) => normalLogPdf((value - (sum - value) / (n - 1)) / sd) - Math.log(sd),
+  );
+  // A weight's relative sd is about |y| / sqrt(n), so 0.03 is some four Monte Carlo errors.
+  expectClose(loo(logLik).pointwise.elpd, exact, 0, 0.03);
+});
+
+test("log likelihoods far from 0, and a view of observation by draw, change nothing else", () => {
+  const [draws, size] = [normal.logLik.length, normal.logLik[0].length];
+  const data = Float64Array.from({ length: draws * size }, (_, i) => {
+    return normal.logLik[i % draws][Math.floor(i / draws)] - 1e4;
+  });
+  const result = loo({ data, shape: [draws, size], stride: [1, draws], offset: 0 });
+  expectClose(result.elpd + size * 1e4, normal.expected.elpd_loo, 1e-8);
+  expectClose(result.pointwise.paretoK, normal.expected.pointwise.pareto_k, 1e-6);
+});
+
+test("a constant term is exact, and weights that cannot be smoothed are flagged", () => {
+  const result = loo(Array.from({ length: 100 }, (_, i) => [-2, -1000 * i]));
+  expect([...result.pointwise.paretoK]).toEqual([NaN, Infinity]);
+  expectClose(result.pointwise.elpd, [-2, -99_000 + Math.log(100)]);
+  expect(result.unreliable).toEqual([1]);
+  expect(loo([[-1], [-2], [-3]]).unreliable).toEqual([0]);
+});
+
+test("bad input is named", () => {
+  expect(() =>
+    loo([
+      [0, 0],
+      [0, NaN],
+    ]),
+  ).toThrow("logLik[1][1] must be a finite number, but is NaN");
+  expect(() => loo([[0, 0], [0]])).toThrow("logLik[1] has 1 observations");
+  expect(() => loo([0, 0])).toThrow("logLik[0] must be an array");
+  expect(() => loo([])).toThrow("at least 2 draws");
+  const [a, b] = [loo(normal.logLik), loo(normal.logLik.map((row) => row.slice(1)))];
+  expect(() => compareLoo({ a, b })).toThrow("the same data");
+  expect(() => compareLoo({ a, b: normal.logLik })).toThrow("models.b must be a result of loo");
+  expect(() => compareLoo([a, a])).toThrow("models must be an object");
+});
