@@ -1,1 +1,2 @@
-export {};
+export { type EivDesign, type EivSimulation, simulateEiv } from "./simulate";
+export type * from "./types";
