@@ -36,6 +36,7 @@ export function studentT(parameters: {
     min: SMALLEST_NORMAL,
   });
   const logPeak = -logBeta(0.5, df / 2) - Math.log(width);
+  const unitVariance = df > 1 ? df / Math.max(df - 2, 0) : NaN;
 
   // Both take a signed distance from the location.
   const logpdf = (distance: number): number =>
@@ -56,7 +57,8 @@ export function studentT(parameters: {
     parameters: { df, location, scale },
     support: [-Infinity, Infinity],
     mean: df > 1 ? location : NaN,
-    sd: df > 1 ? scale * Math.sqrt(df / Math.max(df - 2, 0)) : NaN,
+    sd: scale * Math.sqrt(unitVariance),
+    variance: scale * scale * unitVariance,
     logpdf: (x) => logpdf(x - location),
     tails: tailsFromLogOdds((x) => logOdds(x - location)),
     quantile: (p) => {

@@ -69,6 +69,14 @@ test.each([
   expect(misfit(d, d.sample, 5000)).toBeLessThan(MOST_MISFIT);
 });
 
+// A fault in the shortcut of the rejection methods is slight, and greatest at their least mean.
+test.each([families.poisson({ rate: 10 }), families.binomial({ trials: 20, probability: 0.5 })])(
+  "a million $family draws at a mean of 10 fit the cdf",
+  (d) => {
+    expect(misfit(d, d.sample, 1e6)).toBeLessThan(MOST_MISFIT);
+  },
+);
+
 test("the test of fit notices an sd that is 3% off", () => {
   const wrong = normal({ mean: 0, sd: 1.03 });
   expect(misfit(normal({ mean: 0, sd: 1 }), wrong.sample, 60_000)).toBeGreaterThan(MOST_MISFIT);
