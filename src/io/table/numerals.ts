@@ -11,11 +11,16 @@ const GROUPED = /^[+-]?[1-9]\d{0,2}([,'’\p{Zs}])\d{3}(\1\d{3}){0,100}(\.\d*)?$
 
 /** The number that a cell spells with the given decimal mark, or NaN. */
 export function parseNumeral(cell: string, mark: DecimalMark): number {
-  const text = mark === "." ? cell : cell.replace(/[.,]/g, (found) => (found === "." ? "," : "."));
+  const text = mark === "." ? cell : swapMarks(cell);
   if (PLAIN.test(text)) return Number(text);
   if (INFINITY.test(text)) return text[0] === "-" ? -Infinity : Infinity;
   if (GROUPED.test(text)) return Number(text.replace(/[^\d.-]/g, ""));
   return /^−[\d.]/.test(text) ? -parseNumeral(cell.slice(1), mark) : NaN;
+}
+
+function swapMarks(cell: string): string {
+  if (!cell.includes(".")) return cell.replaceAll(",", ".");
+  return cell.replace(/[.,]/g, (found) => (found === "." ? "," : "."));
 }
 
 /** Whether a cell spells a number with either decimal mark. */
@@ -30,9 +35,7 @@ export function ambiguousMark(cell: string): DecimalMark | undefined {
 
 /** The decimal mark that a cell proves, by being a number with that mark and not with the other. */
 export function provenMark(cell: string): DecimalMark | undefined {
-  if (!/[.,]/.test(cell)) return undefined;
-  const withPoint = !Number.isNaN(parseNumeral(cell, "."));
-  const withComma = !Number.isNaN(parseNumeral(cell, ","));
-  if (withPoint === withComma) return undefined;
-  return withPoint ? "." : ",";
+  if (!/[.,]/.test(cell) || ambiguousMark(cell)) return undefined;
+  if (!Number.isNaN(parseNumeral(cell, "."))) return ".";
+  return Number.isNaN(parseNumeral(cell, ",")) ? undefined : ",";
 }
