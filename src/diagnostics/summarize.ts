@@ -3,7 +3,7 @@ import { listScalars, type NamedChains } from "./draw-tree";
 import { essOfSeries, essOfTails } from "./ess";
 import { estimateMean } from "./mcse";
 import { quantileOfSorted } from "./quantiles";
-import { bulkScores, rank } from "./ranks";
+import { bulkScores, rank, type Ranked } from "./ranks";
 import { rhatOfRanks } from "./rhat";
 import { split } from "./split";
 
@@ -43,12 +43,19 @@ function summarizeScalar({ name, chains }: NamedChains): SummaryRow {
   const ranked = rank(halves);
   const sorted = ranked?.sorted ?? halves.values.sort();
   const [q05, q50, q95] = [0.05, 0.5, 0.95].map((p) => quantileOfSorted(sorted, p));
-  const row = { name, mean, sd, q05, q50, q95, mcse, essBulk: NaN, essTail: NaN, rhat: NaN };
-  if (ranked) {
-    const scores = bulkScores(ranked);
-    row.essBulk = essOfSeries(scores.slice(), ranked);
-    row.essTail = essOfTails(ranked);
-    row.rhat = rhatOfRanks(ranked, scores);
-  }
-  return row;
+  return { name, mean, sd, q05, q50, q95, mcse, ...diagnose(ranked) };
+}
+
+/** The diagnostics that work on ranks. */
+export type RankDiagnostics = Pick<SummaryRow, "essBulk" | "essTail" | "rhat">;
+
+/** All three from one sort. Draws that could not be ranked have none. */
+export function diagnose(draws: Ranked | undefined): RankDiagnostics {
+  if (!draws) return { essBulk: NaN, essTail: NaN, rhat: NaN };
+  const scores = bulkScores(draws);
+  return {
+    essBulk: essOfSeries(scores.slice(), draws),
+    essTail: essOfTails(draws),
+    rhat: rhatOfRanks(draws, scores),
+  };
 }
