@@ -5,16 +5,19 @@ import type { FitBase, RunOptions } from "../../run/types";
 import type { Sampler } from "../../samplers/sampler";
 import type { SpatialKernel } from "../../spatial/kernel";
 import type { Space } from "../../spatial/space";
-import type { Covariates, DesignTerms } from "./design/types";
+import type { Interactions } from "./design/coding";
+import type { Contrasts } from "./design/contrasts";
+import type { Covariates } from "./design/factor";
+import type { EffectMaps, StmPredictor } from "./effects/types";
 
 /**
  * One subject's values over the full grid, first axis fastest, or a view such as `readNifti` gives.
  * NaN and null are missing values.
  */
-export type Image = Vector<number | null | undefined>;
+export type SubjectImage = Vector<number | null | undefined>;
 
 /** An image, alone or with the id that pairs it with a row of the covariates. */
-export type ImageEntry = Image | { id: string | number; image: Image };
+export type ImageEntry = SubjectImage | { id: string | number; image: SubjectImage };
 
 /** What {@link fitStm} fits. */
 export interface StmData {
@@ -63,7 +66,7 @@ export interface StmModelOptions {
   kernel?: ByCoefficient<SpatialKernel>;
   priors?: StmPriors;
   /** Products of covariates, such as `[["age", "sex"]]`. */
-  interactions?: readonly (readonly string[])[];
+  interactions?: Interactions;
 }
 
 /** The options of {@link fitStm}. It runs 4 chains of 200 warm-up sweeps and 500 draws by default. */
@@ -71,7 +74,7 @@ export interface StmOptions extends StmModelOptions, RunOptions {
   /** The collapsed sampler by default. */
   sampler?: SingleSiteGibbs | Sampler;
   /** Weighted sums of coefficients to map, such as `{ aVsB: { "group[a]": 1, "group[b]": -1 } }`. */
-  contrasts?: Readonly<Record<string, Readonly<Record<string, number>>>>;
+  contrasts?: Contrasts;
   /** Sign flips behind `pFwe`: 999 by default, and 0 skips it. */
   permutations?: number;
   /** The locations whose draws are kept: by default at most 1,024, evenly spread. */
@@ -89,17 +92,9 @@ export interface PosteriorMaps {
 }
 
 /** The maps of a coefficient or a contrast. The intercept is not tested, so its tests are NaN. */
-export interface CoefficientMaps extends PosteriorMaps {
+export interface CoefficientMaps extends PosteriorMaps, EffectMaps {
   /** `mean` / `sd`, the published map. It flags too much: test with `z`, `p` and `pFwe`. */
   standardized: Float64Array;
-  /** The sign-flip score test of the smoothed effect, as a standard normal score. */
-  z: Float64Array;
-  /** Two-sided, for one location. */
-  p: Float64Array;
-  /** Corrected for testing every location. NaN with `permutations: 0`. */
-  pFwe: Float64Array;
-  /** Least squares on the transformed values, with HC3 standard errors: effect sizes to report. */
-  unsmoothed: { estimate: Float64Array; se: Float64Array };
 }
 
 /** How well the chains agree on one map. */
@@ -138,13 +133,8 @@ export interface StmFit extends FitBase {
   subjects: (string | number)[];
   /** "intercept", then the other coefficients. */
   coefficients: string[];
-  /** How covariates become coefficients. */
-  terms: DesignTerms;
-  boxCox: "normalized" | "raw";
   /** What was added to each location's values before the transform. */
   shift: Float64Array;
-  /** g, the geometric mean of each location's shifted values. */
-  geometricMean: Float64Array;
   maps: {
     beta: Record<string, CoefficientMaps>;
     contrasts: Record<string, CoefficientMaps>;
@@ -163,4 +153,6 @@ export interface StmFit extends FitBase {
     beta: Record<string, Chains[]>;
   };
   convergence: StmConvergence;
+  /** What `predictMedian` reads. */
+  predictor: StmPredictor;
 }

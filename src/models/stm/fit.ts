@@ -1,0 +1,64 @@
+import { type Run, withRun } from "../../run/run";
+import type { ModelSpec } from "../../run/settings";
+import { logRatiosOf } from "./data/locations";
+import { MODEL_OPTIONS } from "./options";
+import { OUTPUT_OPTIONS, readOutputSettings, tracedLocations } from "./output-options";
+import { fingerprintOf, prepare, readStudy } from "./prepare";
+import { assembleFit } from "./results/assemble";
+import { buildReport } from "./results/maps";
+import { traceColumn } from "./results/recorder";
+import { type ChainPlan, stmChainTask } from "./sampling/chain";
+import type { StmData, StmFit, StmOptions } from "./types";
+
+/**
+ * Fits the spatial transformation model: at each location, a Box-Cox transform of the images is
+ * regressed on the covariates, and each coefficient's map is smoothed by its prior.
+ *
+ * @example
+ * const space = lattice({ shape: [91, 109, 91], mask });
+ * const fit = await fitStm({ images, covariates: { age, sex }, space }, { seed: 1 });
+ * toGrid(space, fit.maps.beta.age.pFwe);
+ */
+export async function fitStm(data: StmData, options: StmOptions = {}): Promise<StmFit> {
+  const spec: ModelSpec = {
+    name: "fitStm",
+    optionNames: [...MODEL_OPTIONS, ...OUTPUT_OPTIONS],
+    defaults: { warmup: 200, draws: 500 },
+  };
+  return withRun(spec, options, (run) => fitWithin(data, run));
+}
+
+async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
+  const study = await readStudy(data, run, (space, names) =>
+    readOutputSettings(run.options, space, names),
+  );
+  const { space, design, images, others: output } = study;
+  const { sampler, contrasts, trace } = output;
+  const prepared = await prepare(study, run);
+  const { model, locations } = prepared;
+  const readsData = sampler !== "collapsed";
+  if (readsData) model.logRatios = logRatiosOf(images, locations, 0, model.size);
+
+  const traced = tracedLocations(trace, space, locations.usable);
+  const rowOf = new Int32Array(space.size).fill(-1);
+  locations.usable.forEach((location, row) => (rowOf[location] = row));
+  const plan: ChainPlan = {
+    model,
+    sampler,
+    report: buildReport(study, prepared, contrasts),
+    traced: traced.map((location) => rowOf[location]),
+    coefficients: design.names,
+    usable: locations.usable,
+  };
+  const passes = typeof sampler === "string" ? 1 : 30;
+  const results = await run.chains({
+    task: stmChainTask,
+    model: plan,
+    width: traceColumn(model, traced.length, 0),
+    fingerprint: await fingerprintOf(study, run),
+    settings: { ...study.settings, sampler, contrasts, trace },
+    secondsPerIteration:
+      model.size * (2e-7 * model.p + (readsData ? 3e-8 * images.length * passes : 0)),
+  });
+  return assembleFit({ study, output, prepared, plan, traced, results }, run);
+}

@@ -1,0 +1,175 @@
+import { boxCoxOfLog } from "../../distributions/box-cox";
+import { checkKeys } from "../../input/check";
+import { show } from "../../input/errors";
+import { Hasher } from "../../random/hash";
+import type { Run } from "../../run/run";
+import { sharedBuffer } from "../../run/task";
+import type { RunOptions } from "../../run/types";
+import { buildLaplacian, type Laplacian } from "../../spatial/laplacian";
+import { type Spectrum, spectrumSteps } from "../../spatial/log-determinant";
+import { checkSpace, type Space } from "../../spatial/space";
+import { type Id, readIds, readImages } from "./data/images";
+import { type Locations, surveyLocations } from "./data/locations";
+import { buildDesign, type Design } from "./design/design";
+import { scaleDesign, type Scaling } from "./design/scaling";
+import type { Field, Likelihood, StmModel } from "./model";
+import { type ModelSettings, readModelSettings, VAGUE_GAMMA, valueAt } from "./options";
+import { buildTables } from "./tables/build";
+import type { StmData, StmModelOptions } from "./types";
+
+type StmRun = Run<StmModelOptions & RunOptions>;
+
+/** The checked data and options. */
+export interface Study {
+  space: Space;
+  design: Design;
+  settings: ModelSettings;
+  ids?: Id[];
+  /** For each row of the design, the values inside the mask. The only copy that a fit holds. */
+  images: Float64Array[];
+}
+
+/** A study in the sampler's units. */
+export interface Prepared {
+  model: StmModel;
+  locations: Locations;
+  scaling: Scaling;
+  /** What each location's values were divided by. */
+  unit: Float64Array;
+}
+
+/**
+ * Checks the data and options, and reads the images.
+ *
+ * @param readOthers Reads further options, before the images unless only they tell the design.
+ */
+export async function readStudy<Others>(
+  data: StmData,
+  run: StmRun,
+  readOthers: (space: Space, names: readonly string[]) => Others,
+): Promise<Study & { others: Others }> {
+  checkKeys("data", data, ["images", "covariates", "ids", "space"]);
+  const space = checkSpace("space", data.space);
+  const ids = readIds(data.ids);
+  const { covariates = {} } = data;
+  const { interactions, onStage } = run.options;
+  const designOf = (count?: number): Design =>
+    buildDesign({ covariates, interactions, ids, count }, run.warn);
+
+  const isCounted = ids !== undefined || covariates === null || Object.keys(covariates).length > 0;
+  const known = isCounted ? designOf() : undefined;
+  const names = known?.names ?? ["intercept"];
+  const settings = readModelSettings(run.options, space, names);
+  const others = readOthers(space, names);
+  const total = known?.total;
+  const all = await readImages(data.images, {
+    space,
+    ids,
+    total,
+    pause(done) {
+      onStage?.({ stage: "images", done, total: total ?? done });
+      return run.breathe();
+    },
+  });
+  const design = known ?? designOf(all.length);
+  return { space, design, settings, ids, images: design.rows.map((row) => all[row]), others };
+}
+
+/** Shifts and scales the data, and builds the priors and the tables. */
+export async function prepare(study: Study, run: StmRun): Promise<Prepared> {
+  const { design, settings, ids, images } = study;
+  const scaling = scaleDesign(design, settings.preset === "default");
+  const nameOf = (subject: number): string =>
+    ids ? `the image of id ${show(ids[design.rows[subject]])}` : `images[${design.rows[subject]}]`;
+  const locations = await surveyLocations(
+    { images, nameOf, design: scaling.matrix, settings },
+    run,
+  );
+  // Raw transformed values are not in the units of y, so no sd of y can scale them.
+  const isScaled = settings.preset === "default" && settings.boxCox === "normalized";
+  const unit = isScaled ? locations.residualSd : locations.residualSd.map(() => 1);
+  const likelihood = buildLikelihood(settings, locations, scaling, unit);
+  const model: StmModel = {
+    ...likelihood,
+    fields: await buildFields(study, locations, run),
+    nuPrior: settings.priors.nu,
+    phiPrior: settings.priors.phi,
+    tables: await buildTables(likelihood, images, locations, run),
+  };
+  return { model, locations, scaling, unit };
+}
+
+function buildLikelihood(
+  { boxCox, lambda, lambdaRange, priors }: ModelSettings,
+  { usable, count, gramStart, grams, shift, lift, logMean }: Locations,
+  scaling: Scaling,
+  unit: Float64Array,
+): Likelihood {
+  const fixedLambda =
+    lambda === undefined ? lambda : unit.map((_, d) => valueAt("lambda", lambda, usable[d]));
+  const power = boxCox === "raw" ? fixedLambda : undefined;
+  const { tau } = priors;
+  return {
+    size: usable.length,
+    p: scaling.scale.length,
+    design: scaling.matrix,
+    isRaw: boxCox === "raw" && !fixedLambda,
+    level: logMean.map((logG, d) => {
+      const atMean = power ? boxCoxOfLog(logG, power[d]) : Math.exp(logG);
+      return (atMean - (lift[d] - shift[d])) / unit[d];
+    }),
+    logStretch: logMean.map((logG, d) => (power ? power[d] * logG : logG - Math.log(unit[d]))),
+    count,
+    gramStart,
+    grams,
+    lambdaRange,
+    fixedLambda,
+    tauShape: (tau ?? VAGUE_GAMMA).shape,
+    tauRate: unit.map((sd) => (tau ? tau.rate / sd / sd : VAGUE_GAMMA.rate)),
+  };
+}
+
+async function buildFields(
+  { space, settings }: Study,
+  { usable }: Locations,
+  run: StmRun,
+): Promise<Field[]> {
+  const laplacians = new Map(
+    [...new Set(settings.kernel)].map((kernel) => [
+      kernel,
+      buildLaplacian(space, kernel, { keep: usable, allocate: sharedBuffer }),
+    ]),
+  );
+  const spectra = new Map<Laplacian, Spectrum>();
+  const fields: Field[] = [];
+  for (const [k, phi] of settings.phi.entries()) {
+    const laplacian = laplacians.get(settings.kernel[k])!;
+    if (phi === "sample" && !spectra.has(laplacian)) {
+      const steps = spectrumSteps(laplacian);
+      let step = steps.next();
+      for (; !step.done; step = steps.next()) await run.breathe();
+      spectra.set(laplacian, step.value);
+    }
+    fields.push({ laplacian, phi: phi === "sample" ? spectra.get(laplacian)! : phi });
+  }
+  return fields;
+}
+
+/** A hash of the space, the design and the images. */
+export async function fingerprintOf(
+  { space, design, images }: Study,
+  run: StmRun,
+): Promise<string> {
+  const hasher = new Hasher().text(JSON.stringify([space.kind, design.names]));
+  const geometry =
+    space.kind === "lattice"
+      ? [space.voxelSize]
+      : space.kind === "mesh"
+        ? [space.vertices, space.triangles]
+        : [space.edges, space.weights ?? [], space.lengths ?? []];
+  for (const numbers of [space.shape, space.cells, ...geometry, design.matrix, ...images]) {
+    hasher.numbers(numbers);
+    await run.breathe();
+  }
+  return hasher.digest();
+}

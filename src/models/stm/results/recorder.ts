@@ -1,0 +1,90 @@
+import { sampledPhis, type StmModel, type StmState } from "../model";
+import { addValues, createMoments, endDraw, type Moments } from "./moments";
+
+/**
+ * What is reported of each location. Its quantities are lambda, tau, and then the effects: each
+ * coefficient, and each contrast.
+ */
+export interface Report {
+  /** For each effect in turn, its p weights on the sampler's coefficients. */
+  weights: Float64Array;
+  /** What each location's values were divided by. */
+  unit: Float64Array;
+  /** What is taken from each location's intercept. */
+  offset: Float64Array;
+}
+
+export const LAMBDA = 0;
+export const TAU = 1;
+export const INTERCEPT = 2;
+
+export function quantityCount({ p }: StmModel, { weights }: Report): number {
+  return INTERCEPT + weights.length / p;
+}
+
+/** Writes the first quantities of location d, in the sampler's units. */
+export function measure(state: StmState, { weights }: Report, d: number, out: Float64Array): void {
+  const { beta } = state;
+  const p = state.nu.length;
+  out[LAMBDA] = state.lambda[d];
+  out[TAU] = state.tau[d];
+  for (let quantity = INTERCEPT, at = 0; quantity < out.length; quantity++) {
+    let sum = 0;
+    for (let k = 0; k < p; k++) sum += weights[at++] * beta[d * p + k];
+    out[quantity] = sum;
+  }
+}
+
+/** The factor that takes a quantity at location d to the user's units. */
+export function factorOf({ unit }: Report, quantity: number, d: number): number {
+  return quantity === LAMBDA ? 1 : quantity === TAU ? 1 / unit[d] / unit[d] : unit[d];
+}
+
+export function toUserUnits(report: Report, quantity: number, d: number, value: number): number {
+  return value * factorOf(report, quantity, d) - (quantity === INTERCEPT ? report.offset[d] : 0);
+}
+
+/**
+ * Keeps the running moments of every location, and writes a draw's row: each nu, each sampled phi,
+ * and then lambda, tau and the coefficients of each traced location.
+ */
+export class Recorder {
+  moments: Moments;
+  private readonly values: Float64Array;
+  private readonly sampled: number[];
+
+  /** @param traced The model's locations to trace; -1 stands for one that was left out. */
+  constructor(
+    private readonly model: StmModel,
+    private readonly report: Report,
+    private readonly traced: Int32Array,
+  ) {
+    this.values = new Float64Array(quantityCount(model, report));
+    this.moments = createMoments(model.size * this.values.length);
+    this.sampled = sampledPhis(model);
+  }
+
+  record(state: StmState, row: Float64Array): void {
+    const { model, report, moments, values } = this;
+    for (let d = 0; d < model.size; d++) {
+      measure(state, report, d, values);
+      addValues(moments, d * values.length, values);
+    }
+    endDraw(moments);
+
+    row.set(state.nu);
+    let at = model.p;
+    for (const k of this.sampled) row[at++] = state.phi[k];
+    for (const d of this.traced) {
+      if (d >= 0) measure(state, report, d, values);
+      for (let quantity = 0; quantity < INTERCEPT + model.p; quantity++) {
+        row[at++] = d >= 0 ? toUserUnits(report, quantity, d, values[quantity]) : NaN;
+      }
+    }
+  }
+}
+
+/** The column of a row that holds a quantity of the i-th traced location. */
+export function traceColumn(model: StmModel, i: number, quantity: number): number {
+  return model.p + sampledPhis(model).length + i * (INTERCEPT + model.p) + quantity;
+}

@@ -1,0 +1,67 @@
+import { checkFit } from "../../../run/check-fit";
+import type { Warning } from "../../../run/types";
+import type { StmModel } from "../model";
+import type { StmSampler } from "../sampling/chain";
+import type { MapConvergence, PosteriorMaps, StmFit } from "../types";
+import { MAP_RHAT_LIMIT } from "./convergence";
+
+/** Chance alone puts a few locations of a map past the limit. */
+const LEAST_PASS_RATE = 0.99;
+
+/** The share of locations that must press against an end of lambda's range. */
+const PILE_SHARE = 0.02;
+
+const SLOW_FIELD =
+  "nu and phi set how strongly a coefficient's map is smoothed, and mix most slowly when it has " +
+  "little or no effect. Then that map's mean, sd and standardized values are less certain than " +
+  "its mcse says. Its z, p and pFwe keep their error rate whatever the smoothing, and unsmoothed " +
+  "does not use it. For more draws, resume the fit with a targetEss.";
+
+/** The reasons to doubt a fit. */
+export function checkStmFit(
+  fit: Pick<StmFit, "draws" | "stats" | "convergence"> & { lambda: PosteriorMaps },
+  model: StmModel,
+  sampler: StmSampler,
+): Warning[] {
+  const { nu, phi } = fit.draws;
+  const advice = { "high-rhat": SLOW_FIELD, "low-ess": SLOW_FIELD };
+  return [
+    ...checkMaps(fit.convergence.maps, sampler),
+    ...checkFit({ draws: { nu, phi }, stats: fit.stats, advice }),
+    ...(model.fixedLambda ? [] : checkLambdaRange(fit.lambda, model)),
+  ];
+}
+
+function checkMaps(maps: readonly MapConvergence[], sampler: StmSampler): Warning[] {
+  // Without any R-hat there are too few draws, which has its own warning.
+  const failing = maps.filter((map) => map.rhatPassRate < LEAST_PASS_RATE && map.worst.length > 0);
+  if (failing.length === 0) return [];
+  const shares = failing.map(
+    ({ name, rhatPassRate, worst: [{ location, rhat }] }) =>
+      `${(100 * (1 - rhatPassRate)).toFixed(1)}% of ${name} ` +
+      `(${rhat.toFixed(2)} at location ${location})`,
+  );
+  const remedy = sampler === "collapsed" ? "" : ", or use the default sampler";
+  const message =
+    `R-hat is ${MAP_RHAT_LIMIT} or more at ${shares.join(", ")}. The chains disagree there, so ` +
+    `those values cannot be trusted yet; each map's rhat shows where. Run longer${remedy}.`;
+  return [{ code: "high-rhat", message }];
+}
+
+/**
+ * A normal curve cut at its peak has its mean 1.32 sd from the cut, so a posterior whose mean is
+ * nearer than that peaks at the end. One that spreads over much of the range is merely vague.
+ */
+function checkLambdaRange({ mean, sd }: PosteriorMaps, { size, lambdaRange }: StmModel): Warning[] {
+  const near = 0.1 * (lambdaRange[1] - lambdaRange[0]);
+  const counts = lambdaRange.map(
+    (end) => mean.filter((value, d) => Math.abs(value - end) < Math.min(1.3 * sd[d], near)).length,
+  );
+  if (counts[0] + counts[1] <= PILE_SHARE * size) return [];
+  const piles = lambdaRange.flatMap((end, i) => (counts[i] > 0 ? `${counts[i]} at ${end}` : []));
+  const message =
+    `lambda piles up at an end of its range in ${counts[0] + counts[1]} of ${size} locations ` +
+    `(${piles.join(", ")}), so its values and intervals there come from the range and not from ` +
+    "the data. Widen lambdaRange, or look for outliers at those locations.";
+  return [{ code: "lambda-at-bound", message }];
+}

@@ -1,0 +1,141 @@
+import type { Rng } from "../../../random/rng";
+import type { KernelState } from "../../../samplers/kernel";
+import type { StmModel, StmState } from "../model";
+import { TableReader } from "../tables/tables";
+import { Conditional } from "./conditional";
+import { accepts } from "./lambda-walk";
+import { Rescaling } from "./rescale";
+import { Sweep } from "./sweep";
+
+/**
+ * In the normalised form, lambda's posterior is close to its likelihood, so most sweeps propose
+ * from a normal curve over that. One in this many walks, for locations where the priors matter.
+ */
+const WALK_PERIOD = 8;
+
+/**
+ * The collapsed sampler. At each location it updates lambda with beta integrated out, then all of
+ * beta, then tau; it reads the tables and never the data.
+ */
+export class CollapsedSweep extends Sweep {
+  private readonly rescaling: Rescaling;
+  private readonly conditional: Conditional;
+  /** The conditional at a proposed tau. */
+  private readonly proposed: Conditional;
+  private readonly centre: Float64Array;
+  private readonly proposedCentre: Float64Array;
+  /** The sd of the new noise in each over-relaxed draw. */
+  private readonly innovation: Float64Array;
+  private isWalking = false;
+
+  constructor(model: StmModel, state: StmState, rng: Rng) {
+    super(model, state, rng, new TableReader(model));
+    const { p, grams } = model;
+    this.rescaling = new Rescaling(model, state, rng);
+    this.conditional = new Conditional(p, grams, this.prior);
+    this.proposed = model.isRaw ? new Conditional(p, grams, this.prior) : this.conditional;
+    this.centre = new Float64Array(p);
+    this.proposedCentre = new Float64Array(p);
+    this.innovation = new Float64Array(p);
+  }
+
+  override step(): void {
+    const { rescaling, model } = this;
+    const period = model.isRaw ? 1 : WALK_PERIOD;
+    this.isWalking = this.sweeps % period === 0;
+    this.walk.beginSweep(this.sweeps / period, this.isAdapting);
+    rescaling.relaxation.forEach((rho, k) => (this.innovation[k] = Math.sqrt(1 - rho * rho)));
+    super.step();
+    // The guides follow the chain after 1, 3, 9, 27... sweeps.
+    const isDue = 3 ** Math.round(Math.log(this.sweeps) / Math.log(3)) === this.sweeps;
+    if (this.sweeps === 1 || (this.isAdapting && isDue)) rescaling.adapt();
+    for (let k = 0; k < model.p; k++) rescaling.update(k);
+  }
+
+  protected updateLocation(d: number): boolean {
+    const { model, summaries, deviation, weighted, conditional, centre, innovation, rng } = this;
+    const { size, p } = model;
+    const { beta, tau } = this.state;
+    const { relaxation, scores } = this.rescaling;
+    const at = d * (p + 1);
+
+    // Standardised, beta is independent of lambda and tau, so it can wait while they move.
+    conditional.factorize(model.gramStart[d], tau[d]);
+    const conflict = conditional.conflict(summaries, at, centre);
+    for (let k = 0; k < p; k++) deviation[k] = beta[d * p + k] - summaries[at + k];
+    conditional.standardize(deviation, centre);
+    const moved = model.fixedLambda === undefined && this.moveLambda(d, conflict);
+
+    // Over-relaxation (Adler 1981): smooth changes cross the field in fewer sweeps.
+    for (let k = 0; k < p; k++) {
+      deviation[k] = relaxation[k] * deviation[k] + innovation[k] * rng.normal();
+    }
+    if (moved) this.proposed.unstandardize(deviation, this.proposedCentre);
+    else conditional.unstandardize(deviation, centre);
+    this.drawTau(d);
+    for (let k = 0; k < p; k++) {
+      beta[d * p + k] = summaries[at + k] + deviation[k];
+      scores[k * size + d] = -tau[d] * weighted[k];
+    }
+    return moved;
+  }
+
+  /**
+   * A Metropolis-Hastings step on tau^(n / 2 + shape) g^(n lambda) det(P)^(-1 / 2)
+   * exp(-(tau R + conflict) / 2), the density of lambda and log tau; g^(n lambda) is the Jacobian of
+   * the raw form. There tau moves too, so that tau g^(2 lambda) stays as it is.
+   */
+  private moveLambda(d: number, conflict: number): boolean {
+    const { model, proposal, proposed, rng, isWalking } = this;
+    const { p, lambdaRange } = model;
+    const current = this.state.lambda[d];
+    const tau = this.state.tau[d];
+    let lambda: number;
+    let logRatio = 0;
+    if (isWalking) lambda = this.walk.propose(d, current);
+    else {
+      const peak = model.tables.peak[d];
+      const width = model.tables.width[d];
+      let score: number;
+      do lambda = peak + width * (score = rng.normal());
+      while (lambda < lambdaRange[0] || lambda > lambdaRange[1]);
+      const currentScore = (current - peak) / width;
+      logRatio = (score * score - currentScore * currentScore) / 2;
+    }
+
+    let moved = false;
+    if (lambda >= lambdaRange[0] && lambda <= lambdaRange[1]) {
+      this.summarizer.summarize(d, lambda, proposal, 0);
+      let newTau = tau;
+      if (model.isRaw) {
+        const logChange = 2 * (current - lambda) * model.logStretch[d];
+        newTau *= Math.exp(logChange);
+        proposed.factorize(model.gramStart[d], newTau);
+        logRatio += model.tauShape * logChange - proposed.logRootRatio(this.conditional);
+      }
+      const before = tau * this.summaries[d * (p + 1) + p] + conflict;
+      const after = newTau * proposal[p] + proposed.conflict(proposal, 0, this.proposedCentre);
+      moved = accepts(logRatio + (before - after) / 2, rng);
+    }
+    if (moved) this.accept(d, lambda);
+    if (isWalking) this.walk.learn(d, moved);
+    return moved;
+  }
+
+  override save(): KernelState {
+    const { guides, relaxation } = this.rescaling;
+    return {
+      ...super.save(),
+      guides: guides.map((guide) => guide.slice()),
+      relaxation: relaxation.slice(),
+    };
+  }
+
+  override restore(saved: KernelState): void {
+    const { rescaling } = this;
+    super.restore(saved);
+    (saved.guides as Float64Array[]).forEach((guide, k) => rescaling.guides[k].set(guide));
+    rescaling.relaxation.set(saved.relaxation as Float64Array);
+    rescaling.refresh();
+  }
+}

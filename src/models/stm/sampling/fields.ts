@@ -1,0 +1,48 @@
+import { fromDescription } from "../../../distributions/from-description";
+import type { Rng } from "../../../random/rng";
+import { sliceStep } from "../../../samplers/slice-step";
+import { logDeterminant } from "../../../spatial/log-determinant";
+import type { StmModel, StmState } from "../model";
+import type { PhiPrior } from "../options";
+import type { NeighbourPrior } from "./neighbour-prior";
+
+/** The prior density of log phi, inside its range. */
+export function logPhiPrior({ distribution }: PhiPrior): (logPhi: number) => number {
+  if (!distribution) return () => 0;
+  const { logpdf } = fromDescription(distribution);
+  return (logPhi) => logpdf(Math.exp(logPhi)) + logPhi;
+}
+
+/** Draws phi and nu of each field, given beta. */
+export class FieldUpdate {
+  private readonly logPrior: (logPhi: number) => number;
+
+  constructor(
+    private readonly model: StmModel,
+    private readonly state: StmState,
+    private readonly rng: Rng,
+  ) {
+    this.logPrior = logPhiPrior(model.phiPrior);
+  }
+
+  update(sums: Pick<NeighbourPrior, "squares" | "roughness">): void {
+    const { model, state, rng } = this;
+    const shape = model.nuPrior.shape + model.size / 2;
+    const [lowest, highest] = model.phiPrior.range;
+    model.fields.forEach(({ phi: spectrum }, k) => {
+      const rateAt = (phi: number): number =>
+        model.nuPrior.rate + (sums.squares[k] + phi * Math.max(0, sums.roughness[k])) / 2;
+      if (typeof spectrum !== "number") {
+        // nu is integrated out, since the data fix little but its product with phi.
+        const logDensity = (logPhi: number): number =>
+          this.logPrior(logPhi) +
+          logDeterminant(spectrum, Math.exp(logPhi)) / 2 -
+          shape * Math.log(rateAt(Math.exp(logPhi)));
+        const start = Math.log(state.phi[k]);
+        const next = sliceStep(logDensity, start, 2, rng, Math.log(lowest), Math.log(highest));
+        state.phi[k] = Math.exp(next);
+      }
+      state.nu[k] = rng.gamma(shape) / rateAt(state.phi[k]);
+    });
+  }
+}

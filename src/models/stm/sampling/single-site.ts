@@ -1,0 +1,68 @@
+import { checkKeys } from "../../../input/check";
+import type { Rng } from "../../../random/rng";
+import type { StmModel, StmState } from "../model";
+import { ExactProfiles } from "../tables/profile";
+import type { SingleSiteGibbs } from "../types";
+import { accepts } from "./lambda-walk";
+import { Sweep } from "./sweep";
+
+/**
+ * The published sampler of the spatial transformation model, which updates one parameter at a
+ * time. It reads the data and not the tables, so it is a check on the default sampler. In the raw
+ * form its lambda mixes very slowly.
+ *
+ * @example
+ * await fitStm(data, { preset: "paper", sampler: singleSiteGibbs(), warmup: 50, draws: 950 });
+ */
+export function singleSiteGibbs(options: Record<string, never> = {}): SingleSiteGibbs {
+  checkKeys("singleSiteGibbs's argument", options, []);
+  return { kind: "singleSiteGibbs" };
+}
+
+/** Each coefficient and tau by Gibbs, then lambda by Metropolis, for which alone it reads the data. */
+export class SingleSiteSweep extends Sweep {
+  constructor(model: StmModel, state: StmState, rng: Rng) {
+    super(model, state, rng, new ExactProfiles(model, model.logRatios!));
+  }
+
+  override step(): void {
+    this.walk.beginSweep(this.sweeps, this.isAdapting);
+    super.step();
+  }
+
+  protected updateLocation(d: number): boolean {
+    const { model, summaries, deviation, prior, rng } = this;
+    const { p, grams, gramStart } = model;
+    const { beta, tau } = this.state;
+    const at = d * (p + 1);
+    for (let k = 0; k < p; k++) deviation[k] = beta[d * p + k] - summaries[at + k];
+    for (let k = 0, row = gramStart[d]; k < p; k++, row += p) {
+      let pull = prior.precision[k] * (prior.mean[k] - summaries[at + k]);
+      for (let j = 0; j < p; j++) if (j !== k) pull -= tau[d] * grams[row + j] * deviation[j];
+      const precision = prior.precision[k] + tau[d] * grams[row + k];
+      deviation[k] = pull / precision + rng.normal() / Math.sqrt(precision);
+      beta[d * p + k] = summaries[at + k] + deviation[k];
+    }
+    this.drawTau(d);
+    if (model.fixedLambda) return false;
+    const moved = this.moveLambda(d);
+    this.walk.learn(d, moved);
+    return moved;
+  }
+
+  private moveLambda(d: number): boolean {
+    const { model, proposal, deviation } = this;
+    const { p, lambdaRange } = model;
+    const { beta, tau, lambda: lambdas } = this.state;
+    const lambda = this.walk.propose(d, lambdas[d]);
+    if (lambda < lambdaRange[0] || lambda > lambdaRange[1]) return false;
+    const before = this.summaries[d * (p + 1) + p] + this.weigh(d);
+    this.summarizer.summarize(d, lambda, proposal, 0);
+    for (let k = 0; k < p; k++) deviation[k] = beta[d * p + k] - proposal[k];
+    const after = proposal[p] + this.weigh(d);
+    const jacobian = model.isRaw ? (lambda - lambdas[d]) * model.count[d] * model.logStretch[d] : 0;
+    if (!accepts(jacobian + (tau[d] * (before - after)) / 2, this.rng)) return false;
+    this.accept(d, lambda);
+    return true;
+  }
+}
