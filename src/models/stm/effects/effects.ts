@@ -2,10 +2,11 @@ import { createRng } from "../../../random/rng";
 import type { Run } from "../../../run/run";
 import { BLOCK } from "../../../spatial/solve";
 import { scaleDesign, scaleWeights } from "../design/scaling";
-import { familywiseTest, flipScales, pointwiseTest } from "./p-values";
+import { flipGeometry } from "./flip-geometry";
+import { familywiseTest, pointwiseTest } from "./p-values";
 import { LocationRegression } from "./regression";
-import { type Scores, scoreSubjects, smoothTask } from "./scores";
-import { flipTask } from "./sign-flips";
+import { type Blocks, scoreSubjects, smoothTask } from "./scores";
+import { type FlipInput, type FlipOutput, flipTask } from "./sign-flips";
 import type { EffectMaps, Effects, EffectsInput, FieldPrior } from "./types";
 import { fitUnsmoothed } from "./unsmoothed";
 
@@ -48,18 +49,20 @@ export async function computeEffects(input: EffectsInput, run: Workers): Promise
       { effect, prior },
       run.breathe,
     );
+    const blocks = [...scores.residuals, ...(scores.shares ?? [])];
     await run.each({
       stage: `smoothing ${name}`,
       task: smoothTask,
-      count: scores.length,
-      input: (b) => ({ system, block: scores[b] }),
-      output: (smoothed, b) => scores[b].set(smoothed),
-      seconds: 1.5e-7 * scores.length * system.laplacian.weights.length,
+      count: blocks.length,
+      input: (b) => ({ system, block: blocks[b] }),
+      output: (smoothed, b) => blocks[b].set(smoothed),
+      seconds: 1.5e-7 * blocks.length * system.laplacian.weights.length,
     });
-    const { statistics, largest } = await flipSigns(`sign flips of ${name}`, scores, flips, run);
+    const geometry = flipGeometry(regression.complete, effect);
+    const { statistics, largest } = await flipSigns(name, { scores, geometry, flips }, run);
 
     const pointwise = pointwiseTest(regression.complete, effect);
-    const familywise = familywiseTest(largest, flipScales(regression.complete, effect, flips));
+    const familywise = familywiseTest(largest);
     for (let row = 0; row < statistics.length; row++) {
       if (row % 4096 === 0) await run.breathe();
       if (Number.isNaN(statistics[row])) continue;
@@ -89,28 +92,26 @@ function priorOf({ design, standardized, priors }: EffectsInput, weights: number
   return { ...main, nu: 1 / variances.reduce((sum, variance) => sum + variance) };
 }
 
-/** T at each location, and each flip's largest |T| over all of them. */
-async function flipSigns(
-  stage: string,
-  scores: Scores,
-  flips: Uint8Array,
-  run: Workers,
-): Promise<{ statistics: Float64Array; largest: Float64Array }> {
-  const statistics = new Float64Array(scores[0].length / BLOCK);
-  const largest = new Float64Array(flips.length / scores.length);
+/** Runs the flips over all locations, a chunk at a time. */
+async function flipSigns(name: string, all: FlipInput, run: Workers): Promise<FlipOutput> {
+  const { residuals, shares } = all.scores;
+  const statistics = new Float64Array(residuals[0].length / BLOCK);
+  const largest = new Float64Array(all.flips.length / residuals.length);
+  const cut = (blocks: Blocks, chunk: number): Blocks =>
+    blocks.map((block) => block.slice(chunk * CHUNK * BLOCK, (chunk + 1) * CHUNK * BLOCK));
   await run.each({
-    stage,
+    stage: `sign flips of ${name}`,
     task: flipTask,
     count: Math.ceil(statistics.length / CHUNK),
     input: (chunk) => ({
-      scores: scores.map((all) => all.slice(chunk * CHUNK * BLOCK, (chunk + 1) * CHUNK * BLOCK)),
-      flips,
+      ...all,
+      scores: { residuals: cut(residuals, chunk), shares: shares && cut(shares, chunk) },
     }),
     output(part, chunk) {
       statistics.set(part.statistics, chunk * CHUNK);
       part.largest.forEach((value, flip) => (largest[flip] = Math.max(largest[flip], value)));
     },
-    seconds: 1e-9 * statistics.length * flips.length,
+    seconds: 5e-8 * statistics.length * largest.length,
   });
   return { statistics, largest };
 }

@@ -39,42 +39,12 @@ export function normalScore(logTail: number): number {
   return z;
 }
 
-/**
- * The factor that gives each flip's sum the variance of the observed one. The residuals have no
- * part along the other covariates, so a flipped covariate s c meets them only with the part of it
- * that is left after regression on those. Without this, small samples flag far too much.
- */
-export function flipScales(
-  { count: n, basis, estimators }: Projection,
-  effect: number,
-  flips: Uint8Array,
-): Float64Array {
-  const blocks = Math.ceil(n / 8);
-  const length = Math.sqrt(dot(estimators[effect], estimators[effect]));
-  const c = estimators[effect].map((value) => value / length);
-  const flipped = new Float64Array(n);
-  return new Float64Array(flips.length / blocks).map((_, flip) => {
-    for (let i = 0; i < n; i++) {
-      flipped[i] = (flips[flip * blocks + (i >> 3)] >> (i & 7)) & 1 ? -c[i] : c[i];
-    }
-    let left = 1 + dot(flipped, c) ** 2;
-    for (const column of basis) left -= dot(flipped, column) ** 2;
-    // If nothing is left, the flip says nothing, and counts against every location.
-    return left > 1e-8 ? 1 / Math.sqrt(left) : Infinity;
-  });
-}
-
-/** The share of the flips, and the data as they are, whose largest |T| reaches a given one. */
-export function familywiseTest(
-  largest: Float64Array,
-  scales: Float64Array,
-): (statistic: number) => number {
-  const sorted = scales
-    .map((scale, flip) => (scale < Infinity ? scale * largest[flip] : scale))
-    .sort();
+/** The share of the flips, and the data as they are, whose largest T^2 reaches that of a statistic. */
+export function familywiseTest(largest: Float64Array): (statistic: number) => number {
+  const sorted = largest.toSorted();
   return (statistic) => {
     // A flip of no subject, or of all, ties with the data but for rounding.
-    const reach = Math.abs(statistic) * (1 - 1e-6);
+    const reach = statistic * statistic * (1 - 1e-5);
     let [below, above] = [0, sorted.length];
     while (below < above) {
       const middle = (below + above) >> 1;

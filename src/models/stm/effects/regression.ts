@@ -30,6 +30,8 @@ export class LocationRegression {
   /** The reported form of the transform is `origin` + `unit` u. */
   unit = NaN;
   origin = NaN;
+  /** Whether any location fitted so far has lacked a value. */
+  metMissing = false;
   /** With every subject. */
   readonly complete: Projection;
 
@@ -64,6 +66,7 @@ export class LocationRegression {
       isComplete &&= present === 1;
       isPresent[i] = present;
     }
+    this.metMissing ||= !isComplete;
     if (!isSame) this.projection = isComplete ? this.complete : this.project();
     if (!this.projection) return undefined;
     this.transform(this.input.usable[row], this.projection.count);

@@ -4,8 +4,16 @@ import { BLOCK, type RidgeSystem, solveBlock } from "../../../spatial/solve";
 import type { LocationRegression } from "./regression";
 import type { EffectsInput, FieldPrior } from "./types";
 
-/** A value for each subject and location: subject i at row d is `[i >> 3][BLOCK d + (i & 7)]`. */
-export type Scores = Float32Array[];
+/** An image for each subject: subject i at row d is `[i >> 3][BLOCK d + (i & 7)]`. */
+export type Blocks = Float32Array[];
+
+/** The images behind one effect's test. */
+export interface Scores {
+  /** f: each subject's weighted residuals, 0 where missing. */
+  residuals: Blocks;
+  /** u = c f. Held only if values are missing, when c differs between locations. */
+  shares?: Blocks;
+}
 
 /**
  * Each subject's share tau c_i e_i of an effect's score, and the system D + nu (I + phi H) that
@@ -23,38 +31,39 @@ export async function scoreSubjects(
 ): Promise<{ scores: Scores; system: RidgeSystem }> {
   const n = input.design.rows.length;
   const size = input.usable.length;
-  const blocks = Math.ceil(n / BLOCK);
-  const scores = Array.from({ length: blocks }, () => new Float32Array(BLOCK * size));
-  const ridge = new Float64Array(size).fill(prior.nu);
+  const allocate = (): Blocks =>
+    Array.from({ length: Math.ceil(n / BLOCK) }, () => new Float32Array(BLOCK * size));
+  const scores = { residuals: allocate(), ...(regression.metMissing && { shares: allocate() }) };
+  // The covariate is measured in units that give the complete c a length of 1.
+  const complete = regression.complete.estimators[effect];
+  const unitSquared = dot(complete, complete);
+  const nu = prior.nu * unitSquared;
+  const ridge = new Float64Array(size).fill(nu);
+  const e = new Float64Array(n);
+
   for (let row = 0; row < size; row++) {
     if (row % 128 === 0) await breathe();
     const projection = regression.fit(row);
     if (!projection) continue;
-    const { transformed, residuals } = regression;
     const w = projection.estimators[effect];
     const information = 1 / dot(w, w);
-    const estimate = dot(w, transformed);
-    const squares = dot(residuals, residuals) + information * estimate * estimate;
-    const sd = Math.sqrt(squares / (projection.count - projection.basis.length + 1));
+    const fitted = information * dot(w, regression.transformed);
+    for (let i = 0; i < n; i++) e[i] = regression.residuals[i] + fitted * w[i];
+    const sd = Math.sqrt(dot(e, e) / (projection.count - projection.basis.length + 1));
     if (!(sd > 0)) continue;
     const modelSd = input.standardized ? 1 : sd * regression.unit;
-    ridge[row] += information / (modelSd * modelSd);
-    writeShares(scores, row, w, residuals, information * estimate, information / (sd * modelSd));
+    ridge[row] += (unitSquared * information) / (modelSd * modelSd);
+    store(scores.residuals, row, e, 1 / (sd * modelSd));
+    if (!scores.shares) continue;
+    for (let i = 0; i < n; i++) e[i] *= w[i];
+    store(scores.shares, row, e, (Math.sqrt(unitSquared) * information) / (sd * modelSd));
   }
-  return { scores, system: { laplacian: prior.laplacian, ridge, coupling: prior.nu * prior.phi } };
+  return { scores, system: { laplacian: prior.laplacian, ridge, coupling: nu * prior.phi } };
 }
 
-function writeShares(
-  scores: Scores,
-  row: number,
-  w: Float64Array,
-  residuals: Float64Array,
-  fitted: number,
-  weight: number,
-): void {
-  for (let i = 0; i < w.length; i++) {
-    scores[i >> 3][BLOCK * row + (i & 7)] = weight * w[i] * (residuals[i] + fitted * w[i]);
-  }
+function store(blocks: Blocks, row: number, values: Float64Array, weight: number): void {
+  for (let i = 0; i < values.length; i++)
+    blocks[i >> 3][BLOCK * row + (i & 7)] = weight * values[i];
 }
 
 /** Leaves errors in z of about 0.001. */
