@@ -73,6 +73,7 @@ describe("a file as people save it", () => {
     ["a short row", CLEAN.replace("s3,,", "s3"), /Line 4 has 1 cell.*ragged/, { ragged: true }],
     ["one padded row", CLEAN.replace("s3,,", "s3,,,"), /Line 4 has 4 cells/, { ragged: true }],
     ["two header rows", `Who,How old,What\n${CLEAN}`, /headerLine: 2/, { headerLine: 2 }],
+    ["a title with a comma", `Visit 1, May\n${CLEAN}`, /headerLine: 2/, { headerLine: 2 }],
     ["no header", CLEAN.slice(11), /Line 1.*"007".*names:/, { names: ["id", "age", "sex"] }],
     [
       "row names without a header cell",

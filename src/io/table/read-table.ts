@@ -69,21 +69,22 @@ function rowFitter(
   ragged: boolean,
 ): (record: TextRecord) => readonly string[] {
   const named = header.findLastIndex(Boolean) + 1;
-  let usualLength: number | undefined;
+  let first: { line: number; length: number } | undefined;
   return ({ cells, line }) => {
-    usualLength ??= cells.length;
+    first ??= { line, length: cells.length };
     if (cells.length <= header.length && (ragged || cells.length >= named)) return cells;
     const overflows = cells.findLastIndex(Boolean) >= header.length;
-    const isPadded = cells.length > header.length && (ragged || cells.length === usualLength);
+    const isPadded = cells.length > header.length && (ragged || cells.length === first.length);
     if (isPadded && !overflows) return cells.slice(0, header.length);
     const fix = overflows
       ? `Put quotes around a value that has ${show(delimiter)} in it, or pass { delimiter } if ` +
         `that is not what separates cells, or name every column with { headerLine, names }`
       : `Pass { ragged: true } if only empty cells at its end differ`;
+    const asHeader = line === first.line ? `; if it has the names, { headerLine: ${line} }` : "";
     throw new InputError(
       `Line ${line} has ${cells.length} cell${cells.length === 1 ? "" : "s"} ` +
         `(${listSome(cells.map(show))}), but the header has ${header.length}. ${fix}. ` +
-        `If the line is not data, pass { skipLines: [${line}] }`,
+        `If the line is not data, pass { skipLines: [${line}] }${asHeader}`,
     );
   };
 }
