@@ -1,10 +1,10 @@
 // Compiles and runs the programs of benchmarks/stan with the CmdStan that CMDSTAN points to.
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { basename, delimiter, dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
@@ -32,12 +32,18 @@ export async function compileStan(name) {
     console.log(`Compiling ${name}.stan`);
     await mkdir(dirname(executable), { recursive: true });
     await writeFile(`${executable}.stan`, text);
-    // A conda environment keeps its compiler in the folder above CmdStan's.
-    const env = { ...process.env, PATH: dirname(home) + delimiter + process.env.PATH };
-    const seconds = await childCpuTime(["make", executable], { cwd: home, env });
+    const make = ["make", "PRECOMPILED_HEADERS=true", ...condaCompiler(), executable];
+    const seconds = await childCpuTime(make, { cwd: home });
     await writeFile(record, JSON.stringify({ compileSeconds: seconds }));
   }
   return { executable, ...JSON.parse(await readFile(record, "utf8")) };
+}
+
+/** conda's CmdStan links only with conda's compiler, which is in the folder above it. */
+function condaCompiler() {
+  const bin = dirname(home);
+  const compiler = readdirSync(bin).find((file) => /-conda-.*-g\+\+$/.test(file));
+  return compiler ? [`CXX=${join(bin, compiler)}`] : [];
 }
 
 /**

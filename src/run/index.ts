@@ -1,1 +1,10 @@
-export type { Checkpoint, FitBase, Progress, RunOptions, StageProgress, Warning } from "./types";
+export type {
+  Checkpoint,
+  FitBase,
+  Progress,
+  RunOptions,
+  StageProgress,
+  Warning,
+  WorkerLike,
+} from "./types";
+export { loadFit, saveFit } from "./saved";

@@ -1,0 +1,208 @@
+// The runner, on a model small enough to check by hand: a random walk that counts its steps.
+import { InputError } from "../../src/input/errors";
+import { createRng } from "../../src/random/rng";
+import { chainTask } from "../../src/run/chain";
+import { mergeCheckpoints } from "../../src/run/merge";
+import { withRun } from "../../src/run/run";
+import { loadFit, saveFit } from "../../src/run/saved";
+
+const walk = chainTask("walk", ({ memory, failAt }, { rng }) => {
+  let state = { x: 0, steps: 0, warmupSteps: -1 };
+  const stats = { size: 0 };
+  return {
+    stats,
+    step() {
+      if (++state.steps === failAt) throw new RangeError("fell over");
+      stats.size = rng.normal();
+      state.x = memory * state.x + stats.size;
+    },
+    endWarmup: () => void (state.warmupSteps = state.steps),
+    record: (row) => row.set([state.x, state.steps, state.warmupSteps]),
+    save: () => ({ ...state }),
+    restore: (saved) => void (state = { ...saved }),
+  };
+});
+
+function fitWalk(options = {}, fingerprint = "data") {
+  const spec = {
+    name: "fitWalk",
+    optionNames: ["memory", "failAt"],
+    defaults: { warmup: 10, draws: 20 },
+  };
+  return withRun(spec, options, async (run) => {
+    const { memory = 0.5, failAt } = run.options;
+    const { column, base } = await run.chains({
+      task: walk,
+      model: { memory, failAt },
+      width: 3,
+      watched: [0, 2],
+      fingerprint,
+      settings: { memory },
+      secondsPerIteration: 0,
+    });
+    return { ...base, draws: { x: column(0), steps: column(1), warmupSteps: column(2) } };
+  });
+}
+
+test("warm-up ends on time, and only later draws are kept, with their statistics", async () => {
+  const fit = await fitWalk({ seed: 1, chains: 2, warmup: 3, draws: 4, memory: 0 });
+  expect(fit.draws.steps.map((chain) => [...chain])).toEqual(Array(2).fill([4, 5, 6, 7]));
+  expect([...fit.draws.warmupSteps[1]]).toEqual([3, 3, 3, 3]);
+  const rng = createRng(1, "chain 1");
+  const normals = Array.from({ length: 7 }, () => rng.normal()).slice(3);
+  expect([...fit.draws.x[1]]).toEqual(normals);
+  expect([...fit.stats.size[1]]).toEqual(normals);
+  expect((await fitWalk({ warmup: 0, draws: 1 })).draws.warmupSteps[0][0]).toBe(0);
+});
+
+test("a fresh seed is recorded, and repeats the fit", async () => {
+  const [a, b] = [await fitWalk(), await fitWalk()];
+  expect(a.seed).not.toBe(b.seed);
+  expect(await fitWalk({ seed: a.seed })).toEqual(a);
+});
+
+test("chain 2 of seed 1 is not chain 1 of seed 2", async () => {
+  const [a, b] = [await fitWalk({ seed: 1 }), await fitWalk({ seed: 2 })];
+  expect(new Set([...a.draws.x, ...b.draws.x].map((chain) => chain[0])).size).toBe(8);
+});
+
+test("progress rises through both phases to the total, for every chain", async () => {
+  const events = [];
+  await fitWalk({ warmup: 500, draws: 700, onProgress: (event) => events.push(event) });
+  for (const chain of [0, 1, 2, 3]) {
+    const own = events.filter((event) => event.chain === chain);
+    expect(own[0].phase).toBe("warmup");
+    expect(own.at(-1)).toEqual({ chain, phase: "sampling", iteration: 1200, total: 1200 });
+    expect(own.every((event, i) => i === 0 || event.iteration > own[i - 1].iteration)).toBe(true);
+  }
+});
+
+describe("cancelling", () => {
+  test("a timer gets its turn during a long run on the calling thread", async () => {
+    const signal = AbortSignal.timeout(20);
+    const run = fitWalk({ warmup: 1e9, signal });
+    await expect(run).rejects.toMatchObject({ name: "TimeoutError" });
+  });
+
+  test("no step is reported after the signal, whose reason is the rejection", async () => {
+    const controller = new AbortController();
+    const onProgress = jest.fn(() => controller.abort("enough"));
+    await expect(fitWalk({ signal: controller.signal, onProgress })).rejects.toBe("enough");
+    await expect(fitWalk({ signal: controller.signal, onProgress })).rejects.toBe("enough");
+    expect(onProgress).toHaveBeenCalledTimes(1);
+  });
+
+  test("it does not wait for a checkpoint that is never saved", async () => {
+    const controller = new AbortController();
+    const onCheckpoint = () => new Promise(() => controller.abort("enough"));
+    await expect(fitWalk({ signal: controller.signal, onCheckpoint })).rejects.toBe("enough");
+  });
+
+  test("an error in a step or a callback ends the run", async () => {
+    await expect(fitWalk({ failAt: 5 })).rejects.toThrow("fell over");
+    const onCheckpoint = () => Promise.reject(new Error("disk full"));
+    await expect(fitWalk({ onCheckpoint })).rejects.toThrow("disk full");
+  });
+});
+
+describe("carrying on", () => {
+  const options = { seed: "s", chains: 2, memory: 0.9 };
+
+  test("from any checkpoint, through bytes, gives the unbroken fit", async () => {
+    const whole = await fitWalk(options);
+    const saved = [];
+    const onCheckpoint = (checkpoint) => saved.push(saveFit(checkpoint));
+    expect(await fitWalk({ ...options, onCheckpoint, checkpointSeconds: 0 })).toEqual(whole);
+    expect(saved).toHaveLength(60);
+    for (const bytes of saved) expect(await fitWalk({ resume: loadFit(bytes) })).toEqual(whole);
+  });
+
+  test("a fit grows by draws and by chains, and is itself left alone", async () => {
+    const short = await fitWalk(options);
+    const before = saveFit(short);
+    const more = { draws: 50, chains: 3 };
+    expect(await fitWalk({ resume: short, ...more })).toEqual(
+      await fitWalk({ ...options, ...more }),
+    );
+    expect(saveFit(short)).toEqual(before);
+  });
+
+  test("targetEss draws until it is met, or warns at maxDraws", async () => {
+    const fit = await fitWalk({ ...options, targetEss: 300, maxDraws: 1e5 });
+    // An AR(1) chain with coefficient 0.9 needs 19 draws for each effective one.
+    const draws = fit.draws.x[0].length;
+    expect(2 * draws).toBeGreaterThan(0.7 * 19 * 300);
+    expect(2 * draws).toBeLessThan(3 * 19 * 300);
+    expect(fit).toEqual(await fitWalk({ ...options, draws }));
+
+    const onWarning = jest.fn();
+    const capped = await fitWalk({ ...options, targetEss: 300, maxDraws: 90, onWarning });
+    expect(capped.draws.x[0]).toHaveLength(90);
+    expect(capped.warnings).toEqual([onWarning.mock.calls[0][0]]);
+    expect(capped.warnings[0].code).toBe("target-ess-missed");
+  });
+
+  test.each([
+    [{ seed: 2 }, /seed is 2, but the run to resume had "s"/],
+    [{ warmup: 11 }, /warmup is 11/],
+    [{ draws: 5 }, /has 20 already/],
+    [{ chains: 1 }, /has chain 1, which these options leave out/],
+    [{ memory: 0.1 }, /made with memory 0.9, not 0.1/],
+  ])("%j is refused", async (change, message) => {
+    await expect(fitWalk({ resume: await fitWalk(options), ...change })).rejects.toThrow(message);
+  });
+
+  test("other data, and a fit that went through JSON, are refused", async () => {
+    const resume = await fitWalk(options);
+    await expect(fitWalk({ resume }, "other")).rejects.toThrow(/made from other data/);
+    await expect(fitWalk({ resume: JSON.parse(JSON.stringify(resume)) })).rejects.toThrow(
+      /saveFit/,
+    );
+  });
+});
+
+describe("merging", () => {
+  const part = (chainNumbers, more = {}, data = "data") =>
+    fitWalk({ seed: 1, chainNumbers, ...more }, data);
+
+  test("parts in any order give the fit of one run", async () => {
+    const resume = mergeCheckpoints([await part([3, 1]), await part([2]), await part([0])]);
+    expect(await fitWalk({ resume })).toEqual(await fitWalk({ seed: 1 }));
+  });
+
+  test("parts that do not belong together are refused", async () => {
+    const first = await part([0]);
+    const unfinished = [];
+    await part([1], { checkpointSeconds: 0, onCheckpoint: (saved) => unfinished.push(saved) });
+    for (const [other, message] of [
+      [await part([0, 1]), /both hold chain 0/],
+      [await part([1], { seed: 2 }), /fits\[1\] has seed 2/],
+      [await part([1], { draws: 21 }), /fits\[1\] has draws 21/],
+      [await part([1], { memory: 0 }), /fits\[1\] was made with memory 0, not 0.5/],
+      [await part([1], {}, "other"), /fits\[1\] was made from other data/],
+      [unfinished[0], /chain 1 of fits\[1\] has not finished/],
+    ]) {
+      expect(() => mergeCheckpoints([first, other])).toThrow(message);
+    }
+  });
+});
+
+test.each([
+  [{ iterations: 5 }, /unknown key "iterations"/],
+  [{ chains: 0 }, /chains must be at least 1, but is 0/],
+  [{ draws: 1.5 }, /draws must be a whole number, but is 1.5/],
+  [{ draws: 1e9 }, /more than the 1000000000 numbers/],
+  [{ warmup: -1 }, /warmup must be at least 0/],
+  [{ seed: NaN }, /seed must be/],
+  [{ workers: "2" }, /workers must be a whole number, but is "2"/],
+  [{ signal: new AbortController() }, /signal must be an AbortSignal/],
+  [{ onProgress: true }, /onProgress must be a function/],
+  [{ chainNumbers: [1, 1] }, /chain 1 twice/],
+  [{ chainNumbers: [4], chains: 4 }, /chainNumbers\[0\] must be less than 4/],
+  [{ maxDraws: 100 }, /needs a targetEss/],
+  [null, /must be an object/],
+])("the options %j are an InputError", async (options, message) => {
+  const error = await fitWalk(options).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(InputError);
+  expect(error.message).toMatch(message);
+});
