@@ -1,1 +1,1 @@
-export {};
+export { sample, type SampleOptions } from "./sample";
