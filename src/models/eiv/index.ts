@@ -1,2 +1,3 @@
+export { fitEiv } from "./fit";
 export { type EivDesign, type EivSimulation, simulateEiv } from "./simulate";
 export type * from "./types";

@@ -1,4 +1,5 @@
 import type { Task } from "../../run/task";
+import { eivChain } from "./chain";
 
 /** What workers can do for this folder. */
-export const EIV_TASKS: readonly Task<never, unknown>[] = [];
+export const EIV_TASKS: readonly Task<never, unknown>[] = [eivChain];

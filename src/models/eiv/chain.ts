@@ -1,0 +1,52 @@
+import { type ChainContext, chainTask, type ModelChain } from "../../run/chain";
+import { createTargetChain } from "../../run/target-chain";
+import type { Sampler } from "../../samplers/sampler";
+import type { EivModel, ErrorForm } from "./model";
+import { MixtureChain } from "./sampler/mixture-chain";
+import { TunedChain } from "./sampler/tuned-chain";
+import { startingState } from "./start";
+import { recordState } from "./state";
+import { EivDensity } from "./target";
+
+/** What a chain is built from. Without a `sampler`, the model's own is used. */
+export interface EivJob {
+  model: EivModel;
+  sampler?: Sampler;
+}
+
+/** How many angles an iteration of warm-up advances. General samplers have more to learn. */
+export function warmupPace(sampler?: Sampler): number {
+  return sampler ? 8 : 2;
+}
+
+function createChain({ model, sampler }: EivJob, context: ChainContext): ModelChain {
+  const { forms } = model;
+  const create = (member: number, own: ChainContext): ModelChain =>
+    sampler
+      ? generalChain(model, forms[member], sampler, own)
+      : new TunedChain(model, forms[member], own);
+  if (forms.length === 1) return create(0, context);
+  return new MixtureChain(forms.length, create, warmupPace(sampler), context);
+}
+
+function generalChain(
+  model: EivModel,
+  form: ErrorForm,
+  sampler: Sampler,
+  context: ChainContext,
+): ModelChain {
+  const { rng, chain } = context;
+  const density = new EivDensity(model, form);
+  return createTargetChain(
+    {
+      target: density.target,
+      sampler,
+      init: density.positionOf(startingState(model, form, chain, rng)),
+      record: (position, row) => recordState(model, density.stateAt(position), rng, row),
+      checkGradient: false,
+    },
+    context,
+  );
+}
+
+export const eivChain = /* @__PURE__ */ chainTask("eiv", createChain);

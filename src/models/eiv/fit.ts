@@ -1,0 +1,64 @@
+import { type Run, withRun } from "../../run/run";
+import type { ModelSpec } from "../../run/settings";
+import { readSampler } from "../../samplers/sampler";
+import { eivChain, warmupPace } from "./chain";
+import { checkResiduals } from "./data/residual-checks";
+import { readStudy, summarizeGroups } from "./data/study";
+import { buildModel } from "./model";
+import { MODEL_OPTIONS, readSettings } from "./options";
+import { nameColumns, rowWidth } from "./state";
+import type { EivData, EivFit, EivOptions } from "./types";
+import { checkAgainstBounds, checkConvergence, checkPaperScale } from "./warnings";
+
+/** Rough costs of an iteration for each group, which decide whether workers pay. */
+const TUNED_SECONDS = 1e-6;
+const GENERAL_SECONDS = 1e-5;
+
+/**
+ * Fits a line to pairs with error in both x and y, with a slope for each group around a common one.
+ * Least squares would shrink that slope towards 0.
+ *
+ * @example
+ * const fit = await fitEiv({ x, y, group }, { seed: 1 });
+ * quantiles(fit.draws.slope, [0.025, 0.5, 0.975]);
+ */
+export function fitEiv(data: EivData, options: EivOptions = {}): Promise<EivFit> {
+  const spec: ModelSpec = { name: "fitEiv", optionNames: [...MODEL_OPTIONS, "sampler"] };
+  return withRun(spec, options, (run) => fitWith(run, data));
+}
+
+async function fitWith(run: Run<EivOptions>, data: EivData): Promise<EivFit> {
+  const settings = readSettings(run.options);
+  const given = run.options.sampler;
+  const sampler = given === undefined ? undefined : readSampler("sampler", given);
+  const study = readStudy(data, settings, run.warn);
+  const { model, priors } = buildModel(study, settings);
+  await run.breathe();
+  checkPaperScale(model, settings).forEach(run.warn);
+  checkResiduals(study, settings.transform).forEach(run.warn);
+
+  const groups = study.labels;
+  const pace = model.forms.length > 1 ? warmupPace(sampler) / 2 : 1;
+  const { column, base } = await run.chains({
+    task: eivChain,
+    model: { model, sampler },
+    width: rowWidth(groups.length),
+    fingerprint: study.fingerprint,
+    settings: { ...settings, sampler: sampler ?? "tuned" },
+    secondsPerIteration: groups.length * pace * (sampler ? GENERAL_SECONDS : TUNED_SECONDS),
+  });
+  const { intercept, errors, transform } = settings;
+  const fit: EivFit = {
+    groups,
+    draws: nameColumns(groups.length, column),
+    groupSummaries: summarizeGroups(study),
+    priors,
+    intercept,
+    errors,
+    transform,
+    ...base,
+  };
+  checkConvergence(fit, !sampler).forEach(run.warn);
+  checkAgainstBounds(fit).forEach(run.warn);
+  return fit;
+}

@@ -1,0 +1,151 @@
+import { LOG_ROOT_TWO_PI } from "../../../numeric/constants";
+import { squaresOfY } from "../likelihood";
+import type { Prior } from "../prior";
+import type { SamplerParts } from "./group-moves";
+
+/** In a thorough proposal, the chance that the place comes from the prior of each of the scales. */
+const FROM_PRIOR = 0.15;
+
+/**
+ * A proposal for one group under independent errors. Its data inform v = Var x, b = Cov / v and
+ * r = Var(y | x), which are drawn from the likelihood. They leave a ridge of slopes b + offset:
+ *
+ *     sigmaTrue^2 = b v / slope     sigmaX^2 = v offset / slope     sigmaY^2 = r - b v offset
+ *
+ * The place on it comes from a mixture: the arcsine law, which matches the poles at its ends; the
+ * slope's own law; and, if thorough, each scale's prior, for priors that are tight or far off.
+ */
+export class RidgeProposal {
+  slope = NaN;
+  varTrue = NaN;
+  varX = NaN;
+  varY = NaN;
+  private g = 0;
+  private fromArcsine = NaN;
+  private fromLaw = NaN;
+  private fromPrior = NaN;
+  private readonly truePrior: Prior;
+  private readonly xPrior: Prior;
+  private readonly yPrior: Prior;
+  /** The length of each group's ridge at the data's own v, b and r. */
+  private readonly lengths: Float64Array;
+
+  constructor(private readonly parts: SamplerParts) {
+    [this.truePrior, this.xPrior, this.yPrior] = parts.priors;
+    this.lengths = Float64Array.from(parts.groups, (sums) => {
+      const size = Math.abs(sums.fitted) + Math.sqrt(squaresOfY(sums) / sums.sxx / sums.n);
+      return sums.rss / (sums.sxx * size) || 0;
+    });
+  }
+
+  /** Turns to a group, and weighs the mixture by which is narrower: its ridge or the slope's law. */
+  aim(g: number, thorough: boolean): void {
+    const { sd } = this.parts.law;
+    this.g = g;
+    this.fromPrior = thorough ? FROM_PRIOR : 0;
+    const rest = 1 - 3 * this.fromPrior;
+    const ratio = (2.5 * sd) / this.lengths[g];
+    this.fromLaw = rest * (0.03 + 0.94 / (1 + ratio * ratio));
+    this.fromArcsine = rest - this.fromLaw;
+  }
+
+  /** Draws a point. Returns false if it is off the ridge. */
+  draw(): boolean {
+    const { groups, state, rng } = this.parts;
+    const { g } = this;
+    const { n, sxx, fitted, rss } = groups[g];
+    if (n >= 2 && rss > 0 && sxx > 0) {
+      const v = sxx / (2 * rng.gamma(n / 2));
+      const r = rss / (2 * rng.gamma((n - 1) / 2));
+      return this.place(v, fitted + Math.sqrt(r / sxx) * rng.normal(), r);
+    }
+    // The likelihood is improper, so v, b and r stay as they are.
+    const v = state.varTrue[g] + state.varX[g];
+    const b = (state.groupSlope[g] * state.varTrue[g]) / v;
+    return this.place(v, b, state.varY[g] + b * state.groupSlope[g] * state.varX[g]);
+  }
+
+  private place(v: number, b: number, r: number): boolean {
+    const { law, rng } = this.parts;
+    const covariance = b * v;
+    const choice = rng.uniform();
+    let offset: number;
+    if (choice < this.fromArcsine) {
+      const root = Math.sin((0.5 * Math.PI * choice) / this.fromArcsine);
+      offset = (root * root * r) / covariance;
+    } else if (choice < this.fromArcsine + this.fromLaw) {
+      offset = law.mean + law.sd * rng.normal() - b;
+    } else {
+      offset = this.offsetFromPrior(v, b, r);
+    }
+    this.slope = b + offset;
+    this.varTrue = covariance / this.slope;
+    this.varX = (v * offset) / this.slope;
+    this.varY = r - covariance * offset;
+    return this.varTrue > 0 && this.varX > 0 && this.varY > 0;
+  }
+
+  private offsetFromPrior(v: number, b: number, r: number): number {
+    const { priors, rng } = this.parts;
+    const k = rng.integer(3);
+    const scale = priors[k].propose(rng);
+    if (!(scale > 0)) return NaN;
+    const variance = scale * scale;
+    if (k === 0) return (b * (v - variance)) / variance;
+    return k === 1 ? (b * variance) / (v - variance) : (r - variance) / (b * v);
+  }
+
+  /** Takes the group's present point, so as to weigh it. */
+  load(): void {
+    const { g } = this;
+    const { state } = this.parts;
+    this.slope = state.groupSlope[g];
+    this.varTrue = state.varTrue[g];
+    this.varX = state.varX[g];
+    this.varY = state.varY[g];
+  }
+
+  /** Makes the point the group's own in `state`. */
+  store(state = this.parts.state): void {
+    const { g } = this;
+    state.groupSlope[g] = this.slope;
+    state.varTrue[g] = this.varTrue;
+    state.varX[g] = this.varX;
+    state.varY[g] = this.varY;
+  }
+
+  /**
+   * The log of posterior over proposal at the point. The likelihood over its proposal is v r, and
+   * the priors become a density in (v, b, r) by the factor v / (|slope| sigmaTrue sigmaX sigmaY).
+   */
+  logWeight(): number {
+    const { slope, varTrue, varX, varY, truePrior, xPrior, yPrior } = this;
+    const { law } = this.parts;
+    const v = varTrue + varX;
+    const determinant = v * varY + slope * slope * varTrue * varX;
+    const z = (slope - law.mean) / law.sd;
+    // The density of the place, times sigmaTrue sigmaX sigmaY.
+    const normal = Math.exp(-0.5 * z * z - LOG_ROOT_TWO_PI) / law.sd;
+    let place =
+      (this.fromArcsine / Math.PI) * Math.sqrt(v) * varTrue +
+      this.fromLaw * normal * Math.sqrt(varTrue * varX * varY);
+    if (this.fromPrior > 0) place += this.fromPrior * this.placeFromPriors();
+    const divisor = truePrior.divisor(varTrue) * xPrior.divisor(varX) * yPrior.divisor(varY);
+    const rest = truePrior.logRest(varTrue) + xPrior.logRest(varX) + yPrior.logRest(varY);
+    const weight = (v * determinant) / (Math.abs(slope) * place * divisor);
+    return Math.log(weight) + rest + law.logDensity(slope);
+  }
+
+  /** The sum of prior(scale) |d scale / d slope| over the scales, times their product. */
+  private placeFromPriors(): number {
+    const sigmaTrue = Math.sqrt(this.varTrue);
+    const sigmaX = Math.sqrt(this.varX);
+    const sigmaY = Math.sqrt(this.varY);
+    const size = Math.abs(this.slope);
+    const sum =
+      (this.truePrior.proposalDensity(sigmaTrue) * sigmaX * sigmaY) / size +
+      (this.xPrior.proposalDensity(sigmaX) * sigmaTrue * sigmaY) / size +
+      this.yPrior.proposalDensity(sigmaY) * sigmaTrue * sigmaX * size;
+    return 0.5 * this.varTrue * sum;
+  }
+}

@@ -1,0 +1,81 @@
+import type { Rng } from "../../random/rng";
+import { type GroupSums, squaresAbout, squaresOfY } from "./likelihood";
+import type { EivModel, ErrorForm } from "./model";
+import { Prior } from "./prior";
+import { type EivState, emptyState } from "./state";
+
+/** Whether a group's correlation is clear enough for its slope to keep to one sign. */
+export function isClear({ n, sxx, fitted, rss }: GroupSums): boolean {
+  return n >= 6 && (n - 1) * sxx * fitted * fitted > 9 * rss;
+}
+
+/** The sums of all groups together. */
+export function poolSums(groups: readonly GroupSums[]): GroupSums {
+  const total = (term: (sums: GroupSums) => number): number =>
+    groups.reduce((sum, sums) => sum + term(sums), 0);
+  const sxx = total((sums) => sums.sxx);
+  const fitted = total((sums) => sums.sxx * sums.fitted) / sxx;
+  return { n: total((sums) => sums.n), sxx, fitted, rss: total((s) => squaresAbout(s, fitted)) };
+}
+
+/** Deming's slope for error variances in the given proportion, kept finite for unclear data. */
+function demingSlope(sums: GroupSums, inX: number, inY: number): number {
+  const [sxy, syy] = [sums.sxx * sums.fitted, squaresOfY(sums)];
+  const gap = inX * syy - inY * sums.sxx;
+  const root = Math.hypot(gap, 2 * Math.sqrt(inX * inY) * sxy);
+  const slope = gap > 0 ? (gap + root) / (2 * inX * sxy) : (2 * inY * sxy) / (root - gap);
+  const limit = (isClear(sums) ? 10 : 1) * Math.sqrt(syy / sums.sxx);
+  return Math.max(-limit, Math.min(limit, slope)) || limit;
+}
+
+/** The proportion of the error variances that a chain starts from. */
+function startingShares(form: ErrorForm, pooled: GroupSums, chain: number): [number, number] {
+  if (form.kind === "angle") return [form.scales[1].inX, form.scales[1].inY];
+  if (form.kind === "known") return [form.knownX, form.knownY];
+  // Chains start at opposite ends of the ridge, so that R-hat sees a failure to cross it.
+  return [pooled.sxx, squaresOfY(pooled) * (chain % 2 === 0 ? 16 : 1 / 16)];
+}
+
+/** A point near Deming's estimates, scattered a little, that the priors allow. */
+export function startingState(model: EivModel, form: ErrorForm, chain: number, rng: Rng): EivState {
+  const { groups } = model;
+  const state = emptyState(groups.length);
+  const pooled = poolSums(groups);
+  const [inX, inY] = startingShares(form, pooled, chain);
+  const common = demingSlope(pooled, inX, inY);
+  const priors = form.scales.map((scale) => new Prior(scale.prior, true));
+
+  groups.forEach((sums, g) => {
+    const source = isClear(sums) && sums.rss > 0 ? sums : pooled;
+    const slope = source === pooled ? common : demingSlope(sums, inX, inY);
+    // Var(y - slope x) = varY + slope^2 varX. Pairs on a line would leave no noise to start from.
+    const misfit = squaresAbout(source, slope) + (source.n < 6 ? 0.1 * squaresOfY(source) : 0);
+    const noise = (misfit || squaresOfY(source)) / source.n / (inY + slope * slope * inX);
+    const spread = source.sxx / source.n;
+    const varTrue = Math.max(spread - noise * inX, 0.05 * spread);
+    state.groupSlope[g] = slope;
+    state.varX[g] = form.knownX;
+    state.varY[g] = form.knownY;
+    form.scales.forEach((scale, k) => {
+      const guess =
+        scale.inTrue * varTrue + noise * (scale.inX && inX) + noise * (scale.inY && inY);
+      const scatter = Math.exp(rng.normal() / Math.sqrt(sums.n + 3));
+      const variance = priors[k].admit(Math.sqrt(guess) * scatter) ** 2;
+      state.varTrue[g] += scale.inTrue * variance;
+      state.varX[g] += scale.inX * variance;
+      state.varY[g] += scale.inY * variance;
+    });
+  });
+
+  const mean = state.groupSlope.reduce((sum, slope) => sum + slope) / groups.length;
+  state.slope = new Prior(model.slopePrior, false).admit(mean);
+  if (model.slopeSdPrior) {
+    const squares = state.groupSlope.reduce((sum, slope) => sum + (slope - state.slope) ** 2, 0);
+    const sd = Math.sqrt(squares / groups.length) + 0.05 * Math.abs(common);
+    state.slopeSd = new Prior(model.slopeSdPrior, true).admit(sd * Math.exp(0.3 * rng.normal()));
+  } else {
+    state.slopeSd = 0;
+    state.groupSlope[0] = state.slope;
+  }
+  return state;
+}
