@@ -17,7 +17,7 @@ const LEAST_LOG_MASS = -1e6;
 const REJECTION_MASS = 0.02;
 
 /** log P(from < X <= to). */
-function logMassBetween(base: Distribution, from: number, to: number): number {
+export function logMassBetween(base: Distribution, from: number, to: number): number {
   if (from === to) return -Infinity;
   const [below, above] = [base.logcdf(to), base.logsf(from)];
   const logTail = Math.min(below, above);

@@ -1,0 +1,72 @@
+import type { Graph } from "./graph";
+import { reduceLeastSquares } from "./least-squares";
+import type { NodeId } from "./node";
+
+/**
+ * A node for the sum of all the elements of `terms`, arranged to be quick. The sum is pushed down
+ * through whatever is linear, so that what is the same for all elements (a normal's log sd) is worked
+ * out once, and what is left is summed by a fused operation.
+ */
+export function total(graph: Graph, terms: readonly NodeId[]): NodeId {
+  /** The weight of the sum of each node's elements: of those still to visit, and of those kept. */
+  const pending = new Map<NodeId, number>();
+  const kept = new Map<NodeId, number>();
+  let constant = 0;
+  const keep = (id: NodeId, weight: number): void => {
+    const values = graph.valuesOf(id);
+    if (values) constant += weight * values.reduce((sum, value) => sum + value, 0);
+    else kept.set(id, (kept.get(id) ?? 0) + weight);
+  };
+  const visitLater = (id: NodeId, weight: number): void => {
+    pending.set(id, (pending.get(id) ?? 0) + weight);
+  };
+  for (const id of terms) visitLater(id, 1);
+
+  for (let id = graph.nodes.length - 1; id >= 0; id--) {
+    const weight = pending.get(id);
+    if (weight === undefined) continue;
+    const { op, inputs } = graph.nodes[id];
+    const [a, b] = inputs;
+    // A broadcast scalar counts once for each element.
+    const spread = (input: NodeId, factor: number): void =>
+      visitLater(input, weight * factor * (graph.sizeOf(id) / graph.sizeOf(input)));
+    const [first, second] = inputs.slice(0, 2).map((input) => graph.numberOf(input));
+    if (op === "add" || op === "sub") {
+      spread(a, 1);
+      spread(b, op === "add" ? 1 : -1);
+    } else if (op === "mul" && first !== undefined) spread(b, first);
+    else if (op === "mul" && second !== undefined) spread(a, second);
+    else if (op === "div" && second !== undefined) spread(a, 1 / second);
+    else if (op === "weightedSum") {
+      graph.valuesOf(a)!.forEach((factor, k) => visitLater(inputs[k + 1], weight * factor));
+    } else if (op === "concat") for (const input of inputs) visitLater(input, weight);
+    else if (op === "normalKernel") {
+      spread(inputs[3], 1);
+      const [x, mean, sd] = inputs;
+      const repeats = graph.sizeOf(id) / Math.max(...[x, mean, sd].map((i) => graph.sizeOf(i)));
+      const reduced = reduceLeastSquares(graph, x, mean, sd);
+      keep(reduced ?? graph.apply("normalSum", [x, mean, sd], []), weight * repeats);
+    } else keep(hoistScalar(graph, id) ?? fuse(graph, id), weight);
+  }
+  return graph.weightedSum([graph.number(constant), ...kept.keys()], [1, ...kept.values()]);
+}
+
+/** The sum of a node that is a scalar times a vector, as that scalar times one sum. */
+function hoistScalar(graph: Graph, id: NodeId): NodeId | undefined {
+  const { op, inputs, shape } = graph.nodes[id];
+  if (shape.length === 0 || (op !== "mul" && op !== "div" && op !== "xLogY")) return undefined;
+  const [a, b] = inputs;
+  const sum = (input: NodeId): NodeId => graph.weightedSum([fuse(graph, input)]);
+  if (graph.shapeOf(b).length === 0) return graph.map(op, sum(a), b);
+  return op === "mul" && graph.shapeOf(a).length === 0 ? graph.map(op, a, sum(b)) : undefined;
+}
+
+/** A node whose elements have the same sum as those of `id`: a fused one, if there is one. */
+function fuse(graph: Graph, id: NodeId): NodeId {
+  const { op, inputs } = graph.nodes[id];
+  const size = graph.sizeOf(id);
+  if (op === "logAddExp") return graph.apply("logAddExpSum", inputs, []);
+  if (op === "log" && size > 1) return graph.apply("logSum", inputs, []);
+  const isDot = op === "mul" && inputs.every((input) => graph.sizeOf(input) === size);
+  return isDot ? graph.apply("dot", inputs, []) : id;
+}

@@ -1,0 +1,50 @@
+import type { GraphNode, NodeId, Shape } from "../graph/node";
+
+/** A value with a name. */
+export interface Named {
+  name: string;
+  node: NodeId;
+  shape: Shape;
+}
+
+/** How to draw a variable. */
+export interface Law {
+  family: string;
+  /** The family's arguments in order; for a truncated family, followed by the two limits. */
+  inputs: NodeId[];
+  truncated?: boolean;
+  ordered?: boolean;
+  /** The families of a mixture, whose inputs are each one's weight and then its arguments. */
+  components?: string[];
+}
+
+export type ConstraintKind = "bounds" | "ordered" | "simplex";
+
+export interface Parameter extends Named {
+  kind: ConstraintKind;
+  /** Nodes for the limits, which may be infinite. */
+  lower: NodeId;
+  upper: NodeId;
+  /** The shape of its coordinates on the unconstrained scale. */
+  freeShape: Shape;
+  /** Whether those differ from its values. */
+  transformed: boolean;
+  logJacobian: NodeId;
+  law?: Law;
+}
+
+/** One part of the log density. Its node has an element for each independent piece. */
+export interface Term extends Named {
+  role: "prior" | "likelihood" | "other";
+  /** For data that can be drawn again: their shape, and their distribution. */
+  observed?: { shape: Shape; law: Law; isData: boolean };
+}
+
+/** What tracing a model gives, as plain data. */
+export interface Definition {
+  nodes: GraphNode[];
+  parameters: Parameter[];
+  terms: Term[];
+  outputs: Named[];
+  fingerprint: string;
+}
