@@ -27,7 +27,7 @@ export function logMassBetween(base: Distribution, from: number, to: number): nu
   // The two tails nearly cancel. Unless they are very heavy, the density is then nearly level.
   const level = base.logpdf(from);
   const relative = (x: number): number => Math.exp(base.logpdf(x) - level);
-  if (Math.abs(relative(to) - 1) > 0.1 || relative(from / 2 + to / 2) > 1.1) {
+  if ([to, from / 2 + to / 2].some((x) => Math.abs(relative(x) - 1) > 0.1)) {
     return logTail + log1mExp(logOutside);
   }
   return level + Math.log(to - from) + Math.log(gaussLegendreMean(relative, from, to));

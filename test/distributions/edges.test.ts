@@ -1,6 +1,7 @@
 import { buildSync } from "esbuild";
 import { fromDescription, readDescription } from "../../src/distributions/from-description";
 import * as families from "../../src/distributions/index";
+import { logMassBetween } from "../../src/distributions/truncated";
 import { InputError } from "../../src/input/errors";
 import { createRng } from "../../src/random/rng";
 import { expectClose } from "./support";
@@ -111,6 +112,12 @@ test("a half-Cauchy starts at its location, and a Cauchy cut at 0 peaks there", 
   const cut = truncated(cauchy({ location: 1, scale: 1 }), { min: 0 });
   expectClose(cut.pdf(1), 4 / (3 * Math.PI), 1e-14);
   expectClose(cut.cdf(1), 1 / 3, 1e-14);
+});
+
+test("the mass between two points is right where the density dips between them", () => {
+  // For tiny equal shapes a, the density is a / (2 x (1 - x)), up to terms of the order of a^2.
+  const logMass = logMassBetween(beta({ alpha: 1e-7, beta: 1e-7 }), 0.001, 0.999);
+  expectClose(Math.exp(logMass), 1e-7 * Math.log(999), 1e-5);
 });
 
 test("level densities are exact", () => {
