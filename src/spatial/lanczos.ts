@@ -9,31 +9,78 @@ export interface Quadrature {
   readonly weights: Float64Array;
 }
 
+type Multiply = (x: Float64Array, out: Float64Array) => void;
+
 const PROBES = 32;
 
-/** Lanczos steps a probe. Lines and sheets have many small eigenvalues, and are cheap to step. */
-const STEPS = { fewest: 40, most: 200, entriesRead: 2e8 };
+/** The number of Lanczos steps is chosen to serve phi up to this. Smaller values need fewer. */
+const LARGEST_PHI = 1000;
+const MOST_STEPS = 400;
 
 /**
- * Stochastic Lanczos quadrature for the trace of f(H). Each probe v has random signs on the
+ * Stochastic Lanczos quadrature for the trace of f(H), where f(0) = 0. Each probe v has random signs on the
  * locations of one colour and 0 elsewhere, so the sum of v' f(H) v is the trace on average. Its
  * noise comes only from entries of f(H) between locations of one colour, which lie far apart.
  */
 export function* lanczosQuadrature(h: Laplacian): Generator<void, Quadrature> {
-  const affordable = Math.floor(STEPS.entriesRead / (h.weights.length + h.size));
-  const steps = Math.max(STEPS.fewest, Math.min(STEPS.most, affordable));
   const colours = yield* spreadColours(h);
+  const islands = islandsOf(h);
   const rng = createRng("lanczos");
+  const multiply = (x: Float64Array, out: Float64Array): void => multiplyLaplacian(h, x, out);
   const [nodes, weights]: number[][] = [[], []];
-  for (let colour = 0; colour < PROBES && colours.includes(colour); colour++) {
+  let steps: number | undefined;
+  for (const colour of new Set(colours)) {
     const probe = Float64Array.from(colours, (own) =>
       own === colour ? 2 * rng.integer(2) - 1 : 0,
     );
-    const rule = yield* gaussQuadrature((x, out) => multiplyLaplacian(h, x, out), probe, steps);
+    // A constant on an island has eigenvalue 0. It adds nothing, and would slow the quadrature.
+    for (const island of islands) {
+      const mean = island.reduce((sum, d) => sum + probe[d], 0) / island.length;
+      for (const d of island) probe[d] -= mean;
+    }
+    if (probe.every((value) => value === 0)) continue;
+    steps ??= yield* stepsNeeded(multiply, probe);
+    const rule = yield* gaussQuadrature(multiply, probe, steps);
     nodes.push(...rule.nodes);
     weights.push(...rule.weights);
   }
   return { nodes: Float64Array.from(nodes), weights: Float64Array.from(weights) };
+}
+
+/**
+ * Adds steps until a probe's share of the trace of (I + phi H)^-1 settles. That trace places phi's
+ * posterior, whose own spread in it is about the root of twice the trace of the square.
+ */
+function* stepsNeeded(multiply: Multiply, probe: Float64Array): Generator<void, number> {
+  let [steps, previous] = [16, -Infinity];
+  for (; steps < MOST_STEPS; steps = Math.ceil(1.4 * steps)) {
+    const { nodes, weights } = yield* gaussQuadrature(multiply, probe, steps);
+    const inverses = nodes.map((node) => 1 / (1 + LARGEST_PHI * node));
+    const trace = PROBES * dot(weights, inverses);
+    const squares = inverses.map((inverse) => inverse * inverse);
+    if (trace - previous < 0.1 * Math.sqrt(2 * (1 + PROBES * dot(weights, squares)))) break;
+    previous = trace;
+  }
+  return steps;
+}
+
+/** The locations of each connected part. */
+function islandsOf({ size, rowStart, neighbours }: Laplacian): number[][] {
+  const isFound = new Uint8Array(size);
+  const islands: number[][] = [];
+  for (let source = 0; source < size; source++) {
+    if (isFound[source]) continue;
+    const island = [source];
+    isFound[source] = 1;
+    for (const d of island) {
+      for (let at = rowStart[d]; at < rowStart[d + 1]; at++) {
+        if (!isFound[neighbours[at]]) island.push(neighbours[at]);
+        isFound[neighbours[at]] = 1;
+      }
+    }
+    islands.push(island);
+  }
+  return islands;
 }
 
 /** Gives each location in turn the colour that a search outwards from it meets last, or never. */
@@ -71,7 +118,7 @@ function* spreadColours({ size, rowStart, neighbours }: Laplacian): Generator<vo
  * symmetric A. Lanczos vectors lose their orthogonality, but the rule survives that.
  */
 export function* gaussQuadrature(
-  multiply: (x: Float64Array, out: Float64Array) => void,
+  multiply: Multiply,
   start: Float64Array,
   steps: number,
 ): Generator<void, Quadrature> {

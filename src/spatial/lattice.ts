@@ -1,6 +1,7 @@
-import { isArrayView, readNumbers, readRows, type Vector } from "../input/arrays";
+import { isArrayView, readNumbers, type Vector } from "../input/arrays";
 import { checkInteger, checkKeys, checkNumber } from "../input/check";
 import { InputError } from "../input/errors";
+import { readAffine, stepLength } from "../numeric/affine";
 import { cellsInside, type Lattice, type Mask } from "./space";
 
 /** The arguments of {@link lattice}. */
@@ -26,10 +27,11 @@ export function lattice(options: LatticeOptions): Lattice {
   const { mask } = options;
   const shape = readShape(options.shape ?? (isArrayView(mask) ? mask.shape : undefined));
   const cells = cellsInside(shape, mask);
-  const affine = isArrayView(mask) && "affine" in mask ? readAffine(mask.affine) : undefined;
+  const placed = (mask as { affine?: Vector[] } | undefined)?.affine;
+  const affine = placed === undefined ? undefined : readAffine("mask.affine", placed);
   const voxelSize =
     options.voxelSize === undefined
-      ? shape.map((extent, axis) => (affine && extent > 1 ? stepLength(affine, axis) : 1))
+      ? shape.map((extent, axis) => (affine && extent > 1 ? sideOf(affine, axis) : 1))
       : readVoxelSize(options.voxelSize, shape.length);
   return {
     kind: "lattice",
@@ -60,16 +62,7 @@ function readVoxelSize(value: Vector, axes: number): number[] {
   return Array.from(sides, (side, axis) => checkNumber(`voxelSize[${axis}]`, side, { above: 0 }));
 }
 
-function readAffine(value: unknown): number[][] | undefined {
-  if (value === undefined) return undefined;
-  const rows = readRows("mask.affine", value as Vector[]).map((row, i) =>
-    Array.from(readNumbers(`mask.affine[${i}]`, row)),
-  );
-  if (rows.length === 4 && rows.every((row) => row.length === 4)) return rows;
-  throw new InputError("mask.affine must have 4 rows of 4 numbers");
-}
-
-function stepLength(affine: number[][], axis: number): number {
-  const length = Math.hypot(affine[0][axis], affine[1][axis], affine[2][axis]);
-  return checkNumber(`the voxel size of mask.affine along axis ${axis}`, length, { above: 0 });
+function sideOf(affine: number[][], axis: number): number {
+  const name = `the voxel size of mask.affine along axis ${axis}`;
+  return checkNumber(name, stepLength(affine, axis), { above: 0 });
 }

@@ -11,7 +11,7 @@ export interface RidgeSystem {
 }
 
 /** Over-relaxation of the preconditioner. Any value from 0 to 2 gives the same solution. */
-const RELAXATION = 1.4;
+const RELAXATION = 1.5;
 
 const MAX_ITERATIONS = 20_000;
 

@@ -39,6 +39,7 @@ export async function scoreSubjects(
   const unitSquared = dot(complete, complete);
   const nu = prior.nu * unitSquared;
   const ridge = new Float64Array(size).fill(nu);
+  const scalesLocations = input.standardized && input.boxCox === "normalized";
   const e = new Float64Array(n);
 
   for (let row = 0; row < size; row++) {
@@ -51,7 +52,7 @@ export async function scoreSubjects(
     for (let i = 0; i < n; i++) e[i] = regression.residuals[i] + fitted * w[i];
     const sd = Math.sqrt(dot(e, e) / (projection.count - projection.basis.length + 1));
     if (!(sd > 0)) continue;
-    const modelSd = input.standardized ? 1 : sd * regression.unit;
+    const modelSd = scalesLocations ? 1 : sd * regression.unit;
     ridge[row] += (unitSquared * information) / (modelSd * modelSd);
     store(scores.residuals, row, e, 1 / (sd * modelSd));
     if (!scores.shares) continue;
@@ -66,7 +67,7 @@ function store(blocks: Blocks, row: number, values: Float64Array, weight: number
     blocks[i >> 3][BLOCK * row + (i & 7)] = weight * values[i];
 }
 
-/** Leaves errors in z of about 0.001. */
+/** Leaves errors in z of about 0.0003. */
 const TOLERANCE = 1e-4;
 
 /** Smooths the images of one block of subjects. */

@@ -22,7 +22,7 @@ export interface EffectsInput {
   /** For each coefficient, the map of its posterior mean, as reported. */
   beta: readonly Float64Array[];
   boxCox: "normalized" | "raw";
-  /** Whether the sampler scaled the covariates and each location. */
+  /** Whether the sampler scaled the covariates, and under the normalised form each location. */
   standardized: boolean;
   /** For each coefficient, its prior at the posterior's centre (medians), in the sampler's units. */
   priors: readonly FieldPrior[];
