@@ -6,7 +6,7 @@ import { MixtureChain } from "./sampler/mixture-chain";
 import { TunedChain } from "./sampler/tuned-chain";
 import { startingState } from "./start";
 import { recordState } from "./state";
-import { EivDensity } from "./target";
+import { EivDensity } from "./density";
 
 /** What a chain is built from. Without a `sampler`, the model's own is used. */
 export interface EivJob {

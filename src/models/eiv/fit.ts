@@ -10,6 +10,11 @@ import { nameColumns, rowWidth } from "./state";
 import type { EivData, EivFit, EivOptions } from "./types";
 import { checkAgainstBounds, checkConvergence, checkPaperScale } from "./warnings";
 
+export const FIT_SPEC: ModelSpec = {
+  name: "fitEiv",
+  optionNames: /* @__PURE__ */ [MODEL_OPTIONS, "sampler"].flat(),
+};
+
 /** Rough costs of an iteration for each group, which decide whether workers pay. */
 const TUNED_SECONDS = 1e-6;
 const GENERAL_SECONDS = 1e-5;
@@ -23,8 +28,7 @@ const GENERAL_SECONDS = 1e-5;
  * quantiles(fit.draws.slope, [0.025, 0.5, 0.975]);
  */
 export function fitEiv(data: EivData, options: EivOptions = {}): Promise<EivFit> {
-  const spec: ModelSpec = { name: "fitEiv", optionNames: [...MODEL_OPTIONS, "sampler"] };
-  return withRun(spec, options, (run) => fitWith(run, data));
+  return withRun(FIT_SPEC, options, (run) => fitWith(run, data));
 }
 
 async function fitWith(run: Run<EivOptions>, data: EivData): Promise<EivFit> {

@@ -1,3 +1,20 @@
+export type { Agreement } from "./compare/agreement";
+export { compareMethods } from "./compare/compare";
+export type {
+  ComparisonData,
+  ComparisonOptions,
+  MethodComparison,
+  MethodSummary,
+} from "./compare/types";
 export { fitEiv } from "./fit";
+export {
+  type EivPrediction,
+  type EivPredictionOptions,
+  type EivRows,
+  predictTrueValues,
+  predictY,
+} from "./predict/predict";
+export { type EivReplicate, replicateEiv } from "./predict/replicate";
 export { type EivDesign, type EivSimulation, simulateEiv } from "./simulate";
+export { eivTarget, type EivTarget, type EivTargetOptions } from "./target";
 export type * from "./types";

@@ -26,7 +26,7 @@ export function residualVariance(
   varX: number,
   varY: number,
 ): number {
-  return varY + (slope * slope * varTrue * varX) / (varTrue + varX);
+  return varY + slope * slope * varX * (varTrue / (varTrue + varX));
 }
 
 /** The correlation of x and y, given a group's slope and its three variances. */

@@ -48,11 +48,11 @@ export function rowWidth(groups: number): number {
   return SHARED + BY_GROUP.length * groups;
 }
 
-/** Writes a draw in the data's units. `normal` supplies the new slope and the groups' means. */
+/** Writes a draw in the data's units. `rng` supplies the new slope and the groups' means. */
 export function recordState(
   { groups, intercept, unitX, unitY }: EivModel,
   state: EivState,
-  rng: Pick<Rng, "normal">,
+  rng: Rng,
   row: Float64Array,
 ): void {
   const unit = unitY / unitX;
