@@ -1,14 +1,14 @@
-import { laggedSums } from "./autocorrelation";
 import { type ChainsLike, readChains } from "./chains";
+import { fourLaggedPairs, laggedSum, laggedSumsByFft, laggedSumsByJumps } from "./lagged-sums";
 import { standardize } from "./moments";
 import { quantileOfSorted } from "./quantiles";
-import { bulkScores, rank, type Ranked } from "./ranks";
+import { normalScores, rank, type Ranked, scoreTable } from "./ranks";
 import { centreHalves, type Halves, split } from "./split";
 
 /** Shorter halves leave no pair of lags beyond the first to judge by. */
 export const SHORTEST_HALF = 6;
-/** Well-mixed chains need few lags. Past this many, one FFT is quicker than a pass for each. */
-const DIRECT_LAGS = 24;
+/** Well-mixed chains need few lags. Past this many, one FFT is quicker than more passes. */
+const DIRECT_LAGS = 160;
 
 /**
  * The effective sample size for the mean of `series`, which it overwrites: the number of draws
@@ -20,51 +20,31 @@ export function essOfSeries(series: Float64Array, halves: Halves): number {
   const { within, total } = centreHalves(series, halves);
   if (!(total > 0)) return NaN;
   const size = count * length;
-  let sums: Float64Array = new Float64Array(DIRECT_LAGS);
-  const correlation = (lag: number): number => 1 - (within - sums[lag] / size) / total;
+  const correlation = (sum: number): number => 1 - (within - sum / size) / total;
+  let everySum: Float64Array | undefined;
+  let fourPairs: number[] = [];
 
   // Sums of neighbouring correlations are positive and falling, until noise takes over.
   let time = -1;
-  for (let lag = 0, smallest = Infinity, direct = true; ; lag += 2) {
-    // A pair of correlations that is still large promises many more lags.
-    if (direct && (lag === DIRECT_LAGS || (lag === 4 && smallest > 1.2))) {
-      sums = laggedSums(series, count, length);
-      direct = false;
+  for (let lag = 0, smallest = Infinity; ; lag += 2) {
+    if (!everySum && lag % 8 === 0) {
+      // Correlations that are still large promise many more lags.
+      const isQuick = lag === 0 || (lag < DIRECT_LAGS && smallest < 2 * 0.975 ** lag);
+      if (isQuick) fourPairs = fourLaggedPairs(series, halves, lag);
+      else everySum = laggedSumsByJumps(series, halves) ?? laggedSumsByFft(series, halves);
     }
-    if (direct && lag % 4 === 0) addFourLaggedSums(series, halves, lag, sums);
-    const even = lag === 0 ? 1 : correlation(lag);
-    const pair = even + correlation(lag + 1);
+    const pairSum = everySum ? everySum[lag] + everySum[lag + 1] : fourPairs[(lag % 8) / 2];
+    // The correlation at lag 0 is 1 by definition, where the formula gives this much less.
+    const shortfall = lag === 0 ? within / length / total : 0;
+    const pair = 2 * correlation(pairSum / 2) + shortfall;
     if (pair <= 0 || lag >= length - 5) {
+      const even = correlation(laggedSum(series, halves, lag)) + shortfall;
       // The last even lag counts once, which steadies the estimate for antithetic chains.
       if (even > 0 || pair >= 0) time += even;
       return size / Math.max(time, 1 / Math.log10(size));
     }
     smallest = Math.min(smallest, pair);
     time += 2 * smallest;
-  }
-}
-
-/** Adds what `laggedSums` would give for `lag` to `lag + 3`, in one pass. */
-function addFourLaggedSums(x: Float64Array, halves: Halves, lag: number, sums: Float64Array): void {
-  const { count, length } = halves;
-  for (let start = 0; start < count * length; start += length) {
-    let [sum0, sum1, sum2, sum3] = [0, 0, 0, 0];
-    let [back1, back2, back3] = [0, 0, 0];
-    for (let i = start, end = start + length - lag; i < end; i++) {
-      const back0 = x[i];
-      const ahead = x[i + lag];
-      sum0 += ahead * back0;
-      sum1 += ahead * back1;
-      sum2 += ahead * back2;
-      sum3 += ahead * back3;
-      back3 = back2;
-      back2 = back1;
-      back1 = back0;
-    }
-    sums[lag] += sum0;
-    sums[lag + 1] += sum1;
-    sums[lag + 2] += sum2;
-    sums[lag + 3] += sum3;
   }
 }
 
@@ -92,7 +72,7 @@ export function essOfTails(draws: Ranked): number {
  */
 export function essBulk(chains: ChainsLike): number {
   const draws = rank(split(readChains("chains", chains)));
-  return draws ? essOfSeries(bulkScores(draws), draws) : NaN;
+  return draws ? essOfSeries(normalScores(draws, scoreTable(draws)), draws) : NaN;
 }
 
 /**

@@ -53,7 +53,9 @@ export function surveyMixing(scalars: readonly NamedChains[], marked: readonly n
     else nonFinite.push(name);
   }
 
-  const rhatExcess = 0.01 * allowance(screened.filter((s) => s.rhatEss < 250 * halves));
+  // With a greater ESS than this, chance takes R-hat past 1.01 about once in a million.
+  const safeEss = 2000 + 60 * halves;
+  const rhatExcess = 0.01 * allowance(screened.filter((s) => s.rhatEss < safeEss));
   const essLimit = wantedEss / Math.sqrt(allowance(screened.filter((s) => s.ess < 3 * wantedEss)));
   // The exact diagnostics cost as much as screening some fifteen scalars.
   const most = 5 + Math.floor(scalars.length / 50);

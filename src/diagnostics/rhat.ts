@@ -1,5 +1,5 @@
 import { type ChainsLike, readChains } from "./chains";
-import { bulkScores, foldedScores, rank, type Ranked } from "./ranks";
+import { fold, normalScores, rank, type Ranked, scoreTable } from "./ranks";
 import { centreHalves, type Halves, split } from "./split";
 
 /** The split R-hat of `series`, which it overwrites. */
@@ -8,11 +8,13 @@ function rhatOfSeries(series: Float64Array, halves: Halves): number {
   return Math.sqrt(total / within);
 }
 
-/** {@link rhat} of draws that are already sorted, given their `bulkScores`, which it overwrites. */
-export function rhatOfRanks(draws: Ranked, scores: Float64Array): number {
+/** {@link rhat} of draws that are already sorted, given their `scoreTable`. */
+export function rhatOfRanks(draws: Ranked, table: Float64Array): number {
   if (draws.length < 2) return NaN;
+  const bulk = rhatOfSeries(normalScores(draws, table), draws);
+  const folded = rhatOfSeries(normalScores(fold(draws), table), draws);
   // Two values, equally common, are all equally far from their median: then only the bulk speaks.
-  return Math.max(rhatOfSeries(scores, draws), rhatOfSeries(foldedScores(draws), draws) || 0);
+  return Math.max(bulk, folded || 0);
 }
 
 /**
@@ -25,5 +27,5 @@ export function rhatOfRanks(draws: Ranked, scores: Float64Array): number {
  */
 export function rhat(chains: ChainsLike): number {
   const draws = rank(split(readChains("chains", chains)));
-  return draws ? rhatOfRanks(draws, bulkScores(draws)) : NaN;
+  return draws ? rhatOfRanks(draws, scoreTable(draws)) : NaN;
 }

@@ -1,3 +1,4 @@
+import { laggedSum } from "./lagged-sums";
 import { centre, sumOfSquares } from "./moments";
 
 /** The spectral density at frequency zero: n times the variance of the mean of n draws. */
@@ -20,11 +21,10 @@ export function spectrumAtZero(series: Float64Array): Spectrum {
   if (squaresAboutLine(series) <= Number.EPSILON * squares) return { spectrum: 0, order: 0 };
 
   const highest = Math.min(n - 1, Math.floor(10 * Math.log10(n)));
-  const covariances = Array.from({ length: highest + 1 }, (_, lag) => {
-    let sum = 0;
-    for (let i = lag; i < n; i++) sum += series[i] * series[i - lag];
-    return sum / n;
-  });
+  const covariances = Array.from(
+    { length: highest + 1 },
+    (_, lag) => laggedSum(series, { count: 1, length: n }, lag) / n,
+  );
   let best = { spectrum: NaN, order: 0 };
   let [variance, lowestAic] = [covariances[0], Infinity];
   let weights: number[] = [];

@@ -3,7 +3,7 @@ import { listScalars, type NamedChains } from "./draw-tree";
 import { essOfSeries, essOfTails } from "./ess";
 import { estimateMean } from "./mcse";
 import { quantileOfSorted } from "./quantiles";
-import { bulkScores, rank, type Ranked } from "./ranks";
+import { normalScores, rank, type Ranked, scoreTable } from "./ranks";
 import { rhatOfRanks } from "./rhat";
 import { split } from "./split";
 
@@ -52,10 +52,10 @@ export type RankDiagnostics = Pick<SummaryRow, "essBulk" | "essTail" | "rhat">;
 /** All three from one sort. Draws that could not be ranked have none. */
 export function diagnose(draws: Ranked | undefined): RankDiagnostics {
   if (!draws) return { essBulk: NaN, essTail: NaN, rhat: NaN };
-  const scores = bulkScores(draws);
+  const table = scoreTable(draws);
   return {
-    essBulk: essOfSeries(scores.slice(), draws),
+    essBulk: essOfSeries(normalScores(draws, table), draws),
     essTail: essOfTails(draws),
-    rhat: rhatOfRanks(draws, scores),
+    rhat: rhatOfRanks(draws, table),
   };
 }

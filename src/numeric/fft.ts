@@ -1,59 +1,86 @@
 /**
  * Discrete Fourier transforms of one size, a power of two. Complex numbers are interleaved: real
- * part, then imaginary. Spectra stay in bit-reversed order, which a convolution does not mind.
+ * part, then imaginary.
  */
 export class Fft {
-  /** exp(-2 pi i k / size), for k below size / 2. */
+  readonly size: number;
+  /** Where the real part of each frequency lies after `transform`, which leaves them shuffled. */
+  readonly places: Int32Array;
+  /** exp(-2 pi i k / size), for k below size. */
   private readonly roots: Float64Array;
 
-  constructor(readonly size: number) {
-    const roots = new Float64Array(Math.max(size, 2));
+  constructor(size: number) {
+    // As an integer, or every index derived from it is worked out in floating point.
+    this.size = size |= 0;
+    const places = (this.places = new Int32Array(size));
+    const roots = (this.roots = new Float64Array(2 * size));
     roots[0] = 1;
     // Each octave of angles is the ones before it, turned: few calls of cos, and no drift.
-    for (let known = 1; known < size / 2; known *= 2) {
-      const angle = (-2 * Math.PI * known) / size;
-      const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-      for (let k = 0; k < 2 * known; k += 2) {
-        roots[2 * known + k] = roots[k] * cos - roots[k + 1] * sin;
-        roots[2 * known + k + 1] = roots[k] * sin + roots[k + 1] * cos;
+    for (let known = 1; known < size; known *= 2) {
+      const cos = Math.cos((2 * Math.PI * known) / size);
+      const sin = -Math.sin((2 * Math.PI * known) / size);
+      for (let k = 0; k < known; k++) {
+        roots[2 * (known + k)] = roots[2 * k] * cos - roots[2 * k + 1] * sin;
+        roots[2 * (known + k) + 1] = roots[2 * k] * sin + roots[2 * k + 1] * cos;
+        places[known + k] = places[k] + size / known;
       }
     }
-    this.roots = roots;
   }
 
   /** Turns a signal into its spectrum, in place, by decimation in frequency. */
-  forward(data: Float64Array): void {
-    const { size, roots } = this;
-    for (let span = size, step = 2; span >= 2; span >>= 1, step <<= 1) {
-      for (let start = 0; start < 2 * size; start += 2 * span) {
-        for (let a = start, root = 0; a < start + span; a += 2, root += step) {
-          const b = a + span;
-          const re = data[a] - data[b];
-          const im = data[a + 1] - data[b + 1];
-          data[a] += data[b];
-          data[a + 1] += data[b + 1];
-          data[b] = re * roots[root] - im * roots[root + 1];
-          data[b + 1] = re * roots[root + 1] + im * roots[root];
-        }
-      }
+  transform(data: Float64Array): void {
+    let length = this.size;
+    for (; length >= 4; length >>= 2) this.splitInFour(data, length);
+    if (length === 1) return;
+    for (let a = 0; a < data.length; a += 4) {
+      const re = data[a + 2];
+      const im = data[a + 3];
+      data[a + 2] = data[a] - re;
+      data[a + 3] = data[a + 1] - im;
+      data[a] += re;
+      data[a + 1] += im;
     }
   }
 
-  /** Turns a spectrum back into `size` times its signal, in place, by decimation in time. */
-  inverse(data: Float64Array): void {
-    const { size, roots } = this;
-    for (let span = 2, step = size; span <= size; span <<= 1, step >>= 1) {
-      for (let start = 0; start < 2 * size; start += 2 * span) {
-        for (let a = start, root = 0; a < start + span; a += 2, root += step) {
-          const b = a + span;
-          const re = data[b] * roots[root] + data[b + 1] * roots[root + 1];
-          const im = data[b + 1] * roots[root] - data[b] * roots[root + 1];
-          data[b] = data[a] - re;
-          data[b + 1] = data[a + 1] - im;
-          data[a] += re;
-          data[a + 1] += im;
-        }
+  /** Turns each transform of this `length` into four, of the frequencies 0, 2, 1 and 3 modulo 4. */
+  private splitInFour(data: Float64Array, length: number): void {
+    const { roots } = this;
+    const quarter = length >> 1;
+    const step = ((2 * this.size) / length) | 0;
+    for (let start = 0; start < data.length; start += 2 * length) {
+      for (let a = start, root = 0; a < start + quarter; a += 2, root += step) {
+        const b = a + quarter;
+        const c = b + quarter;
+        const d = c + quarter;
+        const aRe = data[a];
+        const aIm = data[a + 1];
+        const bRe = data[b];
+        const bIm = data[b + 1];
+        const cRe = data[c];
+        const cIm = data[c + 1];
+        const dRe = data[d];
+        const dIm = data[d + 1];
+        data[a] = aRe + cRe + (bRe + dRe);
+        data[a + 1] = aIm + cIm + (bIm + dIm);
+        turn(data, b, aRe + cRe - (bRe + dRe), aIm + cIm - (bIm + dIm), roots, 2 * root);
+        turn(data, c, aRe - cRe + (bIm - dIm), aIm - cIm - (bRe - dRe), roots, root);
+        turn(data, d, aRe - cRe - (bIm - dIm), aIm - cIm + (bRe - dRe), roots, 3 * root);
       }
     }
   }
+}
+
+/** Stores re + i im times a root of unity. */
+function turn(
+  data: Float64Array,
+  at: number,
+  re: number,
+  im: number,
+  roots: Float64Array,
+  root: number,
+): void {
+  const cos = roots[root];
+  const sin = roots[root + 1];
+  data[at] = re * cos - im * sin;
+  data[at + 1] = re * sin + im * cos;
 }
