@@ -30,76 +30,89 @@ export function* solveBlock(
   b: Float64Array,
   tolerance: number,
 ): Generator<void, Float64Array> {
-  const { laplacian, ridge, coupling } = system;
-  const pivot = ridge.map((own, d) => (own + coupling * laplacian.diagonal[d]) / RELAXATION);
-  const triangles = new Triangles(system, pivot);
-  const residual = b;
-  const [x, direction, back, image] = [0, 1, 2, 3].map(() => new Float64Array(b.length));
-  const [step, momentum] = [0, 1].map(() => new Float64Array(BLOCK));
-
-  triangles.solve(residual, "lower");
-  let norms = advance(x, residual, back, image, pivot, step);
-  const goals = norms.map((norm) => norm * tolerance * tolerance);
-  for (let iteration = 0; norms.some((norm, j) => norm > goals[j]); iteration++) {
+  const solver = new BlockSolver(system, b);
+  const goals = solver.norms.map((norm) => norm * tolerance * tolerance);
+  for (let iteration = 0; solver.norms.some((norm, j) => norm > goals[j]); iteration++) {
     if (iteration === MAX_ITERATIONS) throw new Error("conjugate gradients did not converge");
-    for (let i = 0; i < b.length; i++) {
-      back[i] = direction[i] = pivot[i >> 3] * residual[i] + momentum[i & 7] * direction[i];
-    }
-    triangles.solve(back, "upper");
+    solver.turn();
     yield;
-    // A = (E + L) + (E + L') - (2 - relaxation) E.
-    for (let i = 0; i < b.length; i++) {
-      image[i] = direction[i] - (2 - RELAXATION) * pivot[i >> 3] * back[i];
-    }
-    triangles.solve(image, "lower");
+    solver.advance(goals);
     yield;
-    const curvature = new Float64Array(BLOCK);
-    for (let i = 0; i < b.length; i++) curvature[i & 7] += direction[i] * (image[i] += back[i]);
-    // A system that has converged stays put, so none depends on the others in its block.
-    for (let j = 0; j < BLOCK; j++) step[j] = norms[j] > goals[j] ? norms[j] / curvature[j] : 0;
-    const next = advance(x, residual, back, image, pivot, step);
-    for (let j = 0; j < BLOCK; j++) momentum[j] = step[j] > 0 ? next[j] / norms[j] : 0;
-    norms = next;
   }
-  return x;
+  return solver.x;
 }
 
-/** Takes each system's step, and returns r' E r for its new residual. */
-function advance(
-  x: Float64Array,
-  residual: Float64Array,
-  back: Float64Array,
-  image: Float64Array,
-  pivot: Float64Array,
-  step: Float64Array,
-): Float64Array {
-  const norms = new Float64Array(BLOCK);
-  for (let i = 0; i < x.length; i++) {
-    x[i] += step[i & 7] * back[i];
-    const r = (residual[i] -= step[i & 7] * image[i]);
-    norms[i & 7] += pivot[i >> 3] * r * r;
-  }
-  return norms;
-}
-
-/** The matrices E + L and E + L'. */
-class Triangles {
+class BlockSolver {
+  readonly x: Float64Array;
+  /** r' E r, for each system's residual r. */
+  norms: Float64Array;
+  /** The diagonal of E. */
+  private readonly pivot: Float64Array;
   /** Where each row of H passes the diagonal. */
   private readonly middle: Int32Array;
+  private readonly direction: Float64Array;
+  /** (E + L')^-1 times the direction, which is the direction of x. */
+  private readonly back: Float64Array;
+  private readonly image: Float64Array;
+  private readonly step = new Float64Array(BLOCK);
+  private readonly momentum = new Float64Array(BLOCK);
 
   constructor(
     private readonly system: RidgeSystem,
-    private readonly pivot: Float64Array,
+    private readonly residual: Float64Array,
   ) {
-    const { size, rowStart, neighbours } = system.laplacian;
+    const { size, rowStart, neighbours, diagonal } = system.laplacian;
+    this.pivot = system.ridge.map((own, d) => (own + system.coupling * diagonal[d]) / RELAXATION);
     this.middle = rowStart.slice(0, size).map((at, d) => {
       while (at < rowStart[d + 1] && neighbours[at] < d) at++;
       return at;
     });
+    const vector = (): Float64Array => new Float64Array(residual.length);
+    [this.x, this.direction, this.back, this.image] = [vector(), vector(), vector(), vector()];
+    this.solveTriangle(residual, "lower");
+    this.norms = this.move();
   }
 
-  /** Solves a block in place. The eight sums are written out to keep them in registers. */
-  solve(v: Float64Array, half: "lower" | "upper"): void {
+  /** Finds the next direction. */
+  turn(): void {
+    const { pivot, residual, direction, back, image, momentum } = this;
+    const length = residual.length;
+    for (let i = 0; i < length; i++) {
+      back[i] = direction[i] = pivot[i >> 3] * residual[i] + momentum[i & 7] * direction[i];
+    }
+    this.solveTriangle(back, "upper");
+    // A = (E + L) + (E + L') - (2 - relaxation) E.
+    const overlap = 2 - RELAXATION;
+    for (let i = 0; i < length; i++) image[i] = direction[i] - overlap * pivot[i >> 3] * back[i];
+  }
+
+  /** Moves to the lowest point along the direction. A system that has met its goal stays put. */
+  advance(goals: Float64Array): void {
+    const { direction, back, image, step, momentum, norms } = this;
+    this.solveTriangle(image, "lower");
+    const curvature = new Float64Array(BLOCK);
+    for (let i = 0, length = image.length; i < length; i++) {
+      curvature[i & 7] += direction[i] * (image[i] += back[i]);
+    }
+    for (let j = 0; j < BLOCK; j++) step[j] = norms[j] > goals[j] ? norms[j] / curvature[j] : 0;
+    this.norms = this.move();
+    for (let j = 0; j < BLOCK; j++) momentum[j] = step[j] > 0 ? this.norms[j] / norms[j] : 0;
+  }
+
+  /** Takes each system's step, and returns the new norms. */
+  private move(): Float64Array {
+    const { x, residual, back, image, pivot, step } = this;
+    const norms = new Float64Array(BLOCK);
+    for (let i = 0, length = x.length; i < length; i++) {
+      x[i] += step[i & 7] * back[i];
+      const r = (residual[i] -= step[i & 7] * image[i]);
+      norms[i & 7] += pivot[i >> 3] * r * r;
+    }
+    return norms;
+  }
+
+  /** Solves with E + L or E + L' in place. The eight sums are written out to stay in registers. */
+  private solveTriangle(v: Float64Array, half: "lower" | "upper"): void {
     const { middle, pivot } = this;
     const { size, rowStart, neighbours, weights } = this.system.laplacian;
     const { coupling } = this.system;
