@@ -19,9 +19,12 @@ export class AngleMoves implements GroupMoves {
   private readonly sin2: number;
   private readonly truePrior: Prior;
   private readonly noisePrior: Prior;
-  /** The group that `ofChange` is about, as a list. */
+  private readonly heldSignal: Float64Array;
+  /** The precision across the line, less that along it. */
+  private readonly heldSharpness: Float64Array;
+  /** The group that `ofSlope` is about, as a list, and where it would go. */
   private readonly only = new Int32Array(1);
-  private readonly ones: Float64Array;
+  private readonly slopes: Float64Array;
 
   constructor(
     private readonly parts: SamplerParts,
@@ -30,26 +33,30 @@ export class AngleMoves implements GroupMoves {
     this.cos2 = noise.inX;
     this.sin2 = noise.inY;
     [this.truePrior, this.noisePrior] = parts.priors;
-    this.ones = new Float64Array(parts.groups.length).fill(1);
+    [this.heldSignal, this.heldSharpness, this.slopes] = [0, 1, 2].map(
+      () => new Float64Array(parts.groups.length),
+    );
   }
 
-  update(g: number): boolean {
+  update(g: number, tries: number): number {
     const { groups, state, law, rng } = this.parts;
-    const accepted = this.proposeVariances(g);
-    // The width uses only the data and what is held.
-    const { n, sxx, fitted } = groups[g];
-    const signal = state.varTrue[g] * this.lengthOf(state.groupSlope[g]);
-    const noise = state.varX[g] + state.varY[g];
-    const precision = (sxx * this.sharpness(signal, noise)) / this.lengthOf(fitted);
-    const width = 3.5 / Math.sqrt(precision * (n / (n + 2)) + 1 / (law.sd * law.sd));
+    let accepted = 0;
+    for (let i = 0; i < tries; i++) if (this.proposeVariances(g)) accepted++;
+    this.hold(g);
     this.only[0] = g;
-    this.carry(g, sliceStep(this.ofChange, 0, width, rng));
+    // The width uses only the data and what is held.
+    const { sxx, fitted } = groups[g];
+    const precision = (sxx * this.heldSharpness[g]) / this.lengthOf(fitted);
+    const width = 4 / Math.sqrt(precision + 1 / (law.sd * law.sd));
+    this.slopes[g] = sliceStep(this.ofSlope, state.groupSlope[g], width, rng);
+    this.carry(this.only, 1, this.slopes, true);
     return accepted;
   }
 
-  private readonly ofChange = (change: number): number =>
-    this.logDensityCarried(this.only, 1, this.ones, change) +
-    this.parts.law.logDensity(this.parts.state.groupSlope[this.only[0]] + change);
+  private readonly ofSlope = (slope: number): number => {
+    this.slopes[this.only[0]] = slope;
+    return this.carry(this.only, 1, this.slopes, false) + this.parts.law.logDensity(slope);
+  };
 
   /** Draws both variances from the likelihood given the slope, and accepts by their priors. */
   private proposeVariances(g: number): boolean {
@@ -86,27 +93,31 @@ export class AngleMoves implements GroupMoves {
     return this.truePrior.logRest(varTrue) + this.noisePrior.logRest(noise);
   }
 
-  logDensityCarried(
-    listed: Int32Array,
-    count: number,
-    direction: Float64Array,
-    step: number,
-  ): number {
+  hold(g: number): void {
+    const { groupSlope, varTrue, varX, varY } = this.parts.state;
+    const signal = varTrue[g] * this.lengthOf(groupSlope[g]);
+    const noise = varX[g] + varY[g];
+    this.heldSignal[g] = signal;
+    this.heldSharpness[g] = signal / (noise * (signal + noise * this.cos2 * this.sin2));
+  }
+
+  carry(listed: Int32Array, count: number, slopes: Float64Array, commit: boolean): number {
     const { groups, state } = this.parts;
-    const { groupSlope, varTrue, varX, varY } = state;
     const { truePrior } = this;
     let sum = 0;
     let product = 1;
     for (let i = 0; i < count; i++) {
       const g = listed[i];
-      const signal = varTrue[g] * this.lengthOf(groupSlope[g]);
-      const slope = groupSlope[g] + step * direction[g];
-      const length = this.lengthOf(slope);
-      const across = squaresAbout(groups[g], slope) / length;
-      const moved = signal / length;
-      sum += truePrior.logRest(moved) - 0.5 * across * this.sharpness(signal, varX[g] + varY[g]);
+      const length = this.lengthOf(slopes[g]);
+      const across = squaresAbout(groups[g], slopes[g]) / length;
+      const varTrue = this.heldSignal[g] / length;
+      if (commit) {
+        state.groupSlope[g] = slopes[g];
+        state.varTrue[g] = varTrue;
+      }
+      sum += truePrior.logRest(varTrue) - 0.5 * across * this.heldSharpness[g];
       // d sigmaTrue / d signal is in proportion to 1 / sqrt(D).
-      const divisor = truePrior.divisor(moved);
+      const divisor = truePrior.divisor(varTrue);
       product *= length * divisor * divisor;
       if (isExtreme(product)) {
         sum -= 0.5 * Math.log(product);
@@ -116,19 +127,8 @@ export class AngleMoves implements GroupMoves {
     return sum - 0.5 * Math.log(product);
   }
 
-  carry(g: number, change: number): void {
-    const { groupSlope, varTrue } = this.parts.state;
-    varTrue[g] *= this.lengthOf(groupSlope[g]) / this.lengthOf(groupSlope[g] + change);
-    groupSlope[g] += change;
-  }
-
   /** D. */
   private lengthOf(slope: number): number {
     return this.sin2 + slope * slope * this.cos2;
-  }
-
-  /** The precision across the line less that along it. */
-  private sharpness(signal: number, noise: number): number {
-    return signal / (noise * (signal + noise * this.cos2 * this.sin2));
   }
 }

@@ -81,7 +81,7 @@ export class EndSwap {
       for (let i = 0; i < this.tries; i++) {
         if (isHome && i === 0) proposal.load();
         else if (!proposal.draw()) continue;
-        const logWeight = proposal.logWeight();
+        const logWeight = Math.log(proposal.factor) + proposal.exponent;
         if (!(logWeight > -Infinity)) continue;
         if (logWeight > largest) {
           total *= Math.exp(largest - logWeight);

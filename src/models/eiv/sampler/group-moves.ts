@@ -19,17 +19,15 @@ export interface SamplerParts {
  * its variances follow, so as to keep what the data fix best.
  */
 export interface GroupMoves {
-  /** Updates a group given the hierarchy. Returns false if that seems not to be working. */
-  update(g: number, thorough: boolean): boolean;
-  /** The log density, up to a constant, of carrying each listed group by step * direction[g]. */
-  logDensityCarried(
-    listed: Int32Array,
-    count: number,
-    direction: Float64Array,
-    step: number,
-  ): number;
-  /** Carries a group's slope by `change`. */
-  carry(g: number, change: number): void;
+  /** Updates a group given the hierarchy, with `tries` proposals. Returns how many it accepted. */
+  update(g: number, tries: number, thorough: boolean): number;
+  /** Notes what is to be held while a group is carried. */
+  hold(g: number): void;
+  /**
+   * The log density, up to a constant, of carrying the first `count` listed groups to `slopes`.
+   * With `commit`, they go there.
+   */
+  carry(listed: Int32Array, count: number, slopes: Float64Array, commit: boolean): number;
 }
 
 /** Whether a running product should give up its logarithm before it overflows or underflows. */

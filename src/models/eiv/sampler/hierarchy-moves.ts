@@ -1,10 +1,10 @@
 import { sliceStep } from "../../../samplers/slice-step";
 import type { Prior } from "../prior";
 import type { GroupMoves, SamplerParts } from "./group-moves";
-import type { SliceMoves } from "./slice-moves";
 
 /** How fast a width follows the steps taken in warm-up. */
 const LEARNING_RATE = 0.05;
+const WIDTH_IN_STEPS = 8;
 
 /**
  * Updates slope and slopeSd twice over (Yu and Meng's interweaving): given the group slopes, which
@@ -13,11 +13,15 @@ const LEARNING_RATE = 0.05;
 export class HierarchyMoves {
   /** Of the moves that take the group slopes along: that of slope, and that of slopeSd. */
   readonly widths: Float64Array;
-  /** The groups: first the `carried` whose variances follow their slope, then those that stay. */
-  private readonly order: Int32Array;
-  private carried = 0;
+  /** The groups that each of the two kinds of move carries, and how many they are. */
+  private readonly listed: Int32Array[];
+  private readonly counts = new Int32Array(2);
+  /** The groups' log density at the last step tried. */
+  private latest = NaN;
   /** How far each group's slope goes for a step of 1. */
   private readonly direction: Float64Array;
+  /** Where the step in question takes them. */
+  private readonly slopes: Float64Array;
   /** The mean of the group slopes, and their sum of squares about it. */
   private mean = NaN;
   private squares = NaN;
@@ -26,11 +30,11 @@ export class HierarchyMoves {
     private readonly parts: SamplerParts,
     private readonly slopePrior: Prior,
     private readonly sdPrior: Prior,
-    private readonly moves: GroupMoves,
-    private readonly slices: SliceMoves,
+    private readonly moves: readonly [GroupMoves, GroupMoves],
   ) {
-    this.order = new Int32Array(parts.groups.length);
+    this.listed = moves.map(() => new Int32Array(parts.groups.length));
     this.direction = new Float64Array(parts.groups.length);
+    this.slopes = new Float64Array(parts.groups.length);
     this.widths = new Float64Array(2).fill(parts.state.slopeSd);
   }
 
@@ -50,54 +54,71 @@ export class HierarchyMoves {
 
   private readonly ofSlope = (slope: number): number => {
     const z = (slope - this.mean) / this.parts.state.slopeSd;
-    return this.slopePrior.logDensity(slope) - 0.5 * this.order.length * z * z;
+    return this.slopePrior.logDensity(slope) - 0.5 * this.slopes.length * z * z;
   };
 
   private readonly ofLogSd = (logSd: number): number => {
-    const count = this.order.length;
+    const count = this.slopes.length;
     const sd = Math.exp(logSd);
     const squares = this.squares + count * (this.parts.state.slope - this.mean) ** 2;
     return this.sdPrior.logDensity(sd) - (count - 1) * logSd - (0.5 * squares) / (sd * sd);
   };
 
-  /** Chooses the groups whose variances stay as they are in the moves below. */
-  pin(isPinned: Uint8Array): void {
-    const { order } = this;
-    this.carried = 0;
-    for (let g = 0, last = order.length; g < order.length; g++) {
-      order[isPinned[g] ? --last : this.carried++] = g;
+  /** Chooses which of the two kinds of move carries each group in the updates below. */
+  hold(kinds: Uint8Array): void {
+    const { listed, counts, moves } = this;
+    counts[0] = counts[1] = 0;
+    for (let g = 0; g < kinds.length; g++) {
+      listed[kinds[g]][counts[kinds[g]]++] = g;
+      moves[kinds[g]].hold(g);
     }
   }
 
   /** Shifts, then stretches, all slopes together: each (groupSlope - slope) / slopeSd is held. */
-  updateWithGroups(learning: boolean): void {
-    const { direction, widths } = this;
-    const { state, rng } = this.parts;
+  updateWithGroups(learning: boolean, thorough: boolean): void {
+    const { direction, widths, slopes } = this;
+    const { state } = this.parts;
     direction.fill(1);
-    const shift = sliceStep(this.ofShift, 0, widths[0], rng);
-    this.moveGroups(shift);
+    const atStart = this.ofShift(0);
+    // Rounding can put a point at the very edge of its support outside it.
+    if (!Number.isFinite(atStart)) return;
+    const shift = this.slice(this.ofShift, widths[0], atStart, thorough);
+    state.groupSlope.set(slopes);
     state.slope += shift;
 
-    for (let g = 0; g < direction.length; g++) {
-      direction[g] = (state.groupSlope[g] - state.slope) / state.slopeSd;
-    }
-    const stretch = sliceStep(this.ofStretch, 0, widths[1], rng, -state.slopeSd);
-    this.moveGroups(stretch);
+    for (let g = 0; g < slopes.length; g++)
+      direction[g] = (slopes[g] - state.slope) / state.slopeSd;
+    const atShifted = this.latest + this.sdPrior.logDensity(state.slopeSd);
+    const stretch = this.slice(this.ofStretch, widths[1], atShifted, thorough);
+    this.ofGroups(stretch, true);
     state.slopeSd += stretch;
 
     if (!learning) return;
-    widths[0] += LEARNING_RATE * (5 * Math.abs(shift) - widths[0]);
-    widths[1] += LEARNING_RATE * (5 * Math.abs(stretch) - widths[1]);
+    widths[0] += LEARNING_RATE * (WIDTH_IN_STEPS * Math.abs(shift) - widths[0]);
+    widths[1] += LEARNING_RATE * (WIDTH_IN_STEPS * Math.abs(stretch) - widths[1]);
   }
 
-  /** Proposes the opposite sign for every slope. All groups must be pinned. */
+  /** A slice update from 0. Unless thorough, it keeps to one randomly placed window, at half the cost. */
+  private slice(
+    logDensity: (step: number) => number,
+    width: number,
+    atStart: number,
+    thorough: boolean,
+  ): number {
+    const { rng } = this.parts;
+    if (thorough) return sliceStep(logDensity, 0, width, rng, -Infinity, Infinity, atStart);
+    const left = -width * rng.uniform();
+    return sliceStep(logDensity, 0, Number.MAX_VALUE, rng, left, left + width, atStart);
+  }
+
+  /** Proposes the opposite sign for every slope. */
   flipSigns(): void {
     const { state, rng } = this.parts;
-    for (let g = 0; g < this.order.length; g++) this.direction[g] = -2 * state.groupSlope[g];
+    for (let g = 0; g < this.slopes.length; g++) this.direction[g] = -2 * state.groupSlope[g];
     const flipped = this.ofGroups(1) + this.slopePrior.logDensity(-state.slope);
     const present = this.ofGroups(0) + this.slopePrior.logDensity(state.slope);
     if (!(rng.exponential() > present - flipped)) return;
-    this.moveGroups(1);
+    this.ofGroups(1, true);
     state.slope = -state.slope;
   }
 
@@ -107,23 +128,13 @@ export class HierarchyMoves {
   private readonly ofStretch = (step: number): number =>
     this.ofGroups(step) + this.sdPrior.logDensity(this.parts.state.slopeSd + step);
 
-  private ofGroups(step: number): number {
-    const { order, carried, direction } = this;
+  /** The groups' log density after a step. With `commit`, they take it. */
+  private ofGroups(step: number, commit = false): number {
+    const { listed, counts, moves, direction, slopes } = this;
     const { groupSlope } = this.parts.state;
-    let sum = this.moves.logDensityCarried(order, carried, direction, step);
-    for (let i = carried; i < order.length && sum > -Infinity; i++) {
-      const g = order[i];
-      sum += this.slices.logLikelihoodAt(g, groupSlope[g] + step * direction[g]);
-    }
-    return sum;
-  }
-
-  private moveGroups(step: number): void {
-    const { order, carried, direction } = this;
-    for (let i = 0; i < order.length; i++) {
-      const g = order[i];
-      if (i < carried) this.moves.carry(g, step * direction[g]);
-      else this.parts.state.groupSlope[g] += step * direction[g];
-    }
+    for (let g = 0; g < slopes.length; g++) slopes[g] = groupSlope[g] + step * direction[g];
+    this.latest = moves[0].carry(listed[0], counts[0], slopes, commit);
+    if (counts[1] > 0) this.latest += moves[1].carry(listed[1], counts[1], slopes, commit);
+    return this.latest;
   }
 }

@@ -1,42 +1,72 @@
+import { squaresAbout } from "../likelihood";
 import { type GroupMoves, isExtreme, type SamplerParts } from "./group-moves";
 import { RidgeProposal } from "./ridge-proposal";
 
-const PROPOSALS = 2;
+/** How far from an end of the ridge, in variances of the share, a carried group starts to slow. */
+const SOFTNESS = 1.2;
 
-/** With independent errors, a slope is carried along its ridge, where the likelihood is level. */
+/**
+ * The moves for independent errors. A group is updated by proposals from its whole ridge.
+ *
+ * To carry a slope B, split the likelihood by u = y - B x, whose sum of squares is Q. Let
+ *
+ *     error = Var u = sigmaY^2 + B^2 sigmaX^2      share = B^2 sigmaX^2 / error      rest = Var(x | u)
+ *
+ * With error / Q and rest Q held, the likelihood is a normal density in the share alone, whose mean
+ * runs from 0 to 1 along the ridge and on past its ends. The share follows that mean, with its odds
+ * held relative to a softened version of it. Holding the covariance itself would stop all groups
+ * as soon as one of them reached an end.
+ */
 export class RidgeMoves implements GroupMoves {
   private readonly proposal: RidgeProposal;
+  private readonly heldError: Float64Array;
+  private readonly heldRest: Float64Array;
+  private readonly heldOdds: Float64Array;
 
   constructor(private readonly parts: SamplerParts) {
     this.proposal = new RidgeProposal(parts);
+    [this.heldError, this.heldRest, this.heldOdds] = [0, 1, 2].map(
+      () => new Float64Array(parts.groups.length),
+    );
   }
 
-  update(g: number, thorough: boolean): boolean {
+  update(g: number, tries: number, thorough: boolean): number {
     const { proposal } = this;
     proposal.aim(g, thorough);
     proposal.load();
-    let present = proposal.logWeight();
-    let accepted = false;
-    for (let i = 0; i < PROPOSALS; i++) {
+    let { factor, exponent } = proposal;
+    let accepted = 0;
+    for (let i = 0; i < tries; i++) {
       if (!proposal.draw()) continue;
-      const proposed = proposal.logWeight();
-      if (!(proposed >= present || this.parts.rng.uniform() < Math.exp(proposed - present)))
-        continue;
+      let ratio = proposal.factor / factor;
+      if (proposal.exponent !== exponent) ratio *= Math.exp(proposal.exponent - exponent);
+      if (!(ratio >= 1 || this.parts.rng.uniform() < ratio)) continue;
       proposal.store();
-      present = proposed;
-      accepted = true;
+      ({ factor, exponent } = proposal);
+      accepted++;
     }
     return accepted;
   }
 
-  /** The priors over |slope| sigmaTrue sigmaX sigmaY, where slope sigmaTrue^2 is held. */
-  logDensityCarried(
-    listed: Int32Array,
-    count: number,
-    direction: Float64Array,
-    step: number,
-  ): number {
-    const { state, priors } = this.parts;
+  hold(g: number): void {
+    const { groups, state } = this.parts;
+    const sums = groups[g];
+    const slope = state.groupSlope[g];
+    const squares = squaresAbout(sums, slope);
+    const fromX = slope * slope * state.varX[g];
+    const error = state.varY[g] + fromX;
+    const rest = state.varTrue[g] + (state.varX[g] * state.varY[g]) / error;
+    this.heldError[g] = error / squares;
+    this.heldRest[g] = rest * squares;
+    const lever = slope / squares;
+    const mean = lever * sums.sxx * (slope - sums.fitted);
+    const variance = lever * lever * this.heldRest[g];
+    this.heldOdds[g] =
+      (fromX * soften(1 - mean, variance)) / (state.varY[g] * soften(mean, variance));
+  }
+
+  carry(listed: Int32Array, count: number, slopes: Float64Array, commit: boolean): number {
+    const { groups, state, priors } = this.parts;
     const truePrior = priors[0];
     const xPrior = priors[1];
     const yPrior = priors[2];
@@ -44,16 +74,33 @@ export class RidgeMoves implements GroupMoves {
     let product = 1;
     for (let i = 0; i < count; i++) {
       const g = listed[i];
-      const change = step * direction[g];
-      const slope = state.groupSlope[g];
-      const share = state.varTrue[g] / (slope + change);
-      const varTrue = share * slope;
-      const varX = state.varX[g] + share * change;
-      const varY = state.varY[g] - slope * state.varTrue[g] * change;
+      const sums = groups[g];
+      const slope = slopes[g];
+      const squares = squaresAbout(sums, slope);
+      const inverse = 1 / squares;
+      const mean = slope * inverse * sums.sxx * (slope - sums.fitted);
+      const variance = slope * slope * inverse * inverse * this.heldRest[g];
+      const toX = this.heldOdds[g] * soften(mean, variance);
+      const toY = soften(1 - mean, variance);
+      const whole = 1 / (toX + toY);
+      const share = toX * whole;
+      const otherShare = toY * whole;
+      const error = this.heldError[g] * squares;
+      const varX = (share * error) / (slope * slope);
+      const varY = otherShare * error;
+      const varTrue = this.heldRest[g] * inverse - otherShare * varX;
       if (!(varTrue > 0 && varX > 0 && varY > 0)) return -Infinity;
-      const divisor = truePrior.divisor(varTrue) * xPrior.divisor(varX) * yPrior.divisor(varY);
+      if (commit) {
+        state.groupSlope[g] = slope;
+        state.varTrue[g] = varTrue;
+        state.varX[g] = varX;
+        state.varY[g] = varY;
+      }
+      sum -= (0.5 * (share - mean) * (share - mean)) / variance;
       sum += truePrior.logRest(varTrue) + xPrior.logRest(varX) + yPrior.logRest(varY);
-      product *= Math.abs(slope + change) * varX * varY * divisor * divisor;
+      // The priors become a density in what is held by sqrt(share (1 - share)) / (|B| sigmaTrue).
+      const divisor = truePrior.divisor(varTrue) * xPrior.divisor(varX) * yPrior.divisor(varY);
+      product *= (slope * slope * varTrue * divisor * divisor) / (share * otherShare);
       if (isExtreme(product)) {
         sum -= 0.5 * Math.log(product);
         product = 1;
@@ -61,13 +108,9 @@ export class RidgeMoves implements GroupMoves {
     }
     return sum - 0.5 * Math.log(product);
   }
+}
 
-  carry(g: number, change: number): void {
-    const { groupSlope, varTrue, varX, varY } = this.parts.state;
-    const share = varTrue[g] / (groupSlope[g] + change);
-    varX[g] += share * change;
-    varY[g] -= groupSlope[g] * varTrue[g] * change;
-    varTrue[g] = share * groupSlope[g];
-    groupSlope[g] += change;
-  }
+/** Twice max(mean, 0), with the corner rounded so that it stays above 0. */
+function soften(mean: number, variance: number): number {
+  return mean + Math.sqrt(mean * mean + SOFTNESS * variance);
 }

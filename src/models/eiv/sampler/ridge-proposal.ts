@@ -1,4 +1,3 @@
-import { LOG_ROOT_TWO_PI } from "../../../numeric/constants";
 import { squaresOfY } from "../likelihood";
 import type { Prior } from "../prior";
 import type { SamplerParts } from "./group-moves";
@@ -20,6 +19,9 @@ export class RidgeProposal {
   varTrue = NaN;
   varX = NaN;
   varY = NaN;
+  /** Posterior over proposal at the point is factor exp(exponent); the exponent is usually 0. */
+  factor = NaN;
+  exponent = NaN;
   private g = 0;
   private fromArcsine = NaN;
   private fromLaw = NaN;
@@ -49,7 +51,7 @@ export class RidgeProposal {
     this.fromArcsine = rest - this.fromLaw;
   }
 
-  /** Draws a point. Returns false if it is off the ridge. */
+  /** Draws a point and weighs it. Returns false if it is off the ridge. */
   draw(): boolean {
     const { groups, state, rng } = this.parts;
     const { g } = this;
@@ -82,7 +84,9 @@ export class RidgeProposal {
     this.varTrue = covariance / this.slope;
     this.varX = (v * offset) / this.slope;
     this.varY = r - covariance * offset;
-    return this.varTrue > 0 && this.varX > 0 && this.varY > 0;
+    if (!(this.varTrue > 0 && this.varX > 0 && this.varY > 0)) return false;
+    this.weigh();
+    return true;
   }
 
   private offsetFromPrior(v: number, b: number, r: number): number {
@@ -95,7 +99,7 @@ export class RidgeProposal {
     return k === 1 ? (b * variance) / (v - variance) : (r - variance) / (b * v);
   }
 
-  /** Takes the group's present point, so as to weigh it. */
+  /** Takes the group's present point and weighs it. */
   load(): void {
     const { g } = this;
     const { state } = this.parts;
@@ -103,6 +107,7 @@ export class RidgeProposal {
     this.varTrue = state.varTrue[g];
     this.varX = state.varX[g];
     this.varY = state.varY[g];
+    this.weigh();
   }
 
   /** Makes the point the group's own in `state`. */
@@ -115,25 +120,27 @@ export class RidgeProposal {
   }
 
   /**
-   * The log of posterior over proposal at the point. The likelihood over its proposal is v r, and
+   * The likelihood over its proposal is v r, and
    * the priors become a density in (v, b, r) by the factor v / (|slope| sigmaTrue sigmaX sigmaY).
    */
-  logWeight(): number {
+  private weigh(): void {
     const { slope, varTrue, varX, varY, truePrior, xPrior, yPrior } = this;
     const { law } = this.parts;
     const v = varTrue + varX;
     const determinant = v * varY + slope * slope * varTrue * varX;
     const z = (slope - law.mean) / law.sd;
+    const bell = Math.exp(-0.5 * z * z);
+    const normal = bell / (Math.sqrt(2 * Math.PI) * law.sd);
     // The density of the place, times sigmaTrue sigmaX sigmaY.
-    const normal = Math.exp(-0.5 * z * z - LOG_ROOT_TWO_PI) / law.sd;
     let place =
       (this.fromArcsine / Math.PI) * Math.sqrt(v) * varTrue +
       this.fromLaw * normal * Math.sqrt(varTrue * varX * varY);
     if (this.fromPrior > 0) place += this.fromPrior * this.placeFromPriors();
     const divisor = truePrior.divisor(varTrue) * xPrior.divisor(varX) * yPrior.divisor(varY);
     const rest = truePrior.logRest(varTrue) + xPrior.logRest(varX) + yPrior.logRest(varY);
-    const weight = (v * determinant) / (Math.abs(slope) * place * divisor);
-    return Math.log(weight) + rest + law.logDensity(slope);
+    const isBell = !law.prior && bell > 1e-30;
+    this.factor = (v * determinant * (isBell ? bell : 1)) / (Math.abs(slope) * place * divisor);
+    this.exponent = isBell ? rest : rest + law.logDensity(slope);
   }
 
   /** The sum of prior(scale) |d scale / d slope| over the scales, times their product. */

@@ -6,7 +6,7 @@ export class SlopeLaw {
   mean = NaN;
   sd = NaN;
 
-  constructor(private readonly prior?: Prior) {
+  constructor(readonly prior?: Prior) {
     if (!prior) return;
     this.mean = prior.quantile(0.5);
     this.sd = prior.quantile(0.84) / 2 - prior.quantile(0.16) / 2;

@@ -8,16 +8,19 @@ import { AngleMoves } from "./angle-moves";
 import { EndSwap } from "./end-swap";
 import type { GroupMoves, SamplerParts } from "./group-moves";
 import { HierarchyMoves } from "./hierarchy-moves";
-import { KnownMoves } from "./known-moves";
+import { PlainMoves } from "./plain-moves";
 import { RidgeMoves } from "./ridge-moves";
-import { SliceMoves } from "./slice-moves";
+import { ScaleSlices } from "./scale-slices";
 import { SlopeLaw } from "./slope-law";
 
 /** One sweep in this many is thorough for all groups, in case a fast move has a blind spot. */
 const THOROUGH_PERIOD = 32;
-/** A group whose fast moves work less often than this gets thorough ones in every sweep. */
-const LEAST_SUCCESS = 0.25;
-const LEARNING_RATE = 0.03;
+/** A group whose proposals are accepted less often than this is treated thoroughly in every sweep. */
+const LEAST_SUCCESS = 0.1;
+/** How many accepted proposals a group should have in a sweep, and the most to make for that. */
+const ACCEPTED_PER_SWEEP = 0.8;
+const MOST_TRIES = 6;
+const LEARNING_RATE = 0.02;
 
 interface SavedChain extends KernelState, EivState {
   sweeps: number;
@@ -31,13 +34,15 @@ export class TunedChain implements ModelChain {
   readonly stats = {};
   private readonly parts: SamplerParts;
   private readonly moves: GroupMoves;
-  private readonly slices: SliceMoves;
+  private readonly plain: PlainMoves;
+  private readonly slices: ScaleSlices;
   private readonly hierarchy?: HierarchyMoves;
   private readonly endSwap?: EndSwap;
-  /** How often each group's fast moves worked, late in warm-up. */
+  /** How often each group's proposals were accepted, late in warm-up. */
   private readonly success: Float64Array;
   private readonly isUnclear: Uint8Array;
-  private readonly isPinned: Uint8Array;
+  /** Which groups go with the hierarchy by the plain moves in this sweep. */
+  private readonly isPlain: Uint8Array;
   private sweeps = 0;
   private learning = true;
 
@@ -55,16 +60,17 @@ export class TunedChain implements ModelChain {
       law: new SlopeLaw(slopeSdPrior ? undefined : slopePrior),
       rng,
     });
-    this.moves = movesFor(form, parts);
-    this.slices = new SliceMoves(parts, form.scales);
+    this.plain = new PlainMoves(parts);
+    this.moves = movesFor(form, parts) ?? this.plain;
+    this.slices = new ScaleSlices(parts, form.scales);
     if (slopeSdPrior) {
       const sdPrior = new Prior(slopeSdPrior, true);
-      this.hierarchy = new HierarchyMoves(parts, slopePrior, sdPrior, this.moves, this.slices);
+      this.hierarchy = new HierarchyMoves(parts, slopePrior, sdPrior, [this.moves, this.plain]);
       if (form.kind === "independent") this.endSwap = EndSwap.ifNeeded(parts, slopePrior, sdPrior);
     }
-    this.success = new Float64Array(groups.length).fill(form.kind === "known" ? 0 : 0.3);
+    this.success = new Float64Array(groups.length).fill(form.kind === "known" ? 0 : 0.2);
     this.isUnclear = Uint8Array.from(groups, (sums) => Number(!isClear(sums)));
-    this.isPinned = new Uint8Array(groups.length);
+    this.isPlain = new Uint8Array(groups.length);
   }
 
   step(): void {
@@ -72,30 +78,38 @@ export class TunedChain implements ModelChain {
   }
 
   private sweep(): void {
-    const { hierarchy, success, isPinned, learning } = this;
+    const { hierarchy, endSwap, moves, plain, success, isUnclear, isPlain, learning } = this;
     const { state, law } = this.parts;
     const isThorough = this.sweeps % THOROUGH_PERIOD === 0;
-    const isEven = this.sweeps++ % 2 === 0;
+    const isEven = this.sweeps % 2 === 0;
+    plain.follows = this.sweeps++ % 4 !== 0;
     if (hierarchy) {
       law.mean = state.slope;
       law.sd = state.slopeSd;
     }
     for (let g = 0; g < success.length; g++) {
-      const thorough = isThorough || this.isUnclear[g] === 1 || success[g] < LEAST_SUCCESS;
-      const worked = this.moves.update(g, thorough && isEven);
-      if (thorough) this.slices.update(g);
-      if (learning) success[g] += LEARNING_RATE * (Number(worked) - success[g]);
-      isPinned[g] = Number(thorough && isEven);
+      const thorough = isThorough || isUnclear[g] === 1 || success[g] < LEAST_SUCCESS;
+      if (moves !== plain) {
+        const wanted = learning ? 1 : Math.round(ACCEPTED_PER_SWEEP / success[g]);
+        const tries = Math.min(wanted, MOST_TRIES);
+        const accepted = moves.update(g, tries, thorough && isEven);
+        if (learning) success[g] += LEARNING_RATE * (accepted - success[g]);
+      }
+      if (thorough) {
+        this.slices.update(g);
+        plain.update(g);
+      }
+      isPlain[g] = isUnclear[g] | Number(thorough && isEven);
     }
     if (!hierarchy) {
       state.slope = state.groupSlope[0];
       return;
     }
-    hierarchy.pin(isPinned);
     hierarchy.updateGivenGroups();
-    hierarchy.updateWithGroups(learning);
+    hierarchy.hold(isPlain);
+    hierarchy.updateWithGroups(learning, isThorough);
     if (isThorough) hierarchy.flipSigns();
-    if (this.endSwap && this.sweeps % this.endSwap.period === 0) this.endSwap.update();
+    if (endSwap && this.sweeps % endSwap.period === 0) endSwap.update();
   }
 
   endWarmup(): void {
@@ -125,7 +139,8 @@ export class TunedChain implements ModelChain {
   }
 }
 
-function movesFor(form: ErrorForm, parts: SamplerParts): GroupMoves {
+/** Known errors have no moves of their own. */
+function movesFor(form: ErrorForm, parts: SamplerParts): GroupMoves | undefined {
   if (form.kind === "angle") return new AngleMoves(parts, form.scales[1]);
-  return form.kind === "known" ? new KnownMoves(parts) : new RidgeMoves(parts);
+  return form.kind === "independent" ? new RidgeMoves(parts) : undefined;
 }
