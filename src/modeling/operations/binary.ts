@@ -5,9 +5,11 @@ import { addProduct, addTo, maskOf, type Operation, prepareScratch } from "./ste
 export const BINARY = {
   add: {
     forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
-      for (let i = 0; i < out.length; i++) out[i] = a[i & ma] + b[i & mb];
+      const longer = a.length < b.length ? b : a;
+      const other = a.length < b.length ? a : b;
+      const scalar = other[0];
+      if (other.length === 1) for (let i = 0; i < out.length; i++) out[i] = longer[i] + scalar;
+      else for (let i = 0; i < out.length; i++) out[i] = a[i] + b[i];
     },
     backward({ da, db, dout }) {
       addTo(da, dout, 1);
@@ -27,9 +29,11 @@ export const BINARY = {
   },
   mul: {
     forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
-      for (let i = 0; i < out.length; i++) out[i] = a[i & ma] * b[i & mb];
+      const longer = a.length < b.length ? b : a;
+      const other = a.length < b.length ? a : b;
+      const scalar = other[0];
+      if (other.length === 1) for (let i = 0; i < out.length; i++) out[i] = longer[i] * scalar;
+      else for (let i = 0; i < out.length; i++) out[i] = a[i] * b[i];
     },
     backward({ a, b, da, db, dout }) {
       addProduct(da, dout, b, 1);
@@ -155,9 +159,9 @@ export const BINARY = {
     backward({ a, b, c, da, db, dc, dout, scratch: shares }) {
       const mb = maskOf(b),
         mc = maskOf(c);
-      for (let i = 0; i < da.length; i++) {
+      for (let i = 0; i < dout.length; i++) {
         const share = a[i] > 0 ? 1 - shares[i] : shares[i];
-        da[i] += dout[i] * (c[i & mc] - b[i & mb]) * shares[i] * (1 - shares[i]);
+        if (da.length > 0) da[i] += dout[i] * (c[i & mc] - b[i & mb]) * shares[i] * (1 - shares[i]);
         if (db.length > 0) db[i & mb] += dout[i] * (1 - share);
         if (dc.length > 0) dc[i & mc] += dout[i] * share;
       }

@@ -1,4 +1,31 @@
-import { addProduct, addTo, maskOf, type Operation, prepareScratch } from "./step";
+import { addProduct, addTo, maskOf, type Operation, prepareScratch, type Step } from "./step";
+
+/** The backward pass of a kernel of data with scalar arguments, as in a mixture, in one loop. */
+function backwardToScalars({
+  a: x,
+  b: mean,
+  c: sd,
+  db: dmean,
+  dc: dsd,
+  dd: doffset,
+  dout,
+}: Step): void {
+  const centre = mean[0],
+    inverse = 1 / sd[0];
+  let weight = 0,
+    first = 0,
+    second = 0;
+  for (let i = 0; i < dout.length; i++) {
+    const share = dout[i];
+    const z = (x[i] - centre) * inverse;
+    weight += share;
+    first += share * z;
+    second += share * z * z;
+  }
+  if (dmean.length > 0) dmean[0] += first * inverse;
+  if (dsd.length > 0) dsd[0] += second * inverse;
+  if (doffset.length > 0) doffset[0] += weight;
+}
 
 /** The exponent of the normal density, fused. Any input may be a scalar. */
 export const NORMAL = {
@@ -6,16 +33,39 @@ export const NORMAL = {
   normalKernel: {
     prepare: prepareScratch,
     forward({ a: x, b: mean, c: sd, d: offset, out }) {
+      const inverse = 1 / sd[0];
+      if (x.length === out.length && mean.length * sd.length * offset.length === 1) {
+        const centre = mean[0],
+          peak = offset[0];
+        for (let i = 0; i < out.length; i++) {
+          const z = (x[i] - centre) * inverse;
+          out[i] = peak - 0.5 * z * z;
+        }
+        return;
+      }
       const mx = maskOf(x),
         mm = maskOf(mean),
         mo = maskOf(offset);
-      const inverse = 1 / sd[0];
       for (let i = 0; i < out.length; i++) {
         const z = (x[i & mx] - mean[i & mm]) * (sd.length === 1 ? inverse : 1 / sd[i]);
         out[i] = offset[i & mo] - 0.5 * z * z;
       }
     },
-    backward({ a: x, b: mean, c: sd, da: dx, db: dmean, dc: dsd, dd: doffset, dout, scratch }) {
+    backward(step) {
+      const {
+        a: x,
+        b: mean,
+        c: sd,
+        d: offset,
+        da: dx,
+        db: dmean,
+        dc: dsd,
+        dd: doffset,
+        dout,
+        scratch,
+      } = step;
+      if (dx.length === 0 && mean.length * sd.length * offset.length === 1)
+        return backwardToScalars(step);
       const mx = maskOf(x),
         mm = maskOf(mean);
       const first = 1 / sd[0];

@@ -46,8 +46,8 @@ export const SEQUENCE = {
         last = dout[t] + first * last;
         for (let k = 1; k < b.length && t + 1 + k < size; k++) last += b[k] * totals[t + 1 + k];
         totals[t] = last;
+        if (da.length > 0) da[t] += last;
       }
-      for (let t = 0; t < da.length; t++) da[t] += totals[t];
       for (let k = 0; k < db.length; k++) {
         let sum = 0;
         for (let t = k + 1; t < size; t++) sum += totals[t] * out[t - 1 - k];
