@@ -46,7 +46,8 @@ export async function assembleFit(sampled: Sampled, run: Run<unknown>): Promise<
   ];
   const convergence = await reportConvergence(everywhere, draws, locations.usable, run);
   const { stats } = results.base;
-  checkStmFit({ draws, stats, convergence, lambda }, model, output.sampler).forEach(run.warn);
+  const toCheck = { draws, stats, convergence, lambda, tau };
+  for (const warning of checkStmFit(toCheck, prepared, study, output.sampler)) run.warn(warning);
 
   const input = effectsInput(sampled, draws, lambda, beta);
   const effects = await computeEffects(input, run);

@@ -1,5 +1,5 @@
 import type { Chains } from "../../../diagnostics/chains";
-import { geweke } from "../../../diagnostics/geweke";
+import { gewekeShare } from "../../../diagnostics/geweke-share";
 import { quantileOfSorted } from "../../../diagnostics/quantiles";
 import { summarize } from "../../../diagnostics/summarize";
 import type { Run } from "../../../run/run";
@@ -7,7 +7,6 @@ import type { MapConvergence, PosteriorMaps, StmConvergence, StmFit } from "../t
 
 /** An R-hat from running moments is noisier than one from ranks, and a map has very many. */
 export const MAP_RHAT_LIMIT = 1.05;
-const GEWEKE_LIMIT = 1.96;
 const WORST_SHOWN = 5;
 
 /** A parameter that was sampled at every location. */
@@ -53,7 +52,7 @@ async function gewekePassRate(
   for (const chains of traces) {
     if (Number.isNaN(chains[0][0])) continue;
     tested += chains.length;
-    passed += chains.filter((chain) => Math.abs(geweke(chain).z) < GEWEKE_LIMIT).length;
+    passed += gewekeShare(chains).passed;
     await run.breathe();
   }
   return passed / tested;

@@ -8,7 +8,7 @@ export interface Moments {
   sums: Float64Array;
   batchLength: number;
   /** Each quantity's sum at the end of each batch, over `unitOf` its first draw, to fit 32 bits. */
-  marks: Float32Array[];
+  marks: (Float32Array | Float64Array)[];
 }
 
 export function createMoments(quantities: number): Moments {
@@ -34,11 +34,15 @@ export function addValues({ count, sums }: Moments, first: number, values: Float
   }
 }
 
-/** Call once every quantity has this draw's value. */
-export function endDraw(moments: Moments): void {
+/**
+ * Call once every quantity has this draw's value.
+ *
+ * @param isWide Whether draws may differ by more orders of magnitude than 32 bits hold.
+ */
+export function endDraw(moments: Moments, isWide: boolean): void {
   if (++moments.count % moments.batchLength !== 0) return;
   const { sums } = moments;
-  const mark = new Float32Array(sums.length / 3);
+  const mark = new (isWide ? Float64Array : Float32Array)(sums.length / 3);
   for (let i = 0; i < mark.length; i++) mark[i] = sums[3 * i + 1] / unitOf(sums[3 * i]);
   if (moments.marks.push(mark) < MOST_BATCHES) return;
   moments.marks = moments.marks.filter((_, batch) => batch % 2 === 1);

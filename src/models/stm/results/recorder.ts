@@ -70,7 +70,7 @@ export class Recorder {
       measure(state, report, d, values);
       addValues(moments, d * values.length, values);
     }
-    endDraw(moments);
+    endDraw(moments, model.isRaw);
 
     row.set(state.nu);
     let at = model.p;

@@ -1,6 +1,9 @@
+import { listSome } from "../../../input/errors";
 import { checkFit } from "../../../run/check-fit";
 import type { Warning } from "../../../run/types";
+import type { Locations } from "../data/locations";
 import type { StmModel } from "../model";
+import type { Prepared, Study } from "../prepare";
 import type { StmSampler } from "../sampling/chain";
 import type { MapConvergence, PosteriorMaps, StmFit } from "../types";
 import { MAP_RHAT_LIMIT } from "./convergence";
@@ -17,10 +20,14 @@ const SLOW_FIELD =
   "its mcse says. Its z, p and pFwe keep their error rate whatever the smoothing, and unsmoothed " +
   "does not use it. For more draws, resume the fit with a targetEss.";
 
+/** A residual sd this many times that of least squares is the prior's doing. */
+const INFLATION = 3;
+
 /** The reasons to doubt a fit. */
 export function checkStmFit(
-  fit: Pick<StmFit, "draws" | "stats" | "convergence"> & { lambda: PosteriorMaps },
-  model: StmModel,
+  fit: Pick<StmFit, "draws" | "stats" | "convergence"> & Record<"lambda" | "tau", PosteriorMaps>,
+  { model, locations }: Prepared,
+  { settings }: Study,
   sampler: StmSampler,
 ): Warning[] {
   const { nu, phi } = fit.draws;
@@ -29,7 +36,20 @@ export function checkStmFit(
     ...checkMaps(fit.convergence.maps, sampler),
     ...checkFit({ draws: { nu, phi }, stats: fit.stats, advice }),
     ...(model.fixedLambda ? [] : checkLambdaRange(fit.lambda, model)),
+    ...(settings.boxCox === "normalized" && !model.fixedLambda ? checkTau(fit.tau, locations) : []),
   ];
+}
+
+/** A location that differs enough from its neighbours is explained as noise, and takes their beta. */
+function checkTau({ mean }: PosteriorMaps, { usable, residualSd }: Locations): Warning[] {
+  const outlying = usable.filter((at, d) => Math.sqrt(mean[at]) * residualSd[d] < 1 / INFLATION);
+  if (outlying.length === 0) return [];
+  const message =
+    `The priors overrule the data at ${outlying.length} of ${usable.length} locations ` +
+    `(${listSome([...outlying])}), whose residual sd is over ${INFLATION} times that of least ` +
+    "squares. That happens where values vary far less, for their level, than elsewhere. Use " +
+    "unsmoothed there, or mask those locations out.";
+  return [{ code: "locations-overruled", message }];
 }
 
 function checkMaps(maps: readonly MapConvergence[], sampler: StmSampler): Warning[] {

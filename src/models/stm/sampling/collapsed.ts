@@ -2,16 +2,18 @@ import type { Rng } from "../../../random/rng";
 import type { KernelState } from "../../../samplers/kernel";
 import type { StmModel, StmState } from "../model";
 import { TableReader } from "../tables/tables";
-import { Conditional } from "./conditional";
-import { accepts } from "./lambda-walk";
+import { type Conditional, GeneralConditional } from "./conditional";
+import { accepts } from "./random-walk";
 import { Rescaling } from "./rescale";
 import { Sweep } from "./sweep";
+import { MOST_UNROLLED, UnrolledConditional } from "./unrolled-conditional";
 
 /**
- * In the normalised form, lambda's posterior is close to its likelihood, so most sweeps propose
- * from a normal curve over that. One in this many walks, for locations where the priors matter.
+ * lambda's posterior is mostly close to its likelihood, so sweeps propose from a normal curve over
+ * that. One sweep in this many walks, for locations where the priors matter, as they do more in the
+ * raw form.
  */
-const WALK_PERIOD = 8;
+const WALK_PERIOD = { normalized: 8, raw: 2 };
 
 /**
  * The collapsed sampler. At each location it updates lambda with beta integrated out, then all of
@@ -20,28 +22,24 @@ const WALK_PERIOD = 8;
 export class CollapsedSweep extends Sweep {
   private readonly rescaling: Rescaling;
   private readonly conditional: Conditional;
-  /** The conditional at a proposed tau. */
-  private readonly proposed: Conditional;
-  private readonly centre: Float64Array;
-  private readonly proposedCentre: Float64Array;
   /** The sd of the new noise in each over-relaxed draw. */
   private readonly innovation: Float64Array;
   private isWalking = false;
 
   constructor(model: StmModel, state: StmState, rng: Rng) {
     super(model, state, rng, new TableReader(model));
-    const { p, grams } = model;
+    const sources = { model, state, prior: this.prior, summaries: this.summaries };
+    this.conditional =
+      model.p <= MOST_UNROLLED && !model.isRaw
+        ? new UnrolledConditional(sources)
+        : new GeneralConditional(sources);
     this.rescaling = new Rescaling(model, state, rng);
-    this.conditional = new Conditional(p, grams, this.prior);
-    this.proposed = model.isRaw ? new Conditional(p, grams, this.prior) : this.conditional;
-    this.centre = new Float64Array(p);
-    this.proposedCentre = new Float64Array(p);
-    this.innovation = new Float64Array(p);
+    this.innovation = new Float64Array(model.p);
   }
 
   override step(): void {
     const { rescaling, model } = this;
-    const period = model.isRaw ? 1 : WALK_PERIOD;
+    const period = model.isRaw ? WALK_PERIOD.raw : WALK_PERIOD.normalized;
     this.isWalking = this.sweeps % period === 0;
     this.walk.beginSweep(this.sweeps / period, this.isAdapting);
     rescaling.relaxation.forEach((rho, k) => (this.innovation[k] = Math.sqrt(1 - rho * rho)));
@@ -53,25 +51,17 @@ export class CollapsedSweep extends Sweep {
   }
 
   protected updateLocation(d: number): boolean {
-    const { model, summaries, deviation, weighted, conditional, centre, innovation, rng } = this;
+    const { model, summaries, deviation, weighted, conditional, innovation, rng } = this;
     const { size, p } = model;
     const { beta, tau } = this.state;
     const { relaxation, scores } = this.rescaling;
     const at = d * (p + 1);
 
-    // Standardised, beta is independent of lambda and tau, so it can wait while they move.
-    conditional.factorize(model.gramStart[d], tau[d]);
-    const conflict = conditional.conflict(summaries, at, centre);
-    for (let k = 0; k < p; k++) deviation[k] = beta[d * p + k] - summaries[at + k];
-    conditional.standardize(deviation, centre);
+    const conflict = conditional.enter(d);
     const moved = model.fixedLambda === undefined && this.moveLambda(d, conflict);
-
     // Over-relaxation (Adler 1981): smooth changes cross the field in fewer sweeps.
-    for (let k = 0; k < p; k++) {
-      deviation[k] = relaxation[k] * deviation[k] + innovation[k] * rng.normal();
-    }
-    if (moved) this.proposed.unstandardize(deviation, this.proposedCentre);
-    else conditional.unstandardize(deviation, centre);
+    for (let k = 0; k < p; k++) deviation[k] = innovation[k] * rng.normal();
+    conditional.leave(moved, relaxation, deviation);
     this.drawTau(d);
     for (let k = 0; k < p; k++) {
       beta[d * p + k] = summaries[at + k] + deviation[k];
@@ -86,7 +76,7 @@ export class CollapsedSweep extends Sweep {
    * the raw form. There tau moves too, so that tau g^(2 lambda) stays as it is.
    */
   private moveLambda(d: number, conflict: number): boolean {
-    const { model, proposal, proposed, rng, isWalking } = this;
+    const { model, proposal, rng, isWalking } = this;
     const { p, lambdaRange } = model;
     const current = this.state.lambda[d];
     const tau = this.state.tau[d];
@@ -110,11 +100,10 @@ export class CollapsedSweep extends Sweep {
       if (model.isRaw) {
         const logChange = 2 * (current - lambda) * model.logStretch[d];
         newTau *= Math.exp(logChange);
-        proposed.factorize(model.gramStart[d], newTau);
-        logRatio += model.tauShape * logChange - proposed.logRootRatio(this.conditional);
+        logRatio += model.tauShape * logChange;
       }
       const before = tau * this.summaries[d * (p + 1) + p] + conflict;
-      const after = newTau * proposal[p] + proposed.conflict(proposal, 0, this.proposedCentre);
+      const after = newTau * proposal[p] + this.conditional.propose(proposal, newTau);
       moved = accepts(logRatio + (before - after) / 2, rng);
     }
     if (moved) this.accept(d, lambda);

@@ -4,7 +4,17 @@ import { sliceStep } from "../../../samplers/slice-step";
 import { logDeterminant } from "../../../spatial/log-determinant";
 import type { StmModel, StmState } from "../model";
 import type { PhiPrior } from "../options";
-import type { NeighbourPrior } from "./neighbour-prior";
+
+/** beta' beta and beta' H beta of each field. */
+interface FieldSums {
+  squares: Float64Array;
+  roughness: Float64Array;
+}
+
+/** The rate of the gamma distribution of field k's nu, given its beta and phi. */
+export function nuRate(model: StmModel, sums: FieldSums, k: number, phi: number): number {
+  return model.nuPrior.rate + (sums.squares[k] + phi * Math.max(0, sums.roughness[k])) / 2;
+}
 
 /** The prior density of log phi, inside its range. */
 export function logPhiPrior({ distribution }: PhiPrior): (logPhi: number) => number {
@@ -25,24 +35,22 @@ export class FieldUpdate {
     this.logPrior = logPhiPrior(model.phiPrior);
   }
 
-  update(sums: Pick<NeighbourPrior, "squares" | "roughness">): void {
+  update(sums: FieldSums): void {
     const { model, state, rng } = this;
     const shape = model.nuPrior.shape + model.size / 2;
     const [lowest, highest] = model.phiPrior.range;
     model.fields.forEach(({ phi: spectrum }, k) => {
-      const rateAt = (phi: number): number =>
-        model.nuPrior.rate + (sums.squares[k] + phi * Math.max(0, sums.roughness[k])) / 2;
       if (typeof spectrum !== "number") {
         // nu is integrated out, since the data fix little but its product with phi.
         const logDensity = (logPhi: number): number =>
           this.logPrior(logPhi) +
           logDeterminant(spectrum, Math.exp(logPhi)) / 2 -
-          shape * Math.log(rateAt(Math.exp(logPhi)));
+          shape * Math.log(nuRate(model, sums, k, Math.exp(logPhi)));
         const start = Math.log(state.phi[k]);
         const next = sliceStep(logDensity, start, 2, rng, Math.log(lowest), Math.log(highest));
         state.phi[k] = Math.exp(next);
       }
-      state.nu[k] = rng.gamma(shape) / rateAt(state.phi[k]);
+      state.nu[k] = rng.gamma(shape) / nuRate(model, sums, k, state.phi[k]);
     });
   }
 }

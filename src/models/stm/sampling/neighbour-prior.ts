@@ -1,5 +1,6 @@
 import type { Laplacian } from "../../../spatial/laplacian";
 import type { StmModel, StmState } from "../model";
+import { MOST_UNROLLED } from "./unrolled-conditional";
 
 /** Up to four coefficients with one H, whose neighbour sums share a pass over its row. */
 interface Group {
@@ -16,6 +17,7 @@ interface Group {
  */
 export class NeighbourPrior {
   readonly mean: Float64Array;
+  /** Padded with 1 past the last coefficient. */
   readonly precision: Float64Array;
   /** beta' beta of each field, once every location is settled. */
   readonly squares: Float64Array;
@@ -34,8 +36,9 @@ export class NeighbourPrior {
     private readonly state: StmState,
   ) {
     this.p = p;
-    [this.mean, this.precision, this.squares, this.roughness, this.before, this.after] = Array.from(
-      { length: 6 },
+    this.precision = new Float64Array(Math.max(p, MOST_UNROLLED)).fill(1);
+    [this.mean, this.squares, this.roughness, this.before, this.after] = Array.from(
+      { length: 5 },
       () => new Float64Array(p),
     );
     this.diagonals = fields.map(({ laplacian }) => laplacian.diagonal);

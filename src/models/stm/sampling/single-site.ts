@@ -3,7 +3,7 @@ import type { Rng } from "../../../random/rng";
 import type { StmModel, StmState } from "../model";
 import { ExactProfiles } from "../tables/profile";
 import type { SingleSiteGibbs } from "../types";
-import { accepts } from "./lambda-walk";
+import { accepts } from "./random-walk";
 import { Sweep } from "./sweep";
 
 /**

@@ -3,8 +3,8 @@ import type { Kernel, KernelState } from "../../../samplers/kernel";
 import type { StmModel, StmState } from "../model";
 import type { Summarizer } from "../tables/profile";
 import { FieldUpdate } from "./fields";
-import { LambdaWalk } from "./lambda-walk";
 import { NeighbourPrior } from "./neighbour-prior";
+import { RandomWalk } from "./random-walk";
 
 /** A kernel that updates each location in turn, and then each field's phi and nu. */
 export abstract class Sweep implements Kernel {
@@ -12,7 +12,7 @@ export abstract class Sweep implements Kernel {
   readonly stats = { acceptance: 0 };
 
   protected readonly prior: NeighbourPrior;
-  protected readonly walk: LambdaWalk;
+  protected readonly walk: RandomWalk;
   /** b and R of each location at its current lambda, and of one location at a proposed lambda. */
   protected readonly summaries: Float64Array;
   protected readonly proposal: Float64Array;
@@ -32,7 +32,7 @@ export abstract class Sweep implements Kernel {
   ) {
     const { size, p } = model;
     this.prior = new NeighbourPrior(model, state);
-    this.walk = new LambdaWalk(model, rng);
+    this.walk = new RandomWalk(model.tables.width, rng);
     this.fields = new FieldUpdate(model, state, rng);
     this.summaries = new Float64Array(size * (p + 1));
     this.proposal = new Float64Array(p + 1);

@@ -16,6 +16,9 @@ const DROP_PER_ERROR = 1000;
 /** A series has converged once at least this many of its last terms can be dropped. */
 const SPARE_TERMS = 2;
 
+/** Those terms count this many times over, to stand for the terms beyond the nodes' reach. */
+const TAIL_ALLOWANCE = 4;
+
 /** More than values from 1e-300 to 1 need; rounding noise must not be chased for ever. */
 const MOST_PIECES = 100;
 
@@ -135,8 +138,9 @@ export class Tabulator {
     for (let j = DEGREE; j > 0; j--) {
       for (let k = 0; k < p; k++) whitened[k] = terms[j * series + k];
       multiplyLowerTransposed(this.profiles.leastSquares.factor, p, whitened, whitened);
-      inCoefficients += Math.sqrt(count[this.d] * dot(whitened, whitened));
-      inLikelihood += count[this.d] * Math.abs(terms[j * series + p]);
+      const times = j >= NODES - SPARE_TERMS ? TAIL_ALLOWANCE : 1;
+      inCoefficients += times * Math.sqrt(count[this.d] * dot(whitened, whitened));
+      inLikelihood += times * count[this.d] * Math.abs(terms[j * series + p]);
       if (!(Math.max(inCoefficients, inLikelihood) <= tolerance)) return j + 1;
     }
     return 1;

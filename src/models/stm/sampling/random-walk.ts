@@ -1,21 +1,21 @@
 import type { Rng } from "../../../random/rng";
-import type { StmModel } from "../model";
 
 /** The best acceptance rate of a random walk in one dimension. */
 const TARGET_ACCEPTANCE = 0.44;
 
-/** Random-walk proposals of lambda, with a step for each location that adapts during warm-up. */
-export class LambdaWalk {
+/** Random-walk proposals of many numbers, each with a step that adapts during warm-up. */
+export class RandomWalk {
   /** Saved with the chain. */
   readonly steps: Float32Array;
   private growth = 1;
   private shrinkage = 1;
 
+  /** @param sds A guess at each number's posterior sd. */
   constructor(
-    { tables }: StmModel,
+    sds: Float64Array,
     private readonly rng: Rng,
   ) {
-    this.steps = new Float32Array(tables.width.length).map((_, d) => 2.4 * tables.width[d]);
+    this.steps = new Float32Array(sds).map((sd) => 2.4 * sd);
   }
 
   /** Sets how fast steps adapt, from the number of sweeps that have walked. */
@@ -25,12 +25,12 @@ export class LambdaWalk {
     this.shrinkage = Math.exp(-gain * TARGET_ACCEPTANCE);
   }
 
-  propose(d: number, lambda: number): number {
-    return lambda + this.steps[d] * this.rng.normal();
+  propose(index: number, from: number): number {
+    return from + this.steps[index] * this.rng.normal();
   }
 
-  learn(d: number, wasAccepted: boolean): void {
-    this.steps[d] *= wasAccepted ? this.growth : this.shrinkage;
+  learn(index: number, wasAccepted: boolean): void {
+    this.steps[index] *= wasAccepted ? this.growth : this.shrinkage;
   }
 }
 
