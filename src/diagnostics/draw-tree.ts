@@ -14,6 +14,9 @@ const DEEPEST = 32;
 
 /** Every scalar in a tree of draws, named as in `beta.age[3]`. A tree without names is `x`. */
 export function listScalars(argument: string, tree: DrawTree): NamedChains[] {
+  if (["seed", "draws", "checkpoint"].every((key) => Object.hasOwn(tree ?? {}, key))) {
+    throw new InputError(`${argument} is a whole fit: pass fit.draws`);
+  }
   const scalars: NamedChains[] = [];
   const visit = (node: unknown, path: string, depth: number): void => {
     if (node === undefined && depth > 0) return;

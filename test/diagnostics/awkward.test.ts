@@ -149,6 +149,7 @@ test("bad input is an InputError that names it", () => {
     [() => quantiles(chains, [0.5, -1]), "probabilities[1] must be at least 0"],
     [() => summarize({ draws: chains, seed: 1 }), "draws.seed must hold chains"],
     [() => summarize({ mu: chains[0] }), "draws.mu[0] must be an array of draws"],
+    [() => summarize({ draws: chains, seed: 1, checkpoint: {} }), "pass fit.draws"],
     [() => summarize(loop), "nests without end"],
   ]) {
     expect(call).toThrow(InputError);

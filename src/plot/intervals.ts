@@ -1,0 +1,116 @@
+import type { Markish } from "@observablehq/plot";
+import type { Chains, DrawTree } from "../diagnostics/chains";
+import { quantileOfSorted } from "../diagnostics/quantiles";
+import { checkBoolean, checkNumber, isList } from "../input/check";
+import { InputError, show } from "../input/errors";
+import { extentOf, formatPercent } from "./axis";
+import { DISTINCT_COLORS, GREY, seriesColor } from "./colors";
+import { sortFinite } from "./density";
+import { type Figure, startFigure } from "./figure";
+import type { DrawsOptions, IntervalOptions } from "./options";
+import { readScalars, ROWS, selectParameters } from "./select";
+
+/** Intervals in named rows. A row has a place for each series, which may be empty. */
+export interface Forest {
+  /** The names of the series. One series needs none. */
+  series: readonly string[];
+  rows: { name: string; draws: (Chains | undefined)[] }[];
+  probability: number;
+  /** Where a dashed line is drawn. */
+  reference?: number;
+  label?: string;
+}
+
+/**
+ * Posterior medians with their central 50% and 95% intervals, one row for each scalar.
+ *
+ * @param options With `compare: true`, `draws` holds the draws of several fits by name, and each
+ *   row shows them side by side.
+ * @example
+ * await plotIntervals(fit.draws, { parameters: ["theta"] });
+ * await plotIntervals({ pooled: a.draws, separate: b.draws }, { compare: true });
+ */
+export async function plotIntervals(
+  draws: DrawTree,
+  options: DrawsOptions & IntervalOptions & { compare?: boolean } = {},
+): Promise<string> {
+  const figure = await startFigure(options, ["parameters", "probability", "compare"]);
+  const compare = checkBoolean("compare", options.compare ?? false);
+  const fits = compare ? readSeries<DrawTree>("draws", draws) : [["", draws] as const];
+  const scalars = fits.map(([name, tree]) =>
+    readScalars(compare ? `draws.${name}` : "draws", tree),
+  );
+  const names = new Set(scalars.flatMap((byName) => [...byName.keys()]));
+  const { chosen, remark } = selectParameters(options.parameters, names, ROWS);
+  addForest(figure, {
+    series: compare ? fits.map(([name]) => name) : [],
+    rows: chosen.map((name) => ({ name, draws: scalars.map((fit) => fit.get(name)?.chains) })),
+    probability: readProbability(options),
+  });
+  figure.note(remark);
+  return figure.finish("Posterior intervals");
+}
+
+export function readProbability({ probability = 0.95 }: IntervalOptions): number {
+  return checkNumber("probability", probability, { min: 0.5, below: 1 });
+}
+
+/** The entries of an object of things to compare, each of which gets a colour. */
+export function readSeries<T>(name: string, value: unknown): [string, T][] {
+  if (typeof value !== "object" || value === null || isList(value)) {
+    throw new InputError(`${name} must be an object, but is ${show(value)}`);
+  }
+  const entries = Object.entries(value);
+  if (entries.length > 0 && entries.length <= DISTINCT_COLORS) return entries;
+  throw new InputError(
+    `${name} must have 1 to ${DISTINCT_COLORS} entries to compare, but has ${entries.length}`,
+  );
+}
+
+export function addForest(figure: Figure, forest: Forest): void {
+  const { series, rows, probability, reference, label } = forest;
+  const { Plot } = figure;
+  const places = Math.max(1, series.length);
+  const tail = (1 - probability) / 2;
+  const intervals = rows.flatMap(({ draws }, row) =>
+    draws.flatMap((chains, place) => {
+      if (!chains) return [];
+      const sorted = sortFinite(chains);
+      const at = (p: number): number => quantileOfSorted(sorted, p);
+      const y = row + (place - (places - 1) / 2) / (places + 1);
+      const outer = [at(tail), at(1 - tail)];
+      return { y, color: seriesColor(place), median: at(0.5), inner: [at(0.25), at(0.75)], outer };
+    }),
+  );
+  const bars = (part: "inner" | "outer", strokeWidth: number): Markish =>
+    Plot.ruleY(intervals, {
+      y: "y",
+      x1: (interval) => interval[part][0],
+      x2: (interval) => interval[part][1],
+      stroke: "color",
+      strokeWidth,
+    });
+  const references = reference === undefined ? [] : [reference];
+  const chart = {
+    x: { domain: extentOf([references, ...intervals.map(({ outer }) => outer)], 0.04), label },
+    y: {
+      domain: [rows.length - 0.5, -0.5] as [number, number],
+      names: rows.map(({ name }) => name),
+    },
+    marks: [
+      Plot.ruleY(
+        rows.slice(1).map((_, row) => row + 0.5),
+        { stroke: "#eeeeee" },
+      ),
+      Plot.ruleX(references, { stroke: GREY, strokeDasharray: "4 3" }),
+      bars("outer", 1.2),
+      bars("inner", 3.5),
+      Plot.dot(intervals, { x: "median", y: "y", r: 2.6, fill: "#ffffff", stroke: "color" }),
+    ],
+  };
+  if (series.length > 0) {
+    figure.legend(series.map((name, place) => ({ label: name, color: seriesColor(place) })));
+  }
+  figure.charts([chart], figure.width, 46 + rows.length * (11 + 8 * places));
+  figure.note(`Medians, with central 50% and ${formatPercent(probability)} intervals.`);
+}

@@ -1,0 +1,224 @@
+import { readNumbers, type Vector } from "../../input/arrays";
+import { checkChoice, checkInteger } from "../../input/check";
+import { InputError } from "../../input/errors";
+import type { PosteriorMaps } from "../../models/stm/types";
+import type { Space } from "../../spatial/space";
+import { PALE } from "../colors";
+import { type Figure, LINE, panelTitle, startFigure } from "../figure";
+import type { FigureOptions, MapOptions } from "../options";
+import { place } from "../svg";
+import {
+  countOf,
+  cutSlice,
+  defaultAxis,
+  describeVolume,
+  indicesOf,
+  type Slice,
+  type Volume,
+} from "./geometry";
+import { BAR_HEIGHT, colorMap, drawColorBar } from "./layer";
+import {
+  checkMaps,
+  isOneMap,
+  isTested,
+  readLattice,
+  readMap,
+  readThreshold,
+  type Threshold,
+} from "./read-map";
+import { addTiles } from "./tiles";
+
+const MAP_KEYS = ["pFwe", "threshold", "scale", "range", "label"];
+const USUAL_SLICES = 24;
+const MOST_SLICES = 400;
+
+/**
+ * A flat map as one image, or a volume as three slices through one voxel. Given a coefficient's
+ * maps it shows `z`, in grey where `pFwe` misses the threshold; given `lambda` or `tau`, the mean.
+ *
+ * @param map A value for each location inside the mask, or a fit's maps of one parameter.
+ * @param options `at` is the voxel's grid indices: by default, those of the value furthest from 0.
+ * @example
+ * await plotSlices(fit.space, fit.maps.beta.age);
+ * await plotSlices(fit.space, fit.maps.lambda.sd, { at: [45, 54, 45], label: "sd of lambda" });
+ */
+export async function plotSlices(
+  space: Space,
+  map: Vector | PosteriorMaps,
+  options: MapOptions & { at?: Vector } = {},
+): Promise<string> {
+  const figure = await startFigure(options, [...MAP_KEYS, "at"]);
+  const shown = readShown(space, map, options);
+  const { volume } = shown;
+  const at =
+    options.at === undefined ? findPeak(volume, shown.values) : readVoxel(volume, options.at);
+  const isFlat = volume.axes.some((axis) => countOf(axis) === 1);
+  const slices = (isFlat ? [defaultAxis(volume)] : [0, 1, 2]).map((axis) =>
+    cutSlice(volume, axis, at[axis] ?? 0),
+  );
+  await addMap(figure, shown, slices, slices.length);
+  return figure.finish("Slices of a map");
+}
+
+/**
+ * Parallel slices of a volume in a grid. It takes the same maps as {@link plotSlices}.
+ *
+ * @param options `axis` is the grid's axis to cut across: by default the most upright. `slices` is
+ *   how many to spread over the mask, 24 by default, or a list of their indices.
+ * @example
+ * await plotMontage(fit.space, fit.maps.beta.age, { threshold: 0.01, slices: 12 });
+ */
+export async function plotMontage(
+  space: Space,
+  map: Vector | PosteriorMaps,
+  options: MapOptions & { axis?: 0 | 1 | 2; slices?: number | Vector } = {},
+): Promise<string> {
+  const figure = await startFigure(options, [...MAP_KEYS, "axis", "slices"]);
+  const shown = readShown(space, map, options);
+  const { volume, threshold } = shown;
+  const axis = readAxis(volume, options.axis);
+  const indices = readSlices(volume, axis, options.slices ?? USUAL_SLICES);
+  const slices = indices.map((index) => cutSlice(volume, axis, index));
+  // Half as wide again as it is high, while each tile has room for its caption.
+  const wanted = Math.sqrt((1.5 * slices.length * slices[0].height) / slices[0].width);
+  const most = Math.min(slices.length, Math.ceil(wanted), Math.floor(figure.width / 80));
+  await addMap(figure, shown, slices, Math.ceil(slices.length / Math.ceil(slices.length / most)));
+  if (threshold) {
+    const isCut = new Set(indices);
+    const missed = volume.space.cells.filter(
+      (cell, i) =>
+        threshold.pFwe[i] <= threshold.level && !isCut.has(indicesOf(volume, cell)[axis]),
+    );
+    if (missed.length > 0) figure.note(`${missed.length} of those that pass lie in other slices.`);
+  }
+  return figure.finish("Montage of a map");
+}
+
+/**
+ * The posterior mean, sd and standardised map (mean / sd) of one parameter in a row, each with its
+ * colour bar. `lambda` and `tau` have no standardised map.
+ *
+ * @param options For a volume, `axis` as in {@link plotMontage}, and the index of the `slice`: by
+ *   default that of the value furthest from 0 in the standardised map, or else in the mean.
+ * @example
+ * await plotPosteriorMaps(fit.space, fit.maps.beta.age);
+ */
+export async function plotPosteriorMaps(
+  space: Space,
+  maps: PosteriorMaps,
+  options: FigureOptions & { axis?: 0 | 1 | 2; slice?: number } = {},
+): Promise<string> {
+  const figure = await startFigure(options, ["axis", "slice"]);
+  const volume = describeVolume(readLattice(space));
+  const { standardized } = checkMaps(maps);
+  const read = (key: string, map: Vector): Float64Array =>
+    readMap(`maps.${key}`, map, volume.space);
+  const [mean, sd] = [read("mean", maps.mean), read("sd", maps.sd)];
+  const ratio = standardized && read("standardized", standardized);
+  const axis = readAxis(volume, options.axis);
+  const { slice: index = findPeak(volume, ratio ?? mean)[axis] } = options;
+  const slice = cutSlice(volume, axis, checkIndex("slice", index, volume, axis));
+
+  const layers = [colorMap(figure, volume.space, mean, {}), colorMap(figure, volume.space, sd, {})];
+  if (ratio) layers.push(colorMap(figure, volume.space, ratio, { scale: "diverging" }));
+  const columns = layers.length;
+  const room = figure.width / columns;
+  const titles = ["mean", "sd", "mean / sd"].slice(0, columns);
+  figure.grid(
+    titles.map((title) => panelTitle(title, 5, room)),
+    columns,
+    LINE + 4,
+  );
+  await addTiles(
+    figure,
+    layers.map((layer) => ({ slice, layer })),
+    columns,
+  );
+  figure.grid(
+    layers.map((layer) => drawColorBar(figure, layer, room)),
+    columns,
+    BAR_HEIGHT - 14,
+  );
+  return figure.finish("Posterior mean, sd and standardised maps");
+}
+
+/** One map, with how it is to be coloured. */
+interface Shown {
+  volume: Volume;
+  values: Float64Array;
+  threshold?: Threshold;
+  coloring: MapOptions;
+}
+
+function readShown(space: Space, map: Vector | PosteriorMaps, options: MapOptions): Shown {
+  const lattice = readLattice(space);
+  const maps = isOneMap(map) ? undefined : checkMaps(map);
+  const z = maps && isTested(maps) ? maps.z : undefined;
+  const values = readMap("map", z ?? maps?.mean ?? (map as Vector), lattice);
+  const pFwe = options.pFwe ?? maps?.pFwe;
+  const threshold = readThreshold(pFwe, options, lattice);
+  const label = options.label ?? (maps && (z ? "z" : "posterior mean"));
+  const scale = options.scale ?? (z ? "diverging" : undefined);
+  const coloring = { range: options.range, label, scale };
+  return { volume: describeVolume(lattice), values, threshold, coloring };
+}
+
+async function addMap(
+  figure: Figure,
+  shown: Shown,
+  slices: Slice[],
+  columns: number,
+): Promise<void> {
+  const { volume, values, threshold, coloring } = shown;
+  const layer = colorMap(figure, volume.space, values, coloring, threshold);
+  await addTiles(
+    figure,
+    slices.map((slice) => ({ slice, layer })),
+    columns,
+  );
+  const width = Math.min(figure.width, 400);
+  figure.add(place((figure.width - width) / 2, 0, drawColorBar(figure, layer, width)), BAR_HEIGHT);
+  if (!threshold) return;
+  const { pFwe, level } = threshold;
+  const passed = pFwe.filter((p) => p <= level).length;
+  figure.legend([{ label: `pFwe above ${level}`, color: PALE, shape: "area" }]);
+  figure.note(`${passed} of ${pFwe.length} locations pass the threshold.`);
+}
+
+/** The grid indices of the value furthest from 0. */
+function findPeak(volume: Volume, values: Float64Array): number[] {
+  let [peak, furthest] = [0, -1];
+  values.forEach((value, location) => {
+    if (Math.abs(value) > furthest) [peak, furthest] = [location, Math.abs(value)];
+  });
+  return indicesOf(volume, volume.space.cells[peak]);
+}
+
+function readAxis(volume: Volume, axis = defaultAxis(volume)): number {
+  return checkChoice("axis", axis, [0, 1, 2]);
+}
+
+function checkIndex(name: string, index: number, { space }: Volume, axis: number): number {
+  return checkInteger(name, index, { min: 0, below: space.shape[axis] ?? 1 });
+}
+
+function readVoxel(volume: Volume, given: Vector): number[] {
+  const at = Array.from(readNumbers("at", given));
+  const { length } = volume.space.shape;
+  if (at.length !== length)
+    throw new InputError(`at needs ${length} indices, but has ${at.length}`);
+  return at.map((index, axis) => checkIndex(`at[${axis}]`, index, volume, axis));
+}
+
+function readSlices(volume: Volume, axis: number, given: number | Vector): number[] {
+  const limits = { min: 1, max: MOST_SLICES };
+  if (typeof given !== "number") {
+    const indices = Array.from(readNumbers("slices", given));
+    checkInteger("the number of slices", indices.length, limits);
+    return indices.map((index, i) => checkIndex(`slices[${i}]`, index, volume, axis));
+  }
+  const depth = countOf(volume.axes[axis]);
+  const length = Math.min(depth, checkInteger("slices", given, limits));
+  const { first } = volume.axes[axis];
+  return Array.from({ length }, (_, i) => first + Math.floor(((i + 0.5) * depth) / length));
+}

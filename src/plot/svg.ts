@@ -1,0 +1,79 @@
+type Attributes = Record<string, string | number | undefined>;
+
+/** The size of ordinary text, and a generous mean width of its characters, in pixels. */
+export const FONT_SIZE = 11;
+export const CHARACTER_WIDTH = 6.8;
+
+/** Text that stays text in XML. Characters that XML forbids outright become U+FFFD. */
+function escapeXml(text: string): string {
+  return text
+    .replace(/[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "\ufffd")
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll('"', "&quot;");
+}
+
+/** An element around `markup`. Attributes are escaped, and numbers kept to 1/100 of a pixel. */
+export function element(name: string, attributes: Attributes, markup = ""): string {
+  let tag = `<${name}`;
+  for (const [key, value] of Object.entries(attributes)) {
+    if (value === undefined) continue;
+    tag += ` ${key}="${typeof value === "number" ? Number(value.toFixed(2)) : escapeXml(value)}"`;
+  }
+  return markup ? `${tag}>${markup}</${name}>` : `${tag}/>`;
+}
+
+/** An element that holds only text. */
+export function textElement(name: string, content: string, attributes: Attributes = {}): string {
+  return element(name, attributes, escapeXml(content));
+}
+
+/** `markup`, moved right by `x` and down by `y`. */
+export function place(x: number, y: number, markup: string): string {
+  return element("g", { transform: `translate(${Math.round(x)},${Math.round(y)})` }, markup);
+}
+
+/** One line of text, cut to about `width` pixels. */
+export function shorten(text: string, width: number): string {
+  const characters = [...text.replace(/\s+/g, " ")];
+  const most = Math.max(2, Math.floor(width / CHARACTER_WIDTH));
+  return characters.length > most
+    ? `${characters.slice(0, most - 1).join("")}…`
+    : characters.join("");
+}
+
+const GEOMETRY = [
+  "d",
+  "transform",
+  "x",
+  "y",
+  "x1",
+  "x2",
+  "y1",
+  "y2",
+  "cx",
+  "cy",
+  "width",
+  "height",
+];
+
+/**
+ * The contents of one of Plot's charts as XML. A document's own serialiser writes HTML, and would
+ * keep Plot's style sheet, which a strict Content Security Policy refuses.
+ */
+export function serializeChildren(parent: Element): string {
+  return Array.from(parent.childNodes, (node) => {
+    if (node.nodeType === node.TEXT_NODE) return escapeXml(node.textContent ?? "");
+    const child = node as Element;
+    if (child.localName === "style") return "";
+    const attributes: Attributes = {};
+    for (const { name, value } of child.attributes) {
+      if (name === "style" || name.startsWith("aria-")) continue;
+      attributes[name] = GEOMETRY.includes(name)
+        ? value.replace(/(\.\d\d)\d+(?![\de])/g, "$1")
+        : value;
+    }
+    return element(child.localName, attributes, serializeChildren(child));
+  }).join("");
+}
