@@ -9,3 +9,4 @@ export * from "./run/index";
 export * from "./modeling/index";
 export * from "./models/eiv/index";
 export * from "./models/stm/index";
+export { mergeFits } from "./merge-fits";

@@ -11,6 +11,8 @@ export interface RngState {
   i: number;
   w: number;
   X: Int32Array;
+  /** Uniform numbers that were made ahead and are not yet used. */
+  pending: Float64Array;
 }
 
 /** A stream of random numbers, from {@link createRng}. */
@@ -34,24 +36,38 @@ export interface Rng {
 }
 
 interface UniformSource {
-  double: () => number;
-  state: () => RngState;
+  /** How many numbers to make at a time. */
+  blockSize: number;
+  fill(block: Float64Array): void;
+  state(): Omit<RngState, "pending">;
 }
 
 class Stream implements Rng {
-  constructor(private source: UniformSource) {}
+  private readonly block: Float64Array;
+  private used: number;
+
+  constructor(private source: UniformSource) {
+    this.block = new Float64Array(source.blockSize);
+    this.used = source.blockSize;
+  }
 
   uniform(): number {
-    return this.source.double();
+    if (this.used === this.block.length) this.refill();
+    return this.block[this.used++];
+  }
+
+  private refill(): void {
+    this.source.fill(this.block);
+    this.used = 0;
   }
 
   integer(count: number): number {
-    return Math.floor(this.source.double() * count);
+    return Math.floor(this.uniform() * count);
   }
 
   normal(): number {
     // The leading bits of one uniform choose the layer, and the rest a signed place along it.
-    const scaled = this.source.double() * LAYERS;
+    const scaled = this.uniform() * LAYERS;
     const layer = scaled | 0;
     const x = (2 * (scaled - layer) - 1) * WIDTHS[layer];
     return Math.abs(x) < WIDTHS[layer + 1] ? x : this.normalAtEdge(layer, x);
@@ -70,7 +86,7 @@ class Stream implements Rng {
   }
 
   exponential(): number {
-    return -Math.log(this.source.double());
+    return -Math.log(this.uniform());
   }
 
   /** Marsaglia and Tsang's squeeze: d (1 + c x)^3 is nearly gamma for a normal x. */
@@ -83,7 +99,7 @@ class Stream implements Rng {
       const root = 1 + c * x;
       if (root <= 0) continue;
       const v = root * root * root;
-      const u = this.source.double();
+      const u = this.uniform();
       const square = x * x;
       if (u < 1 - 0.0331 * square * square) return d * v;
       if (Math.log(u) < 0.5 * square + d * (1 - v + Math.log(v))) return d * v;
@@ -100,11 +116,13 @@ class Stream implements Rng {
   }
 
   save(): RngState {
-    return this.source.state();
+    return { ...this.source.state(), pending: this.block.slice(this.used) };
   }
 
-  restore(state: RngState): void {
-    this.source = xor4096(0, { state });
+  restore({ pending, ...state }: RngState): void {
+    this.source = seeded(state);
+    this.used = this.block.length - pending.length;
+    this.block.set(pending, this.used);
   }
 }
 
@@ -135,16 +153,39 @@ export function createRng(seed: Seed | (() => number) = freshSeed(), stream: See
   const hasher = new Hasher().text(JSON.stringify([checkSeed(seed), checkSeed(stream)]));
   const X = new Int32Array(128);
   for (let i = 0; i < X.length; i += 4) X.set(hasher.squeeze(), i);
-  return new Stream(xor4096(0, { state: { i: 127, w: hasher.squeeze()[0], X } }));
+  return new Stream(seeded({ i: 127, w: hasher.squeeze()[0], X }));
+}
+
+/**
+ * The numbers of xor4096's `double()`, made in blocks from its `int32()`. Its functions are
+ * closures, which engines stop inlining once there are two generators; a call that returns a
+ * double then allocates, where one that returns an integer does not.
+ */
+function seeded(state: Omit<RngState, "pending">): UniformSource {
+  const generator = xor4096(0, { state });
+  return {
+    blockSize: 64,
+    fill: (block) => fillUniform(block, generator.int32),
+    state: generator.state,
+  };
+}
+
+function fillUniform(block: Float64Array, int32: () => number): void {
+  for (let i = 0; i < block.length;) {
+    const u = (int32() >>> 11) * 2 ** -21 + (int32() >>> 0) * 2 ** -53;
+    if (u > 0) block[i++] = u;
+  }
 }
 
 function wrap(random: () => number): UniformSource {
   return {
-    double(): number {
+    blockSize: 1,
+    fill(block): void {
       const u = random();
-      if (u > 0 && u < 1) return u;
-      if (u === 0) return 2 ** -54;
-      throw new InputError(`the wrapped generator must return numbers in [0, 1), not ${show(u)}`);
+      if (typeof u !== "number" || !(u >= 0 && u < 1)) {
+        throw new InputError(`the wrapped generator must return numbers in [0, 1), not ${show(u)}`);
+      }
+      block[0] = u || 2 ** -54;
     },
     state(): never {
       throw new InputError("a wrapped generator has no state to save; use a seed");

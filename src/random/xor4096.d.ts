@@ -7,5 +7,5 @@ declare module "seedrandom/lib/xor4096.js" {
   export default function xor4096(
     seed: number,
     options: { state: State },
-  ): { double: () => number; state: () => State };
+  ): { int32: () => number; state: () => State };
 }

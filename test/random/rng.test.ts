@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import xor4096 from "seedrandom/lib/xor4096.js";
 import { Hasher } from "../../src/random/hash";
 import { createRng } from "../../src/random/rng";
 import { HEIGHTS, WIDTHS } from "../../src/random/ziggurat";
@@ -87,4 +88,10 @@ test("hashes tell data apart by value, order and grouping", () => {
   expect(digest([0, NaN, 2])).toBe(digest(Float32Array.of(-0, -NaN, 2)));
   const different = [digest([1, 2]), digest([2, 1]), digest([1], [2]), digest([1, 2, 0])];
   expect(new Set(different).size).toBe(4);
+});
+
+test("the uniform numbers are those of seedrandom's xor4096", () => {
+  const rng = createRng(5);
+  const { double } = xor4096(0, { state: rng.save() });
+  expect(take(1000, () => rng.uniform())).toEqual(take(1000, () => double()));
 });

@@ -1,0 +1,36 @@
+import { checkChoice } from "./input/check";
+import type { Density } from "./modeling/define-density";
+import type { Model } from "./modeling/define-model";
+import { sample } from "./modeling/sample";
+import { fitEiv } from "./models/eiv/fit";
+import type { EivData, EivOptions } from "./models/eiv/types";
+import { fitStm } from "./models/stm/fit";
+import type { StmData, StmOptions } from "./models/stm/types";
+import { mergeCheckpoints } from "./run/merge";
+import type { FitBase } from "./run/types";
+import type { Target } from "./samplers/kernel";
+
+/**
+ * Joins fits that ran different `chainNumbers` of one seed into exactly the fit of a single run.
+ * Nothing is sampled again.
+ *
+ * @param data What the fits were made from: the first argument of `fitEiv`, `fitStm` or `sample`.
+ * @param options Options of that function, such as `workers` or `permutations`. Those that the fits
+ * had are remembered, unless they hold functions.
+ * @example
+ * const parts = await Promise.all(
+ *   [0, 1, 2, 3].map((chain) => fitEiv(data, { seed: 1, chainNumbers: [chain] })),
+ * );
+ * const fit = await mergeFits(parts, data);
+ */
+export async function mergeFits<Fit extends FitBase>(
+  fits: readonly Fit[],
+  data: EivData | StmData | Model | Density | Target,
+  options: Omit<EivOptions, "resume"> | Omit<StmOptions, "resume"> = {},
+): Promise<Fit> {
+  const resume = mergeCheckpoints(fits);
+  const fitters = { fitEiv, fitStm, sample };
+  const name = checkChoice("the model of fits[0]", resume.model, ["fitEiv", "fitStm", "sample"]);
+  const fit = fitters[name] as (data: unknown, options: object) => Promise<FitBase>;
+  return (await fit(data, { ...options, resume })) as Fit;
+}
