@@ -58,8 +58,11 @@ export function buildKernel(sampler: Sampler, context: GuardedContext): Kernel {
   if (!logDensityGradient) {
     throw new InputError(`${kind}() needs the target's gradient: give one, or use slice()`);
   }
-  const trajectory =
-    kind === "nuts" ? new NoUTurnTree(options, context) : new JitteredPath(options, context);
-  const kernel = new HamiltonianKernel(options, trajectory, context);
+  // hmc warms up on trees too. They measure its path, and they come in from a far start where a
+  // path, which must keep its last point or none, is rejected for ever.
+  const depth = kind === "nuts" ? options.maxDepth : Math.ceil(Math.log2(2 * options.maxSteps));
+  const warmup = new NoUTurnTree(depth, context);
+  const sampling = kind === "nuts" ? warmup : new JitteredPath(options, context);
+  const kernel = new HamiltonianKernel(options, { warmup, sampling }, context);
   return new WatchedKernel(kernel, context, readSupport({}, dimension));
 }

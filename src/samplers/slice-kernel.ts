@@ -54,8 +54,8 @@ export class SliceKernel implements Kernel {
   step(): void {
     const { position, rng } = this.context;
     const { widths, support } = this;
-    this.stats.evaluations = 0;
     if (Number.isNaN(this.logDensity)) this.start();
+    this.stats.evaluations = 0;
     const rate = this.adapting ? 1 / Math.sqrt(++this.widthUpdates + 1) : 0;
     for (let i = 0; i < widths.length; i++) {
       this.line = i;

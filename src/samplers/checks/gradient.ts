@@ -7,12 +7,15 @@ const TOLERANCE = 1e-3;
 /** With more coordinates than this, they are tried in groups, and singly only if a group fails. */
 const MOST_GROUPS = 128;
 const FIRST_STEP = 1e-4;
-/** Each step of a finite difference is this many times the next. */
-const RATIO = 4;
+/** Each step is this many times the next. At a whole ratio, rounding errors can agree by chance. */
+const RATIO = 3.7;
 const MOST_STEPS = 40;
 /** Changes of the log density, in units of its rounding error: enough to start, too few to go on. */
 const CLEAR_CHANGE = 1e7;
 const LOST_CHANGE = 100;
+/** A step that exceeds both of these, in the log density and in itself, may have passed a bend. */
+const LOCAL_CHANGE = 0.01;
+const LOCAL_STEP = 1e-11;
 
 /** Throws if the target's gradient, if it has one, is surely not that of its log density. */
 export function checkGradient(
@@ -31,9 +34,12 @@ export function checkGradient(
     const fault = findFault(density, position, gradient);
     if (!fault) return;
     const [given, found] = [gradient[fault.coordinate], fault.slope].map((x) => +x.toPrecision(6));
+    const scale = target.transformed?.[fault.coordinate]
+      ? " (both with respect to its unconstrained transform)"
+      : "";
     throw new InputError(
       `the gradient is wrong for ${nameOf(target, fault.coordinate)}: it is given as ${given}, but ` +
-        `finite differences of ${source} give ${found}, at ${target.describe(position)}`,
+        `finite differences of ${source} give ${found}${scale}, at ${target.describe(position)}`,
     );
   };
   if (!Number.isFinite(pairedValue)) return;
@@ -103,7 +109,8 @@ function judge(change: (step: number) => number, claimed: number, rounding: numb
     if (Number.isFinite(central) && error <= TOLERANCE * Math.abs(central)) return "agrees";
     recent = [...recent.slice(-4), ahead / step, -behind / step];
     const doubt = Math.max(...recent) - Math.min(...recent) + noise;
-    if (verdict === "unsure" && recent.length === 6 && error > 10 * doubt) verdict = central;
+    const isSettled = recent.length === 6 && (largest() < LOCAL_CHANGE || step < LOCAL_STEP);
+    if (verdict === "unsure" && isSettled && error > 10 * doubt) verdict = central;
     step /= RATIO;
     [ahead, behind] = [change(step), change(-step)];
   }

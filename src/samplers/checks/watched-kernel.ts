@@ -9,8 +9,9 @@ import { checkProper, FARTHEST, improperError } from "./proper";
 const SETTLED = 10;
 
 /**
- * Stops a kernel that runs away to infinity. Given the `support` that it ranges over, also checks the
- * target's gradient and tails, now and then before sampling. Draws no random numbers.
+ * Stops a kernel that runs away to infinity. The library's own kernels come with the `support` that
+ * they range over. For those it also checks the target's gradient and tails, now and then before
+ * sampling, and ends warm-up on time if the caller forgets. It draws no random numbers.
  */
 export class WatchedKernel implements Kernel {
   private steps = 0;
@@ -32,6 +33,7 @@ export class WatchedKernel implements Kernel {
       if (target.checkGradient) checkGradient(target, position, support);
       if (steps > 0) checkProper(target, position, support);
     }
+    if (support && steps === warmup) this.kernel.endWarmup();
     this.kernel.step();
     this.steps++;
     for (let i = 0; i < position.length; i++) {

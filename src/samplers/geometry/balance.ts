@@ -18,21 +18,17 @@ export function centred(window: DrawWindow, values: Float64Array): Rows {
  * of `DrawWindow.scale`, and the exact covariance of a normal target. With Cov(positions) = L L' and
  * L' Cov(gradients) L = U diag(s^2) U', it is S = L U diag(1 / s) U' L'.
  *
- * Takes centred rows, more of them than their length. Gives nothing if the draws did not move.
+ * Uses up centred rows, more of them than their length. Gives nothing if the draws did not move.
  */
 export function balance(positions: Rows, gradients: Rows, reach: number): Rows | undefined {
   const size = positions[0].length;
   const positionRoot = covarianceRoot(positions, 0);
   if (!positionRoot) return undefined;
-  const whitened = gradients.map((gradient) => {
-    const row = new Float64Array(size);
-    multiplyLowerTransposed(positionRoot, size, gradient, row);
-    return row;
-  });
+  for (const row of gradients) multiplyLowerTransposed(positionRoot, size, row, row);
   // The shortest axis of a sample's covariance falls short by this factor (Marchenko and Pastur).
   const shortfall = 1 - Math.sqrt(size / positions.length);
   const least = (shortfall / reach) ** 2;
-  const gradientRoot = covarianceRoot(whitened, least ** 2);
+  const gradientRoot = covarianceRoot(gradients, least ** 2);
   if (!gradientRoot) return undefined;
   return principalAxes(columnsOf(gradientRoot, size)).map(({ direction, length }) => {
     multiplyLower(positionRoot, size, direction, direction);

@@ -14,6 +14,7 @@ const SPARE_DRAWS = 3;
 
 export interface WindowState extends KernelState {
   iteration: number;
+  collisions: number;
   positions: Float64Array;
   gradients: Float64Array;
 }
@@ -24,6 +25,8 @@ export interface WindowState extends KernelState {
  */
 export class DrawWindow {
   count = 0;
+  /** How many of the window's transitions ran into something, such as an edge of the support. */
+  collisions = 0;
   /** One draw after another. */
   positions = new Float64Array(0);
   gradients = new Float64Array(0);
@@ -60,11 +63,11 @@ export class DrawWindow {
 
   /**
    * How many times the spread of the draws a learnt scale may be. Early on the draws have not yet
-   * explored, and the gradients are right to promise more. Later they have, and gradients that
-   * promise more are blind to a hard edge of the support.
+   * explored, and the gradients are right to promise more. Later, or when they keep colliding, they
+   * have, and gradients that promise more are blind to a hard edge of the support.
    */
   get reach(): number {
-    return Math.max(2, this.progress ** -3);
+    return this.collisions > this.count / 4 ? 2 : Math.max(2, this.progress ** -3);
   }
 
   /** Whether this iteration's draw is one to keep. */
@@ -97,7 +100,7 @@ export class DrawWindow {
   }
 
   clear(): void {
-    this.count = 0;
+    this.count = this.collisions = 0;
     this.positions = this.gradients = new Float64Array(0);
   }
 
@@ -152,12 +155,13 @@ export class DrawWindow {
   save(): WindowState {
     const length = this.count * this.dimension;
     const [positions, gradients] = [this.positions, this.gradients].map((v) => v.slice(0, length));
-    return { iteration: this.iteration, positions, gradients };
+    return { iteration: this.iteration, collisions: this.collisions, positions, gradients };
   }
 
-  restore({ iteration, positions, gradients }: WindowState): void {
+  restore({ iteration, collisions, positions, gradients }: WindowState): void {
     this.clear();
     this.iteration = iteration;
+    this.collisions = collisions;
     this.next = this.edges.filter((edge) => edge <= iteration).length;
     if (positions.length === 0) return;
     this.allocate();

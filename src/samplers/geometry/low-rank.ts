@@ -1,6 +1,7 @@
+import { dot } from "../../numeric/vectors";
 import { balance, centred, difficulty } from "./balance";
 import type { DrawWindow } from "./draw-window";
-import { addScaled, type Axis, dot, principalAxes, type Rows } from "./rows";
+import { addScaled, type Axis, principalAxes, type Rows, rowsOf } from "./rows";
 
 /** The most draws whose positions and gradients span the subspace that is searched. */
 const MOST_SPANNING = 32;
@@ -42,10 +43,12 @@ export function lowRankShape(
   const spans = (_: unknown, i: number): boolean => i % stride === 0 && i < stride * spanning;
   const basis = orthonormalize([...positions.filter(spans), ...gradients.filter(spans)]);
   if (basis.length < 4) return undefined;
-  const project = (rows: Rows): Rows =>
-    rows
-      .filter((row, i) => !spans(row, i))
-      .map((row) => Float64Array.from(basis, (unit) => dot(unit, row)));
+  const project = (rows: Rows): Rows => {
+    const kept = rows.filter((row, i) => !spans(row, i));
+    const projected = rowsOf(new Float64Array(kept.length * basis.length), basis.length);
+    kept.forEach((row, i) => basis.forEach((unit, j) => (projected[i][j] = dot(unit, row))));
+    return projected;
+  };
   const balanced = balance(project(positions), project(gradients), window.reach);
   if (!balanced) return undefined;
 

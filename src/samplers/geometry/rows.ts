@@ -1,15 +1,11 @@
 // Small matrices as lists of rows. This runs a few times in warm-up, and may allocate.
 
+import { dot } from "../../numeric/vectors";
+
 export type Rows = Float64Array[];
 
 const MOST_SWEEPS = 30;
 const ORTHOGONAL = 1e-10;
-
-export function dot(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
-}
 
 /** Adds `weight` times `row` to `sum`. */
 export function addScaled(sum: Float64Array, weight: number, row: Float64Array): void {
@@ -18,9 +14,9 @@ export function addScaled(sum: Float64Array, weight: number, row: Float64Array):
 
 /** Views of the rows of a flat matrix. */
 export function rowsOf(matrix: Float64Array, width: number): Rows {
-  return Array.from({ length: matrix.length / width }, (_, i) =>
-    matrix.subarray(i * width, (i + 1) * width),
-  );
+  const rows: Rows = [];
+  for (let at = 0; at < matrix.length; at += width) rows.push(matrix.subarray(at, at + width));
+  return rows;
 }
 
 /** The lower triangle of the sum of each row's outer product with itself, flat. */
@@ -29,7 +25,8 @@ export function scatter(rows: Rows): Float64Array {
   const sum = new Float64Array(size * size);
   for (const row of rows) {
     for (let i = 0; i < size; i++) {
-      const [at, weight] = [i * size, row[i]];
+      const at = i * size;
+      const weight = row[i];
       for (let j = 0; j <= i; j++) sum[at + j] += weight * row[j];
     }
   }
@@ -50,7 +47,7 @@ export interface Axis {
 export function principalAxes(rows: Rows): Axis[] {
   for (let sweep = 0, rotated = true; rotated && sweep < MOST_SWEEPS; sweep++) {
     rotated = false;
-    const squares = Float64Array.from(rows, (row) => dot(row, row));
+    const squares = rows.map((row) => dot(row, row));
     for (let i = 1; i < rows.length; i++) {
       for (let j = 0; j < i; j++) {
         const product = dot(rows[i], rows[j]);

@@ -5,7 +5,7 @@ import type { HamiltonianSettings } from "../options";
 import { Leapfrog, PhasePoint } from "./leapfrog";
 import { createMetric } from "./metric";
 import { type LearnerState, MetricLearner } from "./metric-learner";
-import { searchStepSize, type StepTuning, tuneStepSize } from "./step-size";
+import { freshTuning, searchStepSize, tune, type Tuning } from "./step-size";
 import type { Extent, HamiltonianStats, Trajectory } from "./trajectory";
 
 /** Until this share of warm-up is done, trajectories have at most 2^EARLY_DEPTH steps. */
@@ -17,7 +17,7 @@ interface HamiltonianState extends KernelState {
   started: boolean;
   adapting: boolean;
   stepSize: number;
-  tuning: StepTuning;
+  tuning: Tuning;
   metric: LearnerState;
 }
 
@@ -35,15 +35,15 @@ export class HamiltonianKernel implements Kernel {
   private readonly current: PhasePoint;
   private readonly learner: MetricLearner;
   private readonly leapfrog: Leapfrog;
-  private readonly extent: Extent = { spread: NaN, mostDepth: ANY_DEPTH };
-  private tuning: StepTuning = { updates: 0, meanLogStep: 0 };
+  private readonly extent: Extent = { turnLength: NaN, mostDepth: ANY_DEPTH };
+  private tuning = freshTuning();
   private started = false;
   private adapting = true;
   private stale = true;
 
   constructor(
     private readonly settings: HamiltonianSettings,
-    private readonly trajectory: Trajectory,
+    private readonly trajectories: { warmup: Trajectory; sampling: Trajectory },
     private readonly context: GuardedContext,
   ) {
     const { target, position, warmup } = context;
@@ -54,7 +54,8 @@ export class HamiltonianKernel implements Kernel {
   }
 
   step(): void {
-    const { current, leapfrog, learner, trajectory, extent, stats } = this;
+    const { current, leapfrog, learner, trajectories, extent, stats } = this;
+    const trajectory = this.adapting ? trajectories.warmup : trajectories.sampling;
     if (this.stale) this.evaluate();
     if (!this.started) {
       if (this.adapting) learner.start(current);
@@ -63,7 +64,7 @@ export class HamiltonianKernel implements Kernel {
     }
     const early = this.adapting && learner.window.isOpen && learner.window.progress < EARLY_SHARE;
     extent.mostDepth = early ? EARLY_DEPTH : ANY_DEPTH;
-    extent.spread = learner.spread;
+    extent.turnLength = this.tuning.turnLength;
     leapfrog.launch(current, this.context.rng);
     trajectory.run(current, leapfrog, extent);
 
@@ -83,7 +84,7 @@ export class HamiltonianKernel implements Kernel {
   }
 
   endWarmup(): void {
-    if (this.adapting && this.tuning.updates > 0) {
+    if (this.settings.stepSize === undefined && this.tuning.updates > 0) {
       this.leapfrog.stepSize = Math.exp(this.tuning.meanLogStep);
     }
     this.adapting = false;
@@ -123,16 +124,15 @@ export class HamiltonianKernel implements Kernel {
 
   private adapt(): void {
     const { stats, settings } = this;
-    if (settings.stepSize === undefined) {
-      tuneStepSize(this.tuning, this.leapfrog, stats.acceptance - settings.targetAcceptance);
-    }
-    if (this.learner.observe(this.current, stats.leapfrogs)) this.adoptMetric();
+    const tuned = tune(this.tuning, stats, settings.targetAcceptance);
+    this.leapfrog.stepSize = settings.stepSize ?? tuned;
+    if (this.learner.observe(this.current, stats)) this.adoptMetric();
   }
 
   private adoptMetric(): void {
     this.leapfrog.metric = createMetric(this.learner.shape);
+    this.tuning = freshTuning();
     if (this.settings.stepSize !== undefined) return;
     searchStepSize(this.leapfrog, this.current, this.context.rng);
-    this.tuning = { updates: 0, meanLogStep: 0 };
   }
 }

@@ -4,8 +4,8 @@ import type { HmcSettings } from "../options";
 import { type Leapfrog, PhasePoint } from "./leapfrog";
 import { type Extent, Tally, type Trajectory } from "./trajectory";
 
-/** The learnt path, in standard deviations. A normal's orbit forgets its start after pi / 2. */
-const PATH_PER_SPREAD = 1.8;
+/** A normal's orbit takes about pi to turn back, and has forgotten its start after half of that. */
+const PATH_PER_TURN = 0.55;
 /** A path is this share longer or shorter at most, so that no orbit always ends where it began. */
 const JITTER = 0.8;
 
@@ -27,10 +27,9 @@ export class JitteredPath implements Trajectory {
     const { tally, end, rng, settings } = this;
     tally.start(current);
     end.copyMotion(current);
-    const wanted = (settings.pathLength ?? PATH_PER_SPREAD * extent.spread) / leapfrog.stepSize;
-    const most = Math.min(settings.maxSteps, 2 ** extent.mostDepth);
+    const wanted = (settings.pathLength ?? PATH_PER_TURN * extent.turnLength) / leapfrog.stepSize;
     // The mean is capped before the jitter, so that a path that is cut short still varies.
-    const mean = Math.min(wanted, most / (1 + JITTER));
+    const mean = Math.min(wanted, settings.maxSteps / (1 + JITTER));
     tally.saturated = mean < wanted;
     const jittered = mean * (1 + JITTER * (2 * rng.uniform() - 1));
     const steps = Math.max(1, Math.floor(jittered + rng.uniform()));

@@ -2,11 +2,11 @@ import { InputError } from "../../input/errors";
 import { denseFactor, densePays } from "../geometry/dense";
 import { DrawWindow, type WindowState } from "../geometry/draw-window";
 import { lowRankShape, searchedDimension } from "../geometry/low-rank";
-import { dot, rowsOf } from "../geometry/rows";
 import type { KernelState } from "../kernel";
 import type { HamiltonianSettings } from "../options";
 import type { PhasePoint } from "./leapfrog";
 import type { Shape } from "./metric";
+import type { HamiltonianStats } from "./trajectory";
 
 const MOST_DENSE_DIMENSIONS = 1000;
 /** The share of the work of sampling that may go into looking for correlations. */
@@ -16,7 +16,6 @@ const MOST_FIRST_SCALE = 1e20;
 
 export interface LearnerState extends KernelState {
   shape: Shape;
-  spread: number;
   budget: number;
   window: WindowState;
 }
@@ -27,8 +26,6 @@ export interface LearnerState extends KernelState {
  */
 export class MetricLearner {
   shape: Shape;
-  /** The largest standard deviation of a coordinate, in the metric's units. */
-  spread = 1;
   readonly window: DrawWindow;
   /** The work that a search for correlations may now take. */
   private budget = 0;
@@ -65,27 +62,26 @@ export class MetricLearner {
   }
 
   /** Takes in a draw. Returns true if it ends a window, and so gives a new `shape`. */
-  observe({ position, gradient }: PhasePoint, leapfrogs: number): boolean {
+  observe({ position, gradient }: PhasePoint, { leapfrogs, divergent }: HamiltonianStats): boolean {
     const { window } = this;
     this.budget += SEARCH_SHARE * leapfrogs * this.stepCost;
-    if (window.wantsDraw()) window.add(position, gradient);
-    if (!window.tick()) return false;
-    if (window.count > 1) {
-      if (this.kind !== "unit") this.shape = this.nextShape();
-      this.spread = this.measureSpread();
+    if (window.wantsDraw()) {
+      window.add(position, gradient);
+      window.collisions += divergent;
     }
+    if (!window.tick()) return false;
+    if (window.count > 1 && this.kind !== "unit") this.shape = this.nextShape();
     window.clear();
     return true;
   }
 
   save(): LearnerState {
-    const { shape, spread, budget, window } = this;
-    return { shape: structuredClone(shape), spread, budget, window: window.save() };
+    const { shape, budget, window } = this;
+    return { shape: structuredClone(shape), budget, window: window.save() };
   }
 
-  restore({ shape, spread, budget, window }: LearnerState): void {
+  restore({ shape, budget, window }: LearnerState): void {
     this.shape = structuredClone(shape);
-    this.spread = spread;
     this.budget = budget;
     this.window.restore(window);
   }
@@ -102,6 +98,8 @@ export class MetricLearner {
       const leastGain = 1 + dimension ** 2 / stepCost;
       if (factor && (forced || densePays(factor, scale, count, leastGain)))
         return { scale, factor };
+      // A few axes are worth a search only if they would be much cheaper than the whole matrix.
+      if (leastGain < 1.5) return { scale };
     } else if (shape.factor) return shape;
     const searched = searchedDimension(window);
     const lowRankCost = 2 * count * dimension * searched + 25 * searched ** 3;
@@ -115,22 +113,5 @@ export class MetricLearner {
     if (cost > this.budget) return false;
     this.budget -= cost;
     return true;
-  }
-
-  /** Compares the draws with the standard deviations that the metric expects of them. */
-  private measureSpread(): number {
-    const { window, dimension } = this;
-    const { scale, factor, axes = [] } = this.shape;
-    const rows = factor && rowsOf(factor, dimension);
-    return window.sd(window.positions).reduce(
-      (spread, sd, i) => {
-        let variance = rows ? dot(rows[i], rows[i]) : scale[i] ** 2;
-        for (const { direction, length } of axes) {
-          variance += (length ** 2 - 1) * (scale[i] * direction[i]) ** 2;
-        }
-        return Math.max(spread, sd / Math.sqrt(variance) || 0);
-      },
-      this.kind === "unit" ? Number.MIN_VALUE : 1,
-    );
   }
 }

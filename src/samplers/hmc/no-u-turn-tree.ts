@@ -79,7 +79,6 @@ class Span {
  */
 export class NoUTurnTree implements Trajectory {
   readonly tally = new Tally();
-  private readonly maxDepth: number;
   private readonly rng: Rng;
   private readonly forwardEnd: PhasePoint;
   private readonly backwardEnd: PhasePoint;
@@ -93,9 +92,11 @@ export class NoUTurnTree implements Trajectory {
   private threshold = NaN;
   private direction = 1;
 
-  constructor({ maxDepth }: { maxDepth: number }, { target, rng }: KernelContext) {
+  constructor(
+    private readonly maxDepth: number,
+    { target, rng }: KernelContext,
+  ) {
     const point = (): PhasePoint => new PhasePoint(new Float64Array(target.dimension));
-    this.maxDepth = maxDepth;
     this.rng = rng;
     this.forwardEnd = point();
     this.backwardEnd = point();

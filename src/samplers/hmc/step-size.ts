@@ -1,5 +1,6 @@
 import type { Rng } from "../../random/rng";
 import { type Leapfrog, PhasePoint } from "./leapfrog";
+import type { HamiltonianStats } from "./trajectory";
 
 const MOST_DOUBLINGS = 60;
 /** One step whose energy error is below the first is too timid, and above the second too bold. */
@@ -24,19 +25,30 @@ export function searchStepSize(leapfrog: Leapfrog, current: PhasePoint, rng: Rng
   leapfrog.stepSize = stepSize;
 }
 
-/** Stochastic approximation (Robbins and Monro) of the log step size that gives an acceptance. */
-export interface StepTuning {
-  /** Since the metric last changed. */
+/** What has been learnt of steps and trajectories since the metric last changed. */
+export interface Tuning {
   updates: number;
-  /** Of those updates, the later ones counting more. It is less noisy than the last of them. */
+  /** It is less noisy than the last step size. Later updates count more. */
   meanLogStep: number;
+  /** The mean of step size times steps, weighted alike. */
+  turnLength: number;
 }
 
-/** Nudges the step size up if the acceptance was `excess` above its target, and down if below. */
-export function tuneStepSize(tuning: StepTuning, leapfrog: Leapfrog, excess: number): void {
+export function freshTuning(): Tuning {
+  return { updates: 0, meanLogStep: 0, turnLength: Math.PI };
+}
+
+/**
+ * Takes in a transition, and returns the next step size: longer if the acceptance was above its
+ * target and shorter if below, by less each time (Robbins and Monro's stochastic approximation).
+ */
+export function tune(tuning: Tuning, stats: HamiltonianStats, targetAcceptance: number): number {
+  const { stepSize, leapfrogs, acceptance } = stats;
   const updates = ++tuning.updates;
-  const gain = 2.5 / (updates + 2) ** 0.75;
-  const logStep = Math.max(Math.log(leapfrog.stepSize) + gain * excess, LEAST_LOG_STEP);
-  tuning.meanLogStep += ((logStep - tuning.meanLogStep) * 2) / (updates + 1);
-  leapfrog.stepSize = Math.exp(logStep);
+  const nudge = (2.5 * (acceptance - targetAcceptance)) / (updates + 2) ** 0.75;
+  const logStep = Math.max(Math.log(stepSize) + nudge, LEAST_LOG_STEP);
+  const weight = 2 / (updates + 1);
+  tuning.meanLogStep += weight * (logStep - tuning.meanLogStep);
+  tuning.turnLength += weight * (stepSize * leapfrogs - tuning.turnLength);
+  return Math.exp(logStep);
 }

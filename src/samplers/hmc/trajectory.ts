@@ -22,8 +22,8 @@ export type HamiltonianStats = {
 
 /** What warm-up has to say about the length of a trajectory. */
 export interface Extent {
-  /** The largest standard deviation of a coordinate, in the metric's units. */
-  spread: number;
+  /** The mean of step size times steps that trajectories took to turn back. */
+  turnLength: number;
   /** While the metric is poor, long trajectories cost much and teach little. */
   mostDepth: number;
 }

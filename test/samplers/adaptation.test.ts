@@ -1,0 +1,113 @@
+import fc from "fast-check";
+import { dot } from "../../src/numeric/vectors";
+import { createRng } from "../../src/random/rng";
+import { denseFactor } from "../../src/samplers/geometry/dense";
+import { DrawWindow } from "../../src/samplers/geometry/draw-window";
+import { createMetric } from "../../src/samplers/hmc/metric";
+import { hmc, nuts } from "../../src/samplers/index";
+import {
+  autoregressive,
+  equicorrelated,
+  expectMean,
+  fitOf,
+  independentNormals,
+  meanOf,
+  warmedUp,
+} from "./targets";
+
+const shapeOf = (sampler, target, warmup = 500) =>
+  warmedUp(sampler, target, warmup).kernel.save().state.metric.shape;
+
+test("a few draws from anywhere, with their gradients, give a normal's exact covariance", () => {
+  const sds = fc.array(fc.integer({ min: -9, max: 9 }), { minLength: 2, maxLength: 6 });
+  const property = fc.property(sds, fc.integer({ min: -99, max: 99 }), (powers, percent) => {
+    const [size, rho, scales] = [powers.length, percent / 100, powers.map((p) => 10 ** p)];
+    const [target, rng, window] = [
+      autoregressive(scales, rho),
+      createRng(1),
+      new DrawWindow(size, 1e4),
+    ];
+    while (!window.willSpan()) window.tick();
+    while (!window.spans()) {
+      const x = Float64Array.from(scales, (sd) => sd * (5 + rng.uniform()));
+      const gradient = new Float64Array(size);
+      target.logDensityGradient(x, gradient);
+      window.add(x, gradient);
+    }
+    const factor = denseFactor(window, window.scale(new Float64Array(size)));
+    const row = (i) => factor.subarray(i * size, (i + 1) * size);
+    for (let i = 0; i < size; i++) {
+      for (let j = 0; j <= i; j++) {
+        expect(dot(row(i), row(j)) / scales[i] / scales[j]).toBeCloseTo(rho ** (i - j), 4);
+      }
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test("each metric's force is the transpose of its velocity", () => {
+  const rng = createRng(1);
+  const random = (length = 4) => Float64Array.from({ length }, () => rng.normal());
+  const axes = [3, 0.2].map((length) => ({ direction: random(), length }));
+  for (const more of [{}, { factor: random(16) }, { axes }]) {
+    const metric = createMetric({ scale: random(), ...more });
+    const [momentum, gradient, velocity, force] = [random(), random(), random(), random()];
+    metric.velocity(momentum, velocity);
+    metric.force(gradient, force);
+    expect(dot(velocity, gradient)).toBeCloseTo(dot(momentum, force), 10);
+  }
+});
+
+test("the default metric is dense only where that pays, and others as asked", () => {
+  const [plain, ridge] = [independentNormals([1, 2, 3]), autoregressive([1, 2, 3], 0.99)];
+  expect(Object.keys(shapeOf(nuts(), plain))).toEqual(["scale"]);
+  expect(Object.keys(shapeOf(nuts(), ridge))).toContain("factor");
+  expect(Object.keys(shapeOf(nuts({ metric: "dense" }), plain))).toContain("factor");
+  expect(Object.keys(shapeOf(nuts({ metric: "diagonal" }), ridge))).toEqual(["scale"]);
+  expect([...shapeOf(nuts({ metric: "unit" }), plain).scale]).toEqual([1, 1, 1]);
+});
+
+test("one long axis among 400 dimensions gets a low-rank metric, and short trajectories", async () => {
+  const target = equicorrelated(400, 0.99);
+  const fit = await fitOf(target, { chains: 1, warmup: 500, draws: 2000 });
+  expect(fit.checkpoint.chains[0].kernel.sampler.state.metric.shape.axes.length).toBeLessThan(4);
+  expect(meanOf(fit.stats.leapfrogs)).toBeLessThan(32);
+  expectMean(fit, (x) => x[0] ** 2, 1, 0.1);
+  expectMean(fit, (x) => (x[0] - x[1]) ** 2, 0.02, 0.002);
+});
+
+describe.each([nuts, hmc])("%p", (make) => {
+  const target = independentNormals([1, 2, 3, 4, 5, 6]);
+
+  test.each([0.65, 0.95])("tunes its step to an acceptance of %d", async (targetAcceptance) => {
+    const { stats } = await fitOf(target, { sampler: make({ targetAcceptance }), draws: 500 });
+    expect(Math.abs(meanOf(stats.acceptance) - targetAcceptance)).toBeLessThan(0.04);
+    expect(new Set(stats.stepSize[0]).size).toBe(1);
+  });
+
+  test("reports an energy whose mean is the dimension", async () => {
+    const { stats } = await fitOf(target, { sampler: make(), warmup: 200 });
+    expect(Object.keys(stats).sort().join()).toBe(
+      "acceptance,divergent,energy,leapfrogs,saturated,stepSize,treeDepth",
+    );
+    expect(Math.abs(meanOf(stats.energy) - 6)).toBeLessThan(0.3);
+  });
+
+  test.each([0, 1, 7, 30])("is right after a warm-up of only %d", async (warmup) => {
+    const fit = await fitOf(independentNormals([1, 2]), { sampler: make(), warmup });
+    expectMean(fit, (x) => x[1] ** 2, 4, 0.5);
+  });
+});
+
+test("trajectories that are cut short are flagged", async () => {
+  const options = { chains: 1, warmup: 20, draws: 20 };
+  const target = independentNormals([1, 1]);
+  const tree = await fitOf(target, { ...options, sampler: nuts({ stepSize: 1e-4, maxDepth: 3 }) });
+  const { saturated, treeDepth, leapfrogs, stepSize } = tree.stats;
+  expect([saturated, treeDepth, leapfrogs].map(meanOf)).toEqual([1, 3, 7]);
+  expect(stepSize[0][0]).toBe(1e-4);
+  const path = await fitOf(target, { ...options, sampler: hmc({ stepSize: 1e-4, maxSteps: 9 }) });
+  expect(meanOf(path.stats.saturated)).toBe(1);
+  expect(Math.max(...path.stats.leapfrogs[0])).toBeLessThanOrEqual(9);
+  expect(new Set(path.stats.leapfrogs[0]).size).toBeGreaterThan(3);
+});
