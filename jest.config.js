@@ -18,6 +18,7 @@ export default {
   // nifti-reader-js ships only ES modules, which jest loads only after a transform.
   transformIgnorePatterns: ["node_modules/(?!nifti-reader-js/)"],
   moduleNameMapper: {
+    "^#plot-peers$": "<rootDir>/test/plot/peers.ts",
     "^#threads$": "<rootDir>/test/support/threads.ts",
     "^nifti-reader-js$": "<rootDir>/node_modules/nifti-reader-js/dist/nifti.js",
   },

@@ -1,8 +1,26 @@
 import { defineConfig } from "tsup";
+import { writeNotices } from "./scripts/write-notices.mjs";
+
+/** Leaves imports between our own modules as imports, with the extension that Node needs. */
+const keepModulesApart = {
+  name: "keep-modules-apart",
+  setup(build) {
+    const extension = build.initialOptions.outExtension[".js"];
+    build.onResolve({ filter: /^\./ }, ({ kind, path, importer }) =>
+      kind === "entry-point" || importer.includes("nifti-reader-js")
+        ? undefined
+        : { path: path + extension, external: true },
+    );
+  },
+};
 
 export default defineConfig({
-  // One entry a module, so that a bundler can drop every module that a program does not use.
+  // One file a module, so that a bundler can drop every module that a program does not use.
   entry: ["src/**/*.ts", "!src/**/*.d.ts"],
+  splitting: false,
+  esbuildPlugins: [keepModulesApart],
+  // Rollup then writes the CommonJS: it keeps import() and makes no getters for hot loops to call.
+  treeshake: { preset: "smallest" },
   dts: {
     entry: {
       index: "src/index.ts",
@@ -13,9 +31,10 @@ export default defineConfig({
   },
   format: ["esm", "cjs"],
   target: "es2022",
-  splitting: true,
-  shims: true,
+  platform: "neutral",
+  removeNodeProtocol: false,
+  external: [/^#/, /^node:/],
   clean: true,
   silent: true,
-  external: ["#threads"],
+  onSuccess: async () => writeNotices(),
 });

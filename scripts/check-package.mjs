@@ -1,0 +1,82 @@
+// Installs the package as users do, from a tarball and from a git URL, and runs their programs.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { buildSync } from "esbuild";
+
+const GEWEKE_BYTES = 5000;
+const root = resolve(".");
+const scratch = mkdtempSync(join(tmpdir(), "ergodic-package-"));
+const { name, version, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+
+function run(cwd, command, ...words) {
+  execFileSync(command, words, { cwd, stdio: ["ignore", "inherit", "inherit"] });
+}
+
+function tool(cwd, command, ...words) {
+  run(cwd, join(root, "node_modules/.bin", command), ...words);
+}
+
+function install(project, ...packages) {
+  run(project, "npm", "install", "--no-audit", "--no-fund", "--loglevel=error", ...packages);
+}
+
+function emptyProject(folder, source) {
+  const project = join(scratch, folder);
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), '{ "private": true }');
+  cpSync("test/package", project, { recursive: true });
+  install(project, source);
+  return project;
+}
+
+function runBothWays(project, program) {
+  const text = readFileSync(join(project, `${program}.mjs`), "utf8");
+  const required = text.replace(/^import ([^;]+) from ("[^"]+");/gm, "const $1 = require($2);");
+  writeFileSync(join(project, `${program}.cjs`), required);
+  for (const extension of ["mjs", "cjs"]) run(project, process.execPath, `${program}.${extension}`);
+}
+
+function runTypeScript(project) {
+  cpSync(join(project, "typed.mts"), join(project, "typed.cts"));
+  const flags = ["--strict", "--module", "node16", "--target", "es2022"];
+  tool(project, "tsc", ...flags, "typed.mts", "typed.cts");
+  for (const extension of ["mjs", "cjs"]) run(project, process.execPath, `typed.${extension}`);
+}
+
+/** Bundling for a browser fails if any module imports one of Node's. */
+function browserBundle(project, contents) {
+  const options = { bundle: true, minify: true, format: "esm", platform: "browser", write: false };
+  return buildSync({ stdin: { contents, resolveDir: project }, ...options }).outputFiles[0].text;
+}
+
+function checkBundles(project) {
+  const geweke = browserBundle(project, 'export { geweke } from "ergodic";').length;
+  console.log(`A bundle of geweke alone is ${geweke} bytes.`);
+  assert.ok(geweke < GEWEKE_BYTES);
+  const everything = browserBundle(project, 'export * from "ergodic"; export * from "ergodic/io";');
+  assert.doesNotMatch(everything, /Math\.random|\beval\(|new Function\(/);
+}
+
+try {
+  run(root, "npm", "pack", "--loglevel=error", "--pack-destination", scratch);
+  const tarball = join(scratch, `${name}-${version}.tgz`);
+  tool(root, "publint", "--strict", tarball);
+  tool(root, "attw", tarball, "--exclude-entrypoints", "worker");
+
+  const sources = { tarball, git: `git+${pathToFileURL(root)}` };
+  for (const [folder, source] of Object.entries(sources)) {
+    const project = emptyProject(folder, source);
+    runBothWays(project, "program");
+    runTypeScript(project);
+    checkBundles(project);
+    install(project, ...Object.entries(peerDependencies).map((peer) => peer.join("@")));
+    runBothWays(project, "edges");
+    console.log(`Installed from ${folder}: ESM, CommonJS and strict TypeScript all work.`);
+  }
+} finally {
+  rmSync(scratch, { recursive: true });
+}

@@ -1,0 +1,23 @@
+// Gathers the licence of every package that the build copied into dist/.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+// esbuild heads each module that it bundles with a comment that gives its path.
+const BUNDLED = /^\/\/ (\S*node_modules\/((?:@[^/]+\/)?[^/]+))\//gm;
+
+export function writeNotices() {
+  const folders = new Map();
+  for (const file of readdirSync("dist", { recursive: true })) {
+    if (!/\.c?js$/.test(file)) continue;
+    for (const [, folder, name] of readFileSync(join("dist", file), "utf8").matchAll(BUNDLED)) {
+      folders.set(name, folder);
+    }
+  }
+  const notices = [...folders].sort().map(([name, folder]) => {
+    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+    if (!licence) throw new Error(`${name} is bundled, but has no licence file`);
+    return `== ${name} ==\n\n${readFileSync(join(folder, licence), "utf8").trim()}\n`;
+  });
+  const heading = "The files in this folder include code from these packages.\n";
+  writeFileSync("dist/THIRD-PARTY-NOTICES.txt", [heading, ...notices].join("\n"));
+}

@@ -1,0 +1,55 @@
+// The programs in examples/, run as users run them, on the built package.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as wait } from "node:timers/promises";
+import { loadFit } from "../../src";
+import { readNifti } from "../../src/io";
+import { publicData } from "../support/public-data";
+
+const script = (name) => join(__dirname, "../../examples", name);
+const run = (name, ...words) =>
+  execFileSync(process.execPath, [script(name), ...words], { encoding: "utf8", stdio: "pipe" });
+
+test("the whole-brain example survives a kill, and writes the maps of an unbroken run", async () => {
+  const study = (file) => publicData(`stm/aomic_vbm_3d/${file}`);
+  const [broken, unbroken] = [0, 1].map(() => mkdtempSync(join(tmpdir(), "ergodic-")));
+  const words = (output, seconds) => [
+    ...["gm_2mm", "mask_2mm.nii.gz", "participants.csv"].map(study),
+    output,
+    ...`--number age --factor sex --warmup 10 --draws 16 --save-every ${seconds}`.split(" "),
+  ];
+  try {
+    const checkpoint = join(broken, "checkpoint.fit");
+    const child = spawn(process.execPath, [script("whole-brain.mjs"), ...words(broken, 1)], {
+      stdio: "ignore",
+    });
+    const ended = once(child, "exit");
+    while (child.exitCode === null && !existsSync(checkpoint)) await wait(20);
+    child.kill("SIGKILL");
+    await ended;
+    expect(loadFit(readFileSync(checkpoint)).chains.length).toBeLessThan(4);
+    // What a crash in the middle of the next save leaves behind.
+    writeFileSync(`${checkpoint}.part`, readFileSync(checkpoint).subarray(0, 1000));
+
+    expect(run("whole-brain.mjs", ...words(broken, 60))).toMatch(/196314 voxels[^]*Carrying on/);
+    run("whole-brain.mjs", ...words(unbroken, 60));
+    const maps = readdirSync(unbroken).filter((file) => file.endsWith(".nii.gz"));
+    expect(maps).toEqual(expect.arrayContaining(["age_z.nii.gz", "sex-M_pFwe.nii.gz"]));
+    for (const file of maps) {
+      expect(readFileSync(join(broken, file)).equals(readFileSync(join(unbroken, file)))).toBe(
+        true,
+      );
+    }
+
+    const mask = await readNifti(readFileSync(study("mask_2mm.nii.gz")));
+    const z = await readNifti(readFileSync(join(broken, "age_z.nii.gz")));
+    expect([z.shape, z.affine]).toEqual([mask.shape, mask.affine]);
+    expect(z.data.every((value, i) => mask.data[i] !== 0 || Number.isNaN(value))).toBe(true);
+    expect(z.data.filter(Number.isFinite).length).toBeGreaterThan(0.99 * 196_314);
+  } finally {
+    for (const folder of [broken, unbroken]) rmSync(folder, { recursive: true });
+  }
+}, 900_000);
