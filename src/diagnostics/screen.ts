@@ -15,8 +15,13 @@ export interface Screening {
 }
 
 const BINS = 128;
+const PROBITS = 512;
 /** What a draw's bin stands for: its normal score, folded score, and being in either tail. */
-const [BULK, FOLDED, LOW, HIGH, SERIES] = [0, 1, 2, 3, 4];
+const BULK = 0;
+const FOLDED = 1;
+const LOW = 2;
+const HIGH = 3;
+const SERIES = 4;
 
 /**
  * Estimates R-hat and ESS in two passes over the draws, without a sort. Ranks come from a
@@ -29,6 +34,12 @@ export class Screen {
   private readonly counts = new Int32Array(BINS);
   private readonly scores = new Float64Array(SERIES * BINS);
   private readonly batchSums: Float64Array;
+  /** Where each batch ends among the draws. */
+  private readonly ends: Int32Array;
+  /** Normal quantiles at even steps. */
+  private readonly probits = new Float64Array(PROBITS).map((_, i) =>
+    normalQuantile((i + 0.5) / PROBITS),
+  );
   private readonly sample = new Float64Array(15);
 
   /**
@@ -43,6 +54,9 @@ export class Screen {
     private readonly marked: readonly number[],
   ) {
     this.bins = new Uint8Array(size);
+    this.ends = new Int32Array(halves * batches).map(
+      (_, i) => ((i + 1) * size) / (halves * batches),
+    );
     this.batchSums = new Float64Array(SERIES * halves * batches);
   }
 
@@ -74,7 +88,9 @@ export class Screen {
       sample[k] = chains[Math.floor(i / draws)][i % draws];
     }
     sample.sort();
-    const [median, range] = [sample[7], sample[11] - sample[3]];
+    const median = sample[7];
+    const range = sample[11] - sample[3];
+    const middleBin = BINS / 2 - 0.01;
     counts.fill(0);
     for (let c = 0; c < chains.length; c++) {
       const chain = chains[c];
@@ -82,7 +98,7 @@ export class Screen {
         const distance = chain[i] - median;
         const place = distance / (range + Math.abs(distance));
         if (Number.isNaN(place)) return false;
-        const bin = ((place + 1) * (BINS / 2 - 0.01)) | 0;
+        const bin = ((place + 1) * middleBin) | 0;
         bins[at] = bin;
         counts[bin]++;
       }
@@ -105,36 +121,30 @@ export class Screen {
   }
 
   private scoreBins(): void {
-    const { counts, scores, size } = this;
+    const { counts, scores, probits, size } = this;
     for (let bin = 0, below = 0; bin < BINS; below += counts[bin++]) {
       if (counts[bin] === 0) continue;
-      const share = counts[bin] / size;
-      const middle = below / size + share / 2;
-      scores[SERIES * bin + BULK] = normalQuantile(middle);
-      scores[SERIES * bin + FOLDED] = normalQuantile(Math.max(Math.abs(2 * middle - 1), share / 2));
+      const middle = (below + counts[bin] / 2) / size;
+      scores[SERIES * bin + BULK] = probits[(middle * PROBITS) | 0];
+      scores[SERIES * bin + FOLDED] = probits[(Math.abs(2 * middle - 1) * PROBITS) | 0];
       scores[SERIES * bin + LOW] = below < 0.05 * size ? 1 : 0;
       scores[SERIES * bin + HIGH] = below < 0.95 * size ? 0 : 1;
     }
   }
 
-  /** Where a batch starts among the draws. */
-  private startOf(batch: number): number {
-    return Math.floor((batch * this.size) / (this.halves * this.batches));
-  }
-
   private sumBatches(): void {
-    const { bins, scores, batchSums } = this;
-    for (let batch = 0, i = 0; batch < this.halves * this.batches; batch++) {
+    const { bins, scores, ends, batchSums } = this;
+    for (let batch = 0, i = 0; batch < ends.length; batch++) {
       let bulk = 0;
       let folded = 0;
       let low = 0;
       let high = 0;
-      for (const end = this.startOf(batch + 1); i < end; i++) {
-        const at = 4 * bins[i];
-        bulk += scores[at];
-        folded += scores[at + 1];
-        low += scores[at + 2];
-        high += scores[at + 3];
+      for (const end = ends[batch]; i < end; i++) {
+        const at = SERIES * bins[i];
+        bulk += scores[at + BULK];
+        folded += scores[at + FOLDED];
+        low += scores[at + LOW];
+        high += scores[at + HIGH];
       }
       batchSums[SERIES * batch + BULK] = bulk;
       batchSums[SERIES * batch + FOLDED] = folded;
@@ -145,7 +155,7 @@ export class Screen {
 
   /** The split R-hat and the ESS of one series. NaN if it is constant. */
   private judge(series: number): { rhat: number; ess: number } {
-    const { counts, scores, batchSums, size, halves, batches } = this;
+    const { counts, scores, batchSums, ends, size, halves, batches } = this;
     let sum = 0;
     let squares = 0;
     for (let bin = 0; bin < BINS; bin++) {
@@ -162,7 +172,7 @@ export class Screen {
     for (let half = 0, batch = 0, start = 0; half < halves; half++) {
       let halfSum = 0;
       while (batch < (half + 1) * batches) {
-        const end = this.startOf(batch + 1);
+        const end = ends[batch];
         const excess = batchSums[SERIES * batch++ + series] - mean * (end - start);
         batchSquares += excess * excess;
         halfSum += excess;
