@@ -29,6 +29,8 @@ export type {
   RankOf,
   VariableRank,
 } from "./language/ranks";
-export { logLikelihood, posteriorPredictive, type Prediction, priorPredictive } from "./predictive";
+export type { Fitted } from "./each-draw";
+export { logLikelihood } from "./log-likelihood";
+export { posteriorPredictive, type Prediction, priorPredictive } from "./predictive";
 export { type Fit, type ModelFit, sample, type SampleOptions } from "./sample";
 export type { NamedStart } from "./starts";

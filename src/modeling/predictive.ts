@@ -1,21 +1,23 @@
 import type { Chains } from "../diagnostics/chains";
-import { readList } from "../input/arrays";
-import { checkChoice, checkInteger, checkKeys, isList } from "../input/check";
-import { InputError, show } from "../input/errors";
+import { checkInteger, checkKeys } from "../input/check";
+import { InputError } from "../input/errors";
 import { checkSeed, createRng, freshSeed, type Rng, type Seed } from "../random/rng";
 import { countValues, fromParameters } from "./compile";
 import type { Model } from "./define-model";
 import { type NamedDraws, splitColumns } from "./draws";
+import {
+  checkResultSize,
+  definitionOf,
+  eachDraw,
+  type Fitted,
+  parameterColumns,
+} from "./each-draw";
 import { type Graph, rebuild } from "./graph/graph";
 import { Machine } from "./graph/machine";
-import { describeShape, elementName, type NodeId, type Program, sizeOf } from "./graph/node";
-import type { Definition, Parameter } from "./language/definition";
+import { elementName, type NodeId, type Program, sizeOf } from "./graph/node";
+import type { Definition } from "./language/definition";
 import type { Operation } from "./operations/step";
 import { type Drawn, drawVariable } from "./random-draws";
-import type { ModelFit } from "./sample";
-
-/** The most numbers that may be returned: 4 GB. */
-const MOST_VALUES = 5e8;
 
 /** Draws of a model's outputs, and of new data given each. */
 export interface Prediction<Draws = NamedDraws> {
@@ -24,9 +26,6 @@ export interface Prediction<Draws = NamedDraws> {
   predicted: Record<string, Chains[]>;
   seed: Seed;
 }
-
-/** What predictions need of a fit. */
-type Fitted = Pick<ModelFit<unknown>, "parameters" | "seed">;
 
 /**
  * Draws parameters from their priors, and data given them, as one chain of independent draws.
@@ -55,7 +54,7 @@ export function priorPredictive<Draws>(
 
 /**
  * Draws new data once for each draw of a fit. The model may hold other data than the fit's did, such
- * as new predictors, but must have the same parameters.
+ * as new predictors, as long as the fit has all of its parameters.
  *
  * @param options `seed` is the fit's by default.
  * @example
@@ -82,48 +81,6 @@ export function posteriorPredictive<Draws>(
   ) as Prediction<Draws>;
 }
 
-/**
- * The log likelihood of each observation at each draw of a fit, as `loo` takes it: `[draw][observation]`,
- * with the chains end to end. A row of a multivariate variable is one observation.
- *
- * @param options `variables` names those to include, in order: all that are observed by default.
- * @example
- * loo(logLikelihood(schools, fit)).elpd;
- */
-export function logLikelihood(
-  model: Model<unknown>,
-  fit: Fitted,
-  options: { variables?: readonly string[] } = {},
-): Float64Array[] {
-  const definition = definitionOf(model);
-  const columns = parameterColumns(definition.parameters, fit);
-  checkKeys("the options object of logLikelihood", options, ["variables"]);
-  const observed = definition.terms.filter(({ role }) => role === "likelihood");
-  const names = observed.map(({ name }) => name);
-  const { variables = names } = options;
-  const terms = Array.from(
-    readList("variables", variables),
-    (name, i) => observed[names.indexOf(checkChoice(`variables[${i}]`, name, names))],
-  );
-  if (terms.length === 0) {
-    throw new InputError(
-      "there is no likelihood: give a variable observed data, or use m.addLogLikelihood",
-    );
-  }
-  const machine = new Machine(
-    fromParameters(definition, (moved) => terms.map(({ node }) => moved[node])),
-  );
-  const rows: Float64Array[] = [];
-  const lengths = columns[0].map((chain) => chain.length);
-  eachDraw(machine, columns, lengths, (row) => rows.push(row.slice()));
-  return rows;
-}
-
-function definitionOf(model: Model<unknown>): Definition {
-  if (model?.kind === "model") return model.definition;
-  throw new InputError(`model must be the result of defineModel, but is ${show(model)}`);
-}
-
 /** Refuses a model whose prior is not just what drawing each parameter in turn gives. */
 function checkGenerative({ parameters, terms, nodes }: Definition): void {
   const flat = parameters.find(({ law }) => !law);
@@ -140,55 +97,6 @@ function checkGenerative({ parameters, terms, nodes }: Definition): void {
     (tilted &&
       `the order of ${tilted.name} changes the density of the parameters that it depends on`);
   if (reason) throw new InputError(`the prior cannot be drawn from: ${reason}`);
-}
-
-/** The draws of every element of every parameter. */
-function parameterColumns(parameters: readonly Parameter[], fit: Fitted): Chains[] {
-  if (typeof fit?.parameters !== "object") {
-    throw new InputError(`fit must be what sample gave for a model, but is ${show(fit)}`);
-  }
-  const isChains = (value: unknown): boolean =>
-    Array.isArray(value) && ArrayBuffer.isView(value[0]);
-  const flatten = (value: unknown, shape: readonly number[]): unknown[] => {
-    if (shape.length === 0) return [value];
-    const fits = isList(value) && value.length === shape[0] && !isChains(value);
-    return fits ? Array.from(value).flatMap((item) => flatten(item, shape.slice(1))) : [undefined];
-  };
-  return parameters.flatMap(({ name, shape }) => {
-    const columns = flatten(fit.parameters[name], shape);
-    if (columns.every(isChains)) return columns as Chains[];
-    throw new InputError(
-      `the model has a parameter ${name} that is ${describeShape(shape)}, but the fit has not`,
-    );
-  });
-}
-
-/** Evaluates a machine at each draw of its input's columns. `visit` gets a row that is reused. */
-function eachDraw(
-  machine: Machine,
-  columns: readonly Chains[],
-  lengths: readonly number[],
-  visit: (row: Float64Array, chain: number, draw: number) => void,
-): void {
-  const width = machine.roots.reduce((sum, { value }) => sum + value.length, 0);
-  checkResultSize(width, lengths);
-  const [input, row] = [new Float64Array(columns.length), new Float64Array(width)];
-  lengths.forEach((length, chain) => {
-    for (let draw = 0; draw < length; draw++) {
-      for (let j = 0; j < input.length; j++) input[j] = columns[j][chain][draw];
-      machine.forward(input);
-      machine.copyRoots(row);
-      visit(row, chain, draw);
-    }
-  });
-}
-
-function checkResultSize(width: number, lengths: readonly number[]): void {
-  const draws = lengths.reduce((sum, length) => sum + length, 0);
-  if (width * draws <= MOST_VALUES) return;
-  throw new InputError(
-    `${draws} draws of ${width} values are more than the ${MOST_VALUES} numbers that may be returned; use fewer draws`,
-  );
 }
 
 /** Adds random nodes to a model's graph, and runs it. */

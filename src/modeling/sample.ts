@@ -6,11 +6,13 @@ import type { FitBase, RunOptions } from "../run/types";
 import { checkTarget } from "../samplers/guard-target";
 import type { Target } from "../samplers/kernel";
 import { defaultSampler, nuts, readSampler, type Sampler, slice } from "../samplers/sampler";
+import { checkEdges } from "./check-edges";
 import { compile, countValues } from "./compile";
 import type { Density } from "./define-density";
 import type { Model } from "./define-model";
 import { type NamedDraws, splitColumns } from "./draws";
 import { estimateSeconds } from "./graph/machine";
+import type { Definition } from "./language/definition";
 import { type NamedStart, readFlatStarts, readNamedStarts } from "./starts";
 import { MODEL_TASK, TARGET_TASK } from "./tasks";
 
@@ -131,8 +133,18 @@ async function sampleDefined(
   const checked = {
     draws: collect([...outputs, ...hidden]),
     stats: base.stats,
-    mayBeFixed: () => true,
+    mayBeFixed: isDerived(definition),
   };
   for (const warning of checkFit(checked)) run.warn(warning);
-  return functions ? { draws, ...base } : { draws, parameters: collect(parameters), ...base };
+  if (!functions) return { draws, parameters: collect(parameters), ...base };
+  for (const warning of checkEdges(definition, column)) run.warn(warning);
+  return { draws, ...base };
+}
+
+/** Tells whether an element, such as "theta[2]", is of an output that is not a parameter. */
+function isDerived({ nodes, outputs }: Definition): (element: string) => boolean {
+  const derived = new Set(
+    outputs.filter(({ node }) => nodes[node].op !== "parameter").map(({ name }) => name),
+  );
+  return (element) => derived.has(element) || derived.has(element.replace(/(\[\d+\]){1,2}$/, ""));
 }

@@ -110,6 +110,14 @@ test.each([
   expect(() => defineDensity({ parameters: make(), logDensity })).toThrow(message);
 });
 
+test.each([
+  [positive(), ({ a }) => -Math.log(a) - a],
+  [bounded(0, 1), ({ a }) => -Math.log(1 - a)],
+])("mass that piles up at a limit is warned of (%#)", async (a, logDensity) => {
+  const { warnings } = await sample(defineDensity({ parameters: { a }, logDensity }), options);
+  expect(warnings.find(({ code }) => code === "at-limit").message).toMatch(/draws of a .*improper/);
+});
+
 test("any text can name a parameter", async () => {
   const names = ["__proto__", "constructor"];
   const density = defineDensity({

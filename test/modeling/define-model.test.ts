@@ -145,6 +145,10 @@ test.each([
       }),
     /2 weights, but 1 components/,
   ],
+  [
+    (m) => m.flat("a", { upper: [m.flat("b"), Infinity] }),
+    /a's upper mixes expressions and infinite/,
+  ],
   [(m) => m.addLogDensity(NaN), /addLogDensity must be a finite number/],
   [() => {}, /no parameter/],
 ])("mistake %# is named", (build, message) => {

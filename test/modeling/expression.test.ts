@@ -25,6 +25,9 @@ const CASES = [
   [({ m, s }) => m.of([0, 2]).pow(s), [0, 2 ** S]],
   [({ v, s }) => v.max(s).sub(v.min(0.4)), each((x) => Math.max(x, S) - Math.min(x, 0.4))],
   [({ v }) => v.neg().abs(), V],
+  [({ s }) => s.mul([0, 4]).sqrt(), [0, 2 * Math.sqrt(S)]],
+  [({ s }) => s.mul([0, 1]).pow(0.3), [0, S ** 0.3]],
+  [({ s }) => s.mul([0, 1]).log().logAddExp(0), [0, Math.log1p(S)]],
   ...["sqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tanh"].map((f) => [
     ({ v }) => v[f](),
     each((x) => Math[f](x)),

@@ -173,6 +173,18 @@ test.each([
   expect(target.logDensity([-0.5]) > -Infinity).toBe(false);
 });
 
+test("a huge shape gives the limiting distribution, and not rounding error", () => {
+  const { outputs } = inspect((m) => {
+    const shape = m.flat("shape");
+    return {
+      t: m.logpdf.studentT([1, 2], { df: shape }),
+      counts: m.logpdf.negativeBinomial([0, 3], { mean: 2, shape }),
+    };
+  });
+  expectClose(outputs([1e15]).t, [1, 2].map(normal({ mean: 0, sd: 1 }).logpdf));
+  expectClose(outputs([1e15]).counts, [0, 3].map(ergodic.poisson({ rate: 2 }).logpdf));
+});
+
 test("an expression outside a support has no density", () => {
   const { target } = inspect((m) =>
     m.addLogDensity(m.logpdf.exponential(m.flat("x"), { rate: 2 })),

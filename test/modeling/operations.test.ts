@@ -78,6 +78,7 @@ const CASES = {
   max: elementwise(ANY, ANY),
   logAddExp: elementwise(ANY, ANY),
   xLogY: elementwise(ANY, POSITIVE),
+  logGammaRatio: elementwise([0.5, 30], POSITIVE),
   logAtMost: elementwise([-2, -1], POSITIVE),
   between: (op, { apply, input, some, n }) =>
     apply(op, [input([n], -3, 3), some(-2, 0), some(1, 2)]),

@@ -43,9 +43,8 @@ export function total(graph: Graph, terms: readonly NodeId[]): NodeId {
     else if (op === "normalKernel") {
       spread(inputs[3], 1);
       const [x, mean, sd] = inputs;
-      const repeats = graph.sizeOf(id) / Math.max(...[x, mean, sd].map((i) => graph.sizeOf(i)));
       const reduced = reduceLeastSquares(graph, x, mean, sd);
-      keep(reduced ?? graph.apply("normalSum", [x, mean, sd], []), weight * repeats);
+      keep(reduced ?? graph.apply("normalSum", [x, mean, sd], []), weight);
     } else keep(hoistScalar(graph, id) ?? fuse(graph, id), weight);
   }
   return graph.weightedSum([graph.number(constant), ...kept.keys()], [1, ...kept.values()]);
@@ -65,8 +64,9 @@ function hoistScalar(graph: Graph, id: NodeId): NodeId | undefined {
 function fuse(graph: Graph, id: NodeId): NodeId {
   const { op, inputs } = graph.nodes[id];
   const size = graph.sizeOf(id);
+  if (size === 1) return id;
   if (op === "logAddExp") return graph.apply("logAddExpSum", inputs, []);
-  if (op === "log" && size > 1) return graph.apply("logSum", inputs, []);
+  if (op === "log") return graph.apply("logSum", inputs, []);
   const isDot = op === "mul" && inputs.every((input) => graph.sizeOf(input) === size);
   return isDot ? graph.apply("dot", inputs, []) : id;
 }

@@ -39,7 +39,7 @@ export function readArguments(
       ];
     }
     const label = `${name}'s ${key}`;
-    const given = key in options ? options[key] : argument.default;
+    const given = options[key] === undefined ? argument.default : options[key];
     return [label, checkArgument(label, express(trace, label, given), argument)];
   });
 }

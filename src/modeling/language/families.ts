@@ -139,7 +139,7 @@ export const FAMILIES = {
     logpdf(x, df, location, scale) {
       const power = df.add(1).div(2);
       const logWidth = scale.log().add(df.log().add(LOG_PI).div(2));
-      const logPeak = power.logGamma().sub(df.div(2).logGamma()).sub(logWidth);
+      const logPeak = operate("logGammaRatio", df.div(2), 0.5).sub(logWidth);
       return logPeak.sub(x.sub(location).div(scale.mul(df.sqrt())).square().log1p().mul(power));
     },
     draw: (rng, df, location, scale) => location + scale * drawStudentT(rng, df),
@@ -231,7 +231,7 @@ export const FAMILIES = {
     // With u = log(mean / shape), the chance of a success is logistic(u).
     logpdf(k, mean, shape) {
       const [logit, total] = [mean.log().sub(shape.log()), k.add(shape)];
-      const logWays = total.logGamma().sub(shape.logGamma()).sub(logFactorial(k));
+      const logWays = operate("logGammaRatio", shape, k).sub(logFactorial(k));
       return k.mul(logit).sub(logit.log1pExp().mul(total)).add(logWays);
     },
     draw: (rng, mean, shape) => drawPoisson(rng, (rng.gamma(shape) * mean) / shape),

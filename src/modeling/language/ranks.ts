@@ -16,9 +16,9 @@ export type Operand =
   | readonly (number | Expression)[]
   | readonly (Vector | Expression | readonly (number | Expression)[])[];
 
-/** The rank of an operand. The type checker takes a view, or a value of type `any`, for a vector. */
+/** The rank of an operand. A view is taken for a vector, and a value of type `any` for that or a scalar. */
 export type RankOf<T> = 0 extends 1 & T
-  ? 1
+  ? 0 | 1
   : T extends number | undefined
     ? 0
     : T extends { readonly rank: infer R extends Rank }

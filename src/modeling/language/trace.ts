@@ -102,6 +102,15 @@ export class Trace {
     const nodes = rows.map((row) =>
       typeof row === "number" ? row : this.graph.constant(Float64Array.from(row)),
     );
+    const isData = nodes.every((id) => this.graph.valuesOf(id));
+    if (
+      !isData &&
+      nodes.some((id) => this.graph.valuesOf(id)?.some((x) => Math.abs(x) === Infinity))
+    ) {
+      throw new InputError(
+        `${name} mixes expressions and infinite numbers; declare those elements apart`,
+      );
+    }
     return this.graph.apply("concat", nodes, shape);
   }
 

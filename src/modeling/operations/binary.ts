@@ -1,5 +1,10 @@
+import { digamma } from "../../numeric/digamma";
+import { logGamma, logGammaRatio } from "../../numeric/log-gamma";
 import { logistic } from "../../numeric/log-scale";
 import { addProduct, addTo, maskOf, type Operation, prepareScratch } from "./step";
+
+/** Up to here, the plain difference of two log gammas is good to 1e-12, and much quicker. */
+const LARGE_SHAPE = 1000;
 
 /** Functions of two or three inputs, element by element. Any input may be a scalar. */
 export const BINARY = {
@@ -66,7 +71,8 @@ export const BINARY = {
       for (let i = 0; i < out.length; i++) {
         const base = a[i & ma],
           power = b[i & mb];
-        if (da.length > 0 && power !== 0) da[i & ma] += dout[i] * power * base ** (power - 1);
+        if (da.length > 0 && (base !== 0 || power >= 1))
+          da[i & ma] += dout[i] * power * base ** (power - 1);
         if (db.length > 0 && base !== 0) db[i & mb] += dout[i] * out[i] * Math.log(base);
       }
     },
@@ -130,6 +136,30 @@ export const BINARY = {
           y = b[i & mb];
         if (da.length > 0) da[i & ma] += dout[i] * Math.log(y);
         if (db.length > 0 && x !== 0) db[i & mb] += (dout[i] * x) / y;
+      }
+    },
+  },
+  /** log Gamma(a + b) - log Gamma(a), which keeps its digits for a large a. */
+  logGammaRatio: {
+    forward({ a, b, out }) {
+      const ma = maskOf(a),
+        mb = maskOf(b);
+      const first = logGamma(a[0]);
+      for (let i = 0; i < out.length; i++) {
+        const x = a[i & ma],
+          step = b[i & mb];
+        if (x > LARGE_SHAPE) out[i] = logGammaRatio(x, step);
+        else out[i] = logGamma(x + step) - (ma === 0 ? first : logGamma(x));
+      }
+    },
+    backward({ a, b, da, db, dout }) {
+      const ma = maskOf(a),
+        mb = maskOf(b);
+      const first = digamma(a[0]);
+      for (let i = 0; i < dout.length; i++) {
+        const after = digamma(a[i & ma] + b[i & mb]);
+        if (da.length > 0) da[i & ma] += dout[i] * (after - (ma === 0 ? first : digamma(a[i])));
+        if (db.length > 0) db[i & mb] += dout[i] * after;
       }
     },
   },

@@ -30,7 +30,8 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = Math.log(a[i]);
     },
     backward({ a, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += dout[i] / a[i];
+      // A mixture weight of 0 has no effect, and must not give 0 / 0.
+      for (let i = 0; i < da.length; i++) if (dout[i] !== 0) da[i] += dout[i] / a[i];
     },
   },
   log1p: {
@@ -46,7 +47,8 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = Math.sqrt(a[i]);
     },
     backward({ out, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += (0.5 * dout[i]) / out[i];
+      // An element that is 0 at all nearby points, such as a point's distance to itself, has no slope.
+      for (let i = 0; i < da.length; i++) if (out[i] !== 0) da[i] += (0.5 * dout[i]) / out[i];
     },
   },
   square: {
