@@ -4,7 +4,7 @@ import type { Loo } from "../../../diagnostics/loo";
 import { quantiles } from "../../../diagnostics/quantiles";
 import { checkKeys, isList } from "../../../input/check";
 import { InputError, show } from "../../../input/errors";
-import { readRunSettings } from "../../../run/settings";
+import { type Run, withRun } from "../../../run/run";
 import type { Warning } from "../../../run/types";
 import { checkSameLength, type Pairs, readGrouping, readMeasurements } from "../data/pairs";
 import { readStudy } from "../data/study";
@@ -36,32 +36,44 @@ export async function compareMethods(
 ): Promise<MethodComparison> {
   const single = SINGLE_RUN_OPTIONS.find((name) => Object.hasOwn(options ?? {}, name));
   if (single) throw new InputError(`compareMethods makes several runs, so it takes no ${single}`);
-  const { seed } = readRunSettings({ ...FIT_SPEC, name: "compareMethods" }, options);
-  const settings = readSettings(options);
+  return withRun({ ...FIT_SPEC, name: "compareMethods" }, options, (run) => compare(run, data));
+}
+
+async function compare(
+  run: Run<ComparisonOptions>,
+  data: ComparisonData,
+): Promise<MethodComparison> {
+  const { seed } = run.settings;
+  const settings = readSettings(run.options);
   const methods = readMethods(data, settings);
   const shared = sharedRows(methods, settings);
 
-  const { onWarning = ({ message }) => console.warn(message) } = options;
   const warnings: Warning[] = [];
   const [fits, scores] = [new Map<string, EivFit>(), new Map<string, Loo>()];
   for (const [name, pairs] of methods) {
+    // A method's second fit would repeat most warnings of its first.
+    const codes = new Set<string>();
     const warn = ({ code, message }: Warning): void => {
-      warnings.push({ code, message: `${name}: ${message}` });
-      onWarning(warnings.at(-1)!);
+      if (codes.has(code)) return;
+      codes.add(code);
+      const warning = { code, message: `${name}: ${message}` };
+      warnings.push(warning);
+      run.warn(warning);
     };
-    const fit = await fitEiv(asData(pairs), { ...options, seed, onWarning: warn });
-    if (countPairs(fit) > shared.length) {
-      const message = `elpd uses the ${shared.length} rows that all methods have, of this one's ${countPairs(fit)}.`;
+    const options = { ...run.options, seed, onWarning: warn };
+    const fit = await fitEiv(asData(pairs), options);
+    const extra = countPairs(fit) - shared.length;
+    if (extra > 0) {
+      const message = `elpd uses the ${shared.length} rows that all methods have, and not ${extra} others.`;
       warn({ code: "rows-not-shared", message });
     }
     // Importance sampling can only take a row out of a fit that counted it in full.
     const scored = takeRows(pairs, shared);
-    const isReusable = !settings.robust && countPairs(fit) === shared.length;
-    const warnAgain = (warning: Warning): void => {
-      if (!fit.warnings.some(({ code }) => code === warning.code)) warn(warning);
-    };
-    const again = { ...options, seed, robust: false, onWarning: warnAgain };
-    const score = scorePredictions(isReusable ? fit : await fitEiv(asData(scored), again), scored);
+    const untempered =
+      settings.robust || extra > 0
+        ? await fitEiv(asData(scored), { ...options, robust: false })
+        : fit;
+    const score = await scorePredictions(untempered, scored, run.breathe);
     if (score.unreliable.length > 0) warn(unreliableScore(score, shared.length));
     fits.set(name, fit);
     scores.set(name, score);

@@ -1,4 +1,4 @@
-import { type Loo, looByObservation } from "../../../diagnostics/loo";
+import { type Loo, looByObservation, sumWithError } from "../../../diagnostics/loo";
 import { LOG_ROOT_TWO_PI } from "../../../numeric/constants";
 import { createRng } from "../../../random/rng";
 import type { Pairs } from "../data/pairs";
@@ -6,11 +6,18 @@ import { residualVariance } from "../likelihood";
 import { drawsOfGroup } from "../predict/group-draws";
 import type { EivFit } from "../types";
 
+/** Rows between chances to cancel. */
+const BATCH = 100;
+
 /**
  * PSIS-LOO of y given x, for the rows that an untempered `fit` was made from, sorted by group. Under
  * a log transform the densities are still those of y itself.
  */
-export function scorePredictions(fit: EivFit, { x, y, group, labels }: Pairs): Loo {
+export async function scorePredictions(
+  fit: EivFit,
+  { x, y, group, labels }: Pairs,
+  breathe: () => Promise<void>,
+): Promise<Loo> {
   const rng = createRng(fit.seed, "scorePredictions");
   const count = fit.draws.slope.length * fit.draws.slope[0].length;
   const places = new Map(fit.groups.map((label, g) => [label, g]));
@@ -28,7 +35,7 @@ export function scorePredictions(fit: EivFit, { x, y, group, labels }: Pairs): L
       logPeak[i] = -Math.log(sd[i]) - LOG_ROOT_TWO_PI;
     }
   };
-  return looByObservation(count, x.length, (row, logLik) => {
+  const fill = (row: number, logLik: Float64Array): void => {
     if (group[row] !== group[row - 1]) enter(places.get(labels[group[row]])!);
     const dx = (isLog ? Math.log(x[row]) : x[row]) - centre;
     const value = isLog ? Math.log(y[row]) : y[row];
@@ -37,5 +44,20 @@ export function scorePredictions(fit: EivFit, { x, y, group, labels }: Pairs): L
       const z = (value - height[i] - gain[i] * dx) / sd[i];
       logLik[i] = logPeak[i] - 0.5 * z * z + logJacobian;
     }
-  });
+  };
+
+  const [elpd, pLoo, paretoK] = [0, 1, 2].map(() => new Float64Array(x.length));
+  const unreliable: number[] = [];
+  for (let first = 0; first < x.length; first += BATCH) {
+    const size = Math.min(BATCH, x.length - first);
+    const batch = looByObservation(count, size, (i, logLik) => fill(first + i, logLik));
+    elpd.set(batch.pointwise.elpd, first);
+    pLoo.set(batch.pointwise.pLoo, first);
+    paretoK.set(batch.pointwise.paretoK, first);
+    unreliable.push(...batch.unreliable.map((i) => first + i));
+    await breathe();
+  }
+  const { total, se } = sumWithError(elpd);
+  const pointwise = { elpd, pLoo, paretoK };
+  return { elpd: total, se, pLoo: sumWithError(pLoo).total, pointwise, unreliable };
 }

@@ -1,5 +1,6 @@
 import type { Warning } from "../../../run/types";
 import { squaresOfY } from "../likelihood";
+import type { GroupLine } from "./lines";
 import type { Study } from "./study";
 
 /** A correlation is reported when it is both this large and this many standard errors from 0. */
@@ -39,59 +40,100 @@ export function checkResiduals(study: Study, transform: "none" | "log"): Warning
   return warnings;
 }
 
-/** Two correlations, pooled over groups that are each standardised. */
+/** Correlations pooled over groups, and the rows that they rest on. */
 function correlateResiduals(
   { x, y, group, lines }: Study,
   transform: "none" | "log",
 ): { growth: number; serial: number; rows: number } {
-  const groups = lines.map((line) => {
-    if (line.pairs < LEAST_PAIRS || line.collinear) return undefined;
-    const [sdX, sdY] = [line.sxx, squaresOfY(line)].map((sum) => Math.sqrt(sum / line.pairs));
-    const signedSdY = line.fitted < 0 ? -sdY : sdY;
-    const rho = (line.fitted * sdX) / signedSdY;
-    const residualSd = Math.sqrt(line.rss / line.pairs) / sdY;
-    const sums = { size: 0, level: 0, size2: 0, level2: 0, cross: 0 };
-    return { line, sdX, sdY: signedSdY, rho, residualSd, lastOfY: 0, lastOfX: 0, ...sums };
-  });
-  let [lagOfY, lagOfX] = [0, 0];
-  for (let i = 0; i < x.length; i++) {
-    const at = group[i] < 0 ? undefined : groups[group[i]];
-    if (!at) continue;
-    const zx = (x[i] - at.line.centreX) / at.sdX;
-    const zy = (y[i] - at.line.centreY) / at.sdY;
-    // Under the model, the difference of the standardised values is independent of their sum.
-    const size = Math.abs(zy - zx);
-    const along = (zx + zy) / 2;
-    // The level is the distance from 0, less that of the centre so that its sums do not cancel.
-    const centre = at.line.centreX / at.sdX;
-    const level = transform === "log" ? along : Math.abs(centre + along) - Math.abs(centre);
-    at.size += size;
-    at.level += level;
-    at.size2 += size * size;
-    at.level2 += level * level;
-    at.cross += size * level;
-
-    const ofY = (zy - at.rho * zx) / at.residualSd;
-    const ofX = (zx - at.rho * zy) / at.residualSd;
-    lagOfY += ofY * at.lastOfY;
-    lagOfX += ofX * at.lastOfX;
-    at.lastOfY = ofY;
-    at.lastOfX = ofX;
-  }
-
-  let [growth, rows, centredGroups] = [0, 0, 0];
-  for (const at of groups) {
-    if (!at) continue;
-    const { pairs, n } = at.line;
-    const spreads = (at.size2 - at.size ** 2 / pairs) * (at.level2 - at.level ** 2 / pairs);
-    if (spreads > 0)
-      growth += (pairs * (at.cross - (at.size * at.level) / pairs)) / Math.sqrt(spreads);
+  const groups = lines.map((line) =>
+    line.pairs < LEAST_PAIRS || line.collinear ? undefined : new Residuals(line, transform),
+  );
+  for (let i = 0; i < x.length; i++) if (group[i] >= 0) groups[group[i]]?.add(x[i], y[i]);
+  let [growth, serial, rows] = [0, 0, 0];
+  for (const residuals of groups) {
+    if (!residuals) continue;
+    const { pairs, n } = residuals.line;
+    growth += pairs * residuals.growth();
+    // Centring a group takes about 1 / pairs from its lag correlation.
+    serial += pairs * residuals.serial() + (pairs - n);
     rows += pairs;
-    centredGroups += pairs - n;
   }
-  // Centring a group takes about 1 from its sum of lagged products. Sorting the rows by x or by y
-  // puts a trend in the residuals of one of the two regressions, so the weaker one counts.
-  const [first, second] = [lagOfY, lagOfX].map((sum) => (sum + centredGroups) / rows);
-  const serial = Math.abs(first) < Math.abs(second) ? first : second;
-  return { growth: growth / rows, serial, rows };
+  return { growth: growth / rows, serial: serial / rows, rows };
+}
+
+/**
+ * Running sums over one group's rows. With x and y standardised, the residual is their difference
+ * and the level comes from their mean: under the model, those two are independent.
+ */
+class Residuals {
+  private readonly sdX: number;
+  /** With the sign of the slope. */
+  private readonly sdY: number;
+  private rows = 0;
+  private readonly last = { zx: 0, zy: 0 };
+  /** The sums of the steps from row to row, with and without their signs, tell sorted values. */
+  private readonly travel = { x: 0, y: 0, netX: 0, netY: 0 };
+  /** Sums of a residual's size, the level, and their squares and product. */
+  private readonly sums = { size: 0, level: 0, size2: 0, level2: 0, cross: 0 };
+  /** Sums of the products of each residual, and of each mean, with those of the row before. */
+  private readonly lagged = { residual: 0, mean: 0, cross: 0 };
+
+  constructor(
+    readonly line: GroupLine,
+    private readonly transform: "none" | "log",
+  ) {
+    this.sdX = Math.sqrt(line.sxx / line.pairs);
+    this.sdY = (line.fitted < 0 ? -1 : 1) * Math.sqrt(squaresOfY(line) / line.pairs);
+  }
+
+  add(x: number, y: number): void {
+    const { line, last, travel, sums, lagged } = this;
+    const zx = (x - line.centreX) / this.sdX;
+    const zy = (y - line.centreY) / this.sdY;
+    const residual = zy - zx;
+    const mean = (zx + zy) / 2;
+    // The level is the distance from 0, less that of the centre so that its sums do not cancel.
+    const centre = line.centreX / this.sdX;
+    const level = this.transform === "log" ? mean : Math.abs(centre + mean) - Math.abs(centre);
+    sums.size += Math.abs(residual);
+    sums.level += level;
+    sums.size2 += residual * residual;
+    sums.level2 += level * level;
+    sums.cross += Math.abs(residual) * level;
+
+    if (this.rows++ > 0) {
+      const lastResidual = last.zy - last.zx;
+      const lastMean = (last.zx + last.zy) / 2;
+      lagged.residual += residual * lastResidual;
+      lagged.mean += mean * lastMean;
+      lagged.cross += residual * lastMean + mean * lastResidual;
+      travel.x += Math.abs(zx - last.zx);
+      travel.y += Math.abs(zy - last.zy);
+      travel.netX += zx - last.zx;
+      travel.netY += zy - last.zy;
+    }
+    last.zx = zx;
+    last.zy = zy;
+  }
+
+  /** The correlation of a residual's size with the level. */
+  growth(): number {
+    const { size, level, size2, level2, cross } = this.sums;
+    const spreads = (size2 - size ** 2 / this.rows) * (level2 - level ** 2 / this.rows);
+    return spreads > 0 ? (cross - (size * level) / this.rows) / Math.sqrt(spreads) : 0;
+  }
+
+  /** The correlation of neighbouring residuals. */
+  serial(): number {
+    const { travel, lagged, rows } = this;
+    // Sorting by x puts a trend in any residual but that of the regression on x, which is in
+    // proportion to residual + lean mean. The same goes for y, with the opposite lean.
+    const side =
+      Number(travel.x === Math.abs(travel.netX)) - Number(travel.y === Math.abs(travel.netY));
+    const varResidual = this.sums.size2 / rows;
+    const varMean = 1 - varResidual / 4;
+    const lean = (side * varResidual) / (2 * varMean);
+    const products = lagged.residual + lean * lagged.cross + lean * lean * lagged.mean;
+    return products / (rows * (varResidual + lean * lean * varMean));
+  }
 }

@@ -4,7 +4,8 @@ import type { GroupMoves, SamplerParts } from "./group-moves";
 
 /** How fast a width follows the steps taken in warm-up. */
 const LEARNING_RATE = 0.05;
-const WIDTH_IN_STEPS = 8;
+const WIDTH_IN_STEPS = 12;
+const LOG_FACTOR_WIDTH = 4;
 
 /**
  * Updates slope and slopeSd twice over (Yu and Meng's interweaving): given the group slopes, which
@@ -61,7 +62,7 @@ export class HierarchyMoves {
     const count = this.slopes.length;
     const sd = Math.exp(logSd);
     const squares = this.squares + count * (this.parts.state.slope - this.mean) ** 2;
-    return this.sdPrior.logDensity(sd) - (count - 1) * logSd - (0.5 * squares) / (sd * sd);
+    return this.ofSd(sd) - (count - 1) * logSd - (0.5 * squares) / (sd * sd);
   };
 
   /** Chooses which of the two kinds of move carries each group in the updates below. */
@@ -86,9 +87,8 @@ export class HierarchyMoves {
     state.groupSlope.set(slopes);
     state.slope += shift;
 
-    for (let g = 0; g < slopes.length; g++)
-      direction[g] = (slopes[g] - state.slope) / state.slopeSd;
-    const atShifted = this.latest + this.sdPrior.logDensity(state.slopeSd);
+    this.pointOutwards();
+    const atShifted = this.latest + this.ofSd(state.slopeSd);
     const stretch = this.slice(this.ofStretch, widths[1], atShifted, thorough);
     this.ofGroups(stretch, true);
     state.slopeSd += stretch;
@@ -111,6 +111,32 @@ export class HierarchyMoves {
     return sliceStep(logDensity, 0, Number.MAX_VALUE, rng, left, left + width, atStart);
   }
 
+  /** Stretches all slopes by a factor, for a prior on slopeSd that spans orders of magnitude. */
+  scaleWithGroups(): void {
+    const { state, rng } = this.parts;
+    this.pointOutwards();
+    const atStart = this.ofLogFactor(0);
+    if (!Number.isFinite(atStart)) return;
+    const logFactor = sliceStep(
+      this.ofLogFactor,
+      0,
+      LOG_FACTOR_WIDTH,
+      rng,
+      -Infinity,
+      Infinity,
+      atStart,
+    );
+    const stretch = state.slopeSd * Math.expm1(logFactor);
+    this.ofGroups(stretch, true);
+    state.slopeSd += stretch;
+  }
+
+  private pointOutwards(): void {
+    const { groupSlope, slope, slopeSd } = this.parts.state;
+    for (let g = 0; g < groupSlope.length; g++)
+      this.direction[g] = (groupSlope[g] - slope) / slopeSd;
+  }
+
   /** Proposes the opposite sign for every slope. */
   flipSigns(): void {
     const { state, rng } = this.parts;
@@ -126,7 +152,16 @@ export class HierarchyMoves {
     this.ofGroups(step) + this.slopePrior.logDensity(this.parts.state.slope + step);
 
   private readonly ofStretch = (step: number): number =>
-    this.ofGroups(step) + this.sdPrior.logDensity(this.parts.state.slopeSd + step);
+    this.ofGroups(step) + this.ofSd(this.parts.state.slopeSd + step);
+
+  private readonly ofLogFactor = (logFactor: number): number =>
+    this.ofStretch(this.parts.state.slopeSd * Math.expm1(logFactor)) + logFactor;
+
+  /** The prior, cut off where the group slopes would round to one number and stay there. */
+  private ofSd(sd: number): number {
+    const isResolved = sd > 8 * Number.EPSILON * Math.abs(this.parts.state.slope);
+    return isResolved ? this.sdPrior.logDensity(sd) : -Infinity;
+  }
 
   /** The groups' log density after a step. With `commit`, they take it. */
   private ofGroups(step: number, commit = false): number {

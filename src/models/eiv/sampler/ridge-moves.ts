@@ -1,9 +1,13 @@
+import { sliceStep } from "../../../samplers/slice-step";
 import { squaresAbout } from "../likelihood";
 import { type GroupMoves, isExtreme, type SamplerParts } from "./group-moves";
 import { RidgeProposal } from "./ridge-proposal";
 
 /** How far from an end of the ridge, in variances of the share, a carried group starts to slow. */
 const SOFTNESS = 1.2;
+/** A group that needs this many proposals sits at an end of its ridge, where they tend to stick. */
+const MANY_TRIES = 4;
+const LOG_ODDS_WIDTH = 8;
 
 /**
  * The moves for independent errors. A group is updated by proposals from its whole ridge.
@@ -22,6 +26,8 @@ export class RidgeMoves implements GroupMoves {
   private readonly heldError: Float64Array;
   private readonly heldRest: Float64Array;
   private readonly heldOdds: Float64Array;
+  /** The group that `ofLogOdds` is about, as a list. */
+  private readonly only = new Int32Array(1);
 
   constructor(private readonly parts: SamplerParts) {
     this.proposal = new RidgeProposal(parts);
@@ -45,8 +51,25 @@ export class RidgeMoves implements GroupMoves {
       ({ factor, exponent } = proposal);
       accepted++;
     }
+    if (tries >= MANY_TRIES || proposal.isSlopeConfined()) this.updateShare(g);
     return accepted;
   }
+
+  /** Moves error between x and y with the slope held. In log odds, the ends have no poles. */
+  private updateShare(g: number): void {
+    this.hold(g);
+    this.only[0] = g;
+    const start = Math.log(this.heldOdds[g]);
+    const atStart = this.ofLogOdds(start);
+    if (!Number.isFinite(atStart)) return;
+    sliceStep(this.ofLogOdds, start, LOG_ODDS_WIDTH, this.parts.rng, -Infinity, Infinity, atStart);
+  }
+
+  /** Each call commits: the slice update's last call is at the point that it chooses. */
+  private readonly ofLogOdds = (logOdds: number): number => {
+    this.heldOdds[this.only[0]] = Math.exp(logOdds);
+    return this.carry(this.only, 1, this.parts.state.groupSlope, true);
+  };
 
   hold(g: number): void {
     const { groups, state } = this.parts;

@@ -46,9 +46,14 @@ export class RidgeProposal {
     this.g = g;
     this.fromPrior = thorough ? FROM_PRIOR : 0;
     const rest = 1 - 3 * this.fromPrior;
-    const ratio = (2.5 * sd) / this.lengths[g];
+    const ratio = (4.5 * sd) / this.lengths[g];
     this.fromLaw = rest * (0.03 + 0.94 / (1 + ratio * ratio));
     this.fromArcsine = rest - this.fromLaw;
+  }
+
+  /** Whether the slope's law is so narrow that hardly any arcsine proposal will be accepted. */
+  isSlopeConfined(): boolean {
+    return this.parts.law.sd < 0.03 * this.lengths[this.g];
   }
 
   /** Draws a point and weighs it. Returns false if it is off the ridge. */

@@ -14,11 +14,13 @@ import { ScaleSlices } from "./scale-slices";
 import { SlopeLaw } from "./slope-law";
 
 /** One sweep in this many is thorough for all groups, in case a fast move has a blind spot. */
-const THOROUGH_PERIOD = 32;
+const THOROUGH_PERIOD = 64;
+/** So are the first few, which may start far from a tight prior. */
+const THOROUGH_START = 12;
 /** A group whose proposals are accepted less often than this is treated thoroughly in every sweep. */
 const LEAST_SUCCESS = 0.1;
 /** How many accepted proposals a group should have in a sweep, and the most to make for that. */
-const ACCEPTED_PER_SWEEP = 0.8;
+const ACCEPTED_PER_SWEEP = 1.2;
 const MOST_TRIES = 6;
 const LEARNING_RATE = 0.02;
 
@@ -68,7 +70,7 @@ export class TunedChain implements ModelChain {
       this.hierarchy = new HierarchyMoves(parts, slopePrior, sdPrior, [this.moves, this.plain]);
       if (form.kind === "independent") this.endSwap = EndSwap.ifNeeded(parts, slopePrior, sdPrior);
     }
-    this.success = new Float64Array(groups.length).fill(form.kind === "known" ? 0 : 0.2);
+    this.success = new Float64Array(groups.length);
     this.isUnclear = Uint8Array.from(groups, (sums) => Number(!isClear(sums)));
     this.isPlain = new Uint8Array(groups.length);
   }
@@ -80,26 +82,27 @@ export class TunedChain implements ModelChain {
   private sweep(): void {
     const { hierarchy, endSwap, moves, plain, success, isUnclear, isPlain, learning } = this;
     const { state, law } = this.parts;
-    const isThorough = this.sweeps % THOROUGH_PERIOD === 0;
+    const isThorough = this.sweeps < THOROUGH_START || this.sweeps % THOROUGH_PERIOD === 0;
+    const rate = Math.max(LEARNING_RATE, 1 / (this.sweeps + 2));
     const isEven = this.sweeps % 2 === 0;
     plain.follows = this.sweeps++ % 4 !== 0;
     if (hierarchy) {
       law.mean = state.slope;
       law.sd = state.slopeSd;
     }
+    let plainCount = 0;
     for (let g = 0; g < success.length; g++) {
-      const thorough = isThorough || isUnclear[g] === 1 || success[g] < LEAST_SUCCESS;
+      const thorough = isThorough || success[g] < LEAST_SUCCESS;
+      const isWeak = isUnclear[g] === 1;
       if (moves !== plain) {
         const wanted = learning ? 1 : Math.round(ACCEPTED_PER_SWEEP / success[g]);
         const tries = Math.min(wanted, MOST_TRIES);
-        const accepted = moves.update(g, tries, thorough && isEven);
-        if (learning) success[g] += LEARNING_RATE * (accepted - success[g]);
+        const accepted = moves.update(g, tries, (thorough || isWeak) && isEven);
+        if (learning) success[g] += rate * (accepted - success[g]);
       }
-      if (thorough) {
-        this.slices.update(g);
-        plain.update(g);
-      }
-      isPlain[g] = isUnclear[g] | Number(thorough && isEven);
+      if (thorough || (isWeak && isEven)) this.slices.update(g);
+      if (thorough || isWeak) plain.update(g);
+      plainCount += isPlain[g] = Number(isWeak || (thorough && isEven));
     }
     if (!hierarchy) {
       state.slope = state.groupSlope[0];
@@ -108,7 +111,10 @@ export class TunedChain implements ModelChain {
     hierarchy.updateGivenGroups();
     hierarchy.hold(isPlain);
     hierarchy.updateWithGroups(learning, isThorough);
-    if (isThorough) hierarchy.flipSigns();
+    if (!isEven && this.model.slopeSdPrior?.description.family !== "halfCauchy") {
+      hierarchy.scaleWithGroups();
+    }
+    if (2 * plainCount > success.length) hierarchy.flipSigns();
     if (endSwap && this.sweeps % endSwap.period === 0) endSwap.update();
   }
 

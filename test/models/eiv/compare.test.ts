@@ -1,0 +1,105 @@
+import { studentT } from "../../../src/distributions";
+import { compareMethods, simulateEiv } from "../../../src/models/eiv";
+import { measureAgreement } from "../../../src/models/eiv/compare/agreement";
+import { createRng } from "../../../src/random/rng";
+import { brief, fit } from "./support";
+
+const options = { ...brief, seed: 1, workers: 0, onWarning() {} };
+const { data, truth } = simulateEiv({ groups: 6, pairs: 50, slopeSd: 0.03, sigmaY: 0.2, seed: 1 });
+const rng = createRng(1);
+const method = (gain, offset, noise) =>
+  truth.trueValues.map((t) => offset + gain * (t + noise * rng.normal()));
+const methods = { noisy: method(1, 0, 0.7), offset: method(1, 2, 0.35), low: method(0.5, 0, 0.1) };
+const study = { reference: data.y, methods, group: data.group };
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+test("methods rank by noise, and a wrong gain or offset shows as such", async () => {
+  const { table, fits } = await compareMethods(study, options);
+  const [low, offset, noisy] = table;
+  expect(table.map((row) => row.method)).toEqual(["low", "offset", "noisy"]);
+  expect([low.elpdDiff, offset.elpdDiff < -3 * offset.elpdDiffSe]).toEqual([0, true]);
+  expect([low.slopeLower < 2, low.slopeUpper > 2, low.pSlopeAbove1]).toEqual([true, true, 1]);
+  expect([offset.slopeLower < 1, offset.slopeUpper > 1]).toEqual([true, true]);
+  expect(Math.abs(offset.bias - 2)).toBeLessThan(3 * offset.biasSe);
+  expect(Math.abs(noisy.bias)).toBeLessThan(3 * noisy.biasSe);
+  expect(noisy.sigmaX).toBeGreaterThan(offset.sigmaX);
+  const alone = await fit({ x: methods.low, y: data.y, group: data.group }, brief);
+  expect(fits.low.draws).toEqual(alone.draws);
+});
+
+test("elpd is that of refitting without each row", async () => {
+  const { x, y } = simulateEiv({
+    groups: 1,
+    pairs: 40,
+    sigmaX: 0,
+    sigmaY: 0.05,
+    meanTrue: 3,
+    seed: 2,
+  }).data;
+  // With next to no error in x and nearly flat priors, the left-out y has a Student t distribution.
+  const exact = x.map((at, i) => {
+    const [xs, ys] = [x, y].map((all) => all.filter((_, j) => j !== i));
+    const dx = xs.map((value) => value - mean(xs));
+    const slope = mean(dx.map((d, j) => d * ys[j])) / mean(dx.map((d) => d * d));
+    const variance = (39 * mean(dx.map((d, j) => (ys[j] - mean(ys) - slope * d) ** 2))) / 36;
+    const leverage = (1 + (at - mean(xs)) ** 2 / mean(dx.map((d) => d * d))) / 39;
+    const location = mean(ys) + slope * (at - mean(xs));
+    return studentT({ df: 36, location, scale: Math.sqrt(variance * (1 + leverage)) }).logpdf(y[i]);
+  });
+  const settings = { ...options, draws: 4000, errors: { ratio: 1e6 } };
+  const { table } = await compareMethods({ reference: y, methods: { x } }, settings);
+  expect(Math.abs(table[0].elpd - 40 * mean(exact))).toBeLessThan(0.2);
+
+  const raised = { reference: y.map(Math.exp), methods: { x: x.map(Math.exp) } };
+  const logged = await compareMethods(raised, { ...settings, transform: "log" });
+  expect(Math.abs(logged.table[0].elpd - 40 * (mean(exact) - mean(y)))).toBeLessThan(0.2);
+});
+
+test("only shared rows are scored, and each slope uses all of its own", async () => {
+  // The gaps leave group 1 with a single pair, so all of it goes.
+  const patchy = methods.offset.map((value, i) => (i < 49 || i === 70 ? NaN : value));
+  const named = Object.fromEntries([
+    ["__proto__", methods.low],
+    ["patchy", patchy],
+  ]);
+  const result = await compareMethods({ ...study, methods: named }, options);
+  expect([result.sharedRows, ...result.table.map((row) => row.pairs)]).toEqual([249, 300, 249]);
+  expect(result.warnings.find(({ code }) => code === "rows-not-shared").message).toMatch(
+    /^__proto__: /,
+  );
+
+  const keep = (all) => all.filter((_, i) => i >= 50 && i !== 70);
+  const cut = {
+    reference: keep(data.y),
+    methods: { low: keep(methods.low) },
+    group: keep(data.group),
+  };
+  expect((await compareMethods(cut, options)).table[0].elpd).toBe(result.table[0].elpd);
+});
+
+test("limits of agreement add the variance between groups to that within", () => {
+  // Groups (1, 3) and (6, 8, 10): mean squares 43.2 between and 10 / 3 within; typical size 2.4.
+  const differences = Float64Array.of(1, 6, 3, 8, NaN, 10);
+  const found = measureAgreement(differences, new Float64Array(6), Int32Array.of(0, 1, 0, 1, 1, 1));
+  const between = (43.2 - 10 / 3) / 2.4;
+  expect(found.bias).toBeCloseTo(5.6, 12);
+  expect(found.upperLimit).toBeCloseTo(5.6 + 1.959964 * Math.sqrt(10 / 3 + between), 5);
+  expect(found.biasSe).toBeCloseTo(Math.sqrt(10 / 3 / 5 + (between * 13) / 25), 12);
+  expect(found.rmsError).toBeCloseTo(Math.sqrt(210 / 5), 12);
+  // With one group, or one row in each, they are the plain limits: the mean and 1.96 sds.
+  for (const group of [Int32Array.of(0, 0, 0), Int32Array.of(0, 1, 2)]) {
+    const { lowerLimit } = measureAgreement(Float64Array.of(1, 2, 3), new Float64Array(3), group);
+    expect(lowerLimit).toBeCloseTo(2 - 1.959964, 5);
+  }
+});
+
+test.each([
+  [{ ...study, methods: {} }, {}, "methods must name some arrays"],
+  [{ ...study, methods: { a: [1] } }, {}, "methods.a has 1 values, but reference has 300"],
+  [{ ...study, methods: { a: data.y } }, {}, "methods.a (x) against the reference (y): no group"],
+  [{ reference: [1, 2], methods: { a: [1, Infinity] } }, {}, "methods.a[1] must be a finite"],
+  [study, { resume: {} }, "takes no resume"],
+  [study, { level: 0.9 }, 'unknown key "level"'],
+])("bad input is refused: case %#", async (input, extra, cause) => {
+  await expect(compareMethods(input, { ...options, ...extra })).rejects.toThrow(cause);
+});
