@@ -2,12 +2,20 @@ import { InputError } from "../input/errors";
 import { buildKernel } from "../samplers/create-kernel";
 import { findStart } from "../samplers/find-start";
 import { guardTarget } from "../samplers/guard-target";
-import type { KernelState, Target } from "../samplers/kernel";
-import type { Sampler } from "../samplers/sampler";
+import type { Kernel, KernelState, Target } from "../samplers/kernel";
+import { isCustom, type Sampler } from "../samplers/sampler";
 import type { ChainContext, ModelChain } from "./chain";
 
 /** Engines round `Math.log` and the like differently, so a checkpoint may be this far off. */
 const LOG_DENSITY_TOLERANCE = 1e-10;
+/** The scout runs for this share of warm-up, within these counts of steps, on small targets. */
+const SCOUT_SHARE = 0.1;
+const LEAST_SCOUT_STEPS = 20;
+const MOST_SCOUT_STEPS = 100;
+const MOST_SCOUT_DIMENSIONS = 50;
+/** The scout takes over if its log density is higher by this, and by so much more a dimension. */
+const DECISIVE_LEAD = 50;
+const LEAD_A_DIMENSION = 5;
 
 /** A general sampler on a flat target. The target and the sampler are already checked. */
 export interface TargetChainSpec {
@@ -23,32 +31,61 @@ export interface TargetChainSpec {
   describe?(position: Float64Array): string;
 }
 
-interface TargetChainState extends KernelState {
+interface Walker {
   position: Float64Array;
-  logDensity: number;
+  kernel: Kernel;
+}
+
+interface WalkerState {
+  position: Float64Array;
   sampler: KernelState;
 }
 
-/** Makes a chain of any sampler on any target. */
+interface TargetChainState extends KernelState, WalkerState {
+  logDensity: number;
+  scout?: WalkerState & { stepsLeft: number };
+}
+
+/**
+ * Makes a chain of any sampler on any target.
+ *
+ * A random start now and then leads into a local mode of no mass, as in mixture models, and one such
+ * chain spoils a fit. So early in warm-up a scout runs beside the chain from a second start, and takes
+ * its place if it ends far higher. Modes of like height are left for R-hat to show.
+ */
 export function createTargetChain(spec: TargetChainSpec, context: ChainContext): ModelChain {
   const { rng, warmup } = context;
   const target = guardTarget(spec.target, spec);
-  const position = findStart(target, spec.sampler, rng, spec.init);
-  const kernel = buildKernel(spec.sampler, { target, position, rng, warmup });
+  const start = (): Walker => {
+    const position = findStart(target, spec.sampler, rng, spec.init);
+    return { position, kernel: buildKernel(spec.sampler, { target, position, rng, warmup }) };
+  };
+  let chain = start();
+  let stepsLeft = scoutSteps(spec, warmup);
+  let scout = stepsLeft > 0 ? start() : undefined;
   return {
-    step: () => kernel.step(),
-    endWarmup: () => kernel.endWarmup(),
-    get stats() {
-      return kernel.stats;
+    step() {
+      chain.kernel.step();
+      if (!scout) return;
+      scout.kernel.step();
+      if (--stepsLeft > 0) return;
+      const lead = target.logDensity(scout.position) - target.logDensity(chain.position);
+      if (lead > DECISIVE_LEAD + LEAD_A_DIMENSION * target.dimension) chain = scout;
+      scout = undefined;
     },
-    record: (row) => spec.record(position, row),
+    endWarmup: () => chain.kernel.endWarmup(),
+    get stats() {
+      return chain.kernel.stats;
+    },
+    record: (row) => spec.record(chain.position, row),
     save: (): TargetChainState => ({
-      position: position.slice(),
-      logDensity: target.logDensity(position),
-      sampler: kernel.save(),
+      ...saveWalker(chain),
+      logDensity: target.logDensity(chain.position),
+      ...(scout && { scout: { ...saveWalker(scout), stepsLeft } }),
     }),
     restore(state) {
-      const { position: saved, logDensity: was, sampler } = state as TargetChainState;
+      const { position: saved, logDensity: was, sampler, scout: other } = state as TargetChainState;
+      const { position, kernel } = chain;
       if (saved.length !== position.length) {
         throw new InputError(
           `the run to resume has ${saved.length} coordinates, but the target has ${position.length}`,
@@ -65,6 +102,27 @@ export function createTargetChain(spec: TargetChainSpec, context: ChainContext):
         );
       }
       kernel.restore(sampler);
+      scout = other && (scout ?? start());
+      if (!scout || !other) return;
+      scout.position.set(other.position);
+      scout.kernel.restore(other.sampler);
+      stepsLeft = other.stepsLeft;
     },
   };
+}
+
+function saveWalker({ position, kernel }: Walker): WalkerState {
+  return { position: position.slice(), sampler: kernel.save() };
+}
+
+/** A caller's start is kept, and a caller's own code, which may have effects, runs once a step. */
+function scoutSteps({ target, sampler, init }: TargetChainSpec, warmup: number): number {
+  const steps = Math.min(Math.floor(SCOUT_SHARE * warmup), MOST_SCOUT_STEPS);
+  const applies =
+    steps >= LEAST_SCOUT_STEPS &&
+    target.dimension <= MOST_SCOUT_DIMENSIONS &&
+    Array.from(init ?? []).every(Number.isNaN) &&
+    !isCustom(sampler) &&
+    sampler.kind !== "gibbs";
+  return applies ? steps : 0;
 }
