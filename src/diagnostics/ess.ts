@@ -38,7 +38,9 @@ export function essOfSeries(series: Float64Array, halves: Halves): number {
     const shortfall = lag === 0 ? within / length / total : 0;
     const pair = 2 * correlation(pairSum / 2) + shortfall;
     if (pair <= 0 || lag >= length - 5) {
-      const even = correlation(laggedSum(series, halves, lag)) + shortfall;
+      // Draws that strictly alternate have no positive pair. R's posterior counts half of them.
+      if (lag === 0) return size / 2;
+      const even = correlation(laggedSum(series, halves, lag));
       // The last even lag counts once, which steadies the estimate for antithetic chains.
       if (even > 0 || pair >= 0) time += even;
       return size / Math.max(time, 1 / Math.log10(size));

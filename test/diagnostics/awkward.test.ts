@@ -63,6 +63,10 @@ test("chains frozen at different values have an infinite R-hat", () => {
   expect(rhat([new Array(50).fill(0.1), new Array(50).fill(0.3)])).toBe(Infinity);
 });
 
+test("draws that strictly alternate count for half", () => {
+  expect(essMean([Array.from({ length: 100 }, (_, i) => i % 2)])).toBe(50);
+});
+
 test("units and origin change nothing but the MCSE", () => {
   const cases = [
     fc.nat(),

@@ -58,6 +58,14 @@ describe.each(Object.entries(SHAPES))("with %s", (_, shape) => {
   });
 });
 
+test("a parameter that is slow in one tail alone is found", () => {
+  const odd = change(fresh, (x, c, i) => (i % 250 < 13 ? x - 10 : x));
+  expect(essBulk(odd)).toBeGreaterThan(800);
+  expect(messageOf({ draws: { base, odd } }, "low-ess")).toContain(
+    `tail ${Math.round(essTail(odd))})`,
+  );
+});
+
 test("many bad parameters give one warning of a kind, with the worst first", () => {
   const x = healthy.slice(0, 40).map((chains, k) => change(chains, (v, c) => v + (c * k) / 10));
   x.push(change(fresh, (v, c) => v + 100 * c));
