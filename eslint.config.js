@@ -3,11 +3,36 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import ts from "typescript-eslint";
 
+// From the bottom up. A folder may import from those before it.
+const LAYERS = [
+  ["input"],
+  ["numeric", "random"],
+  ["distributions"],
+  ["spatial"],
+  ["diagnostics"],
+  ["samplers"],
+  ["run"],
+  ["modeling"],
+  ["models"],
+  ["plot", "io", "ndarray", "worker"],
+];
+const layering = LAYERS.slice(0, -1).map((folders, level) => {
+  const regex = `^(\\.\\./)+(${LAYERS.slice(level + 1)
+    .flat()
+    .join("|")})/`;
+  const patterns = [{ regex, message: "Imports point down: see docs/architecture.md." }];
+  return {
+    files: folders.map((folder) => `src/${folder}/**`),
+    rules: { "no-restricted-imports": ["error", { patterns }] },
+  };
+});
+
 export default defineConfig(
-  { ignores: ["**/dist/", "docs/reference/", "output/", "benchmarks/.cache/"] },
+  { ignores: ["**/dist/", "docs/reference/", "output/", "benchmarks/.cache"] },
   js.configs.recommended,
   ts.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  layering,
   { files: ["test/**"], languageOptions: { globals: globals.jest } },
   {
     files: ["src/**/*.ts"],
