@@ -34,18 +34,21 @@ console.log("NUTS: 4 chains of 1,000 warm-up iterations and 1,000 draws; the med
 console.table(speed);
 
 const script = fileURLToPath(new URL("support/leapfrog-allocation.mjs", import.meta.url));
+const flags = ["--expose-gc", "--min-semi-space-size=64", "--max-semi-space-size=64"];
 const allocation = {};
 for (const name of Object.keys(problems)) {
   for (const sampler of ["nuts", "hmc"]) {
-    const flags = ["--expose-gc", "--min-semi-space-size=64", "--max-semi-space-size=64"];
-    const output = execFileSync(process.execPath, [...flags, script, name, sampler]);
-    const { leapfrogs, bytes } = JSON.parse(output);
+    const [own, all] = ["whole", "exact"].map((returned) =>
+      Number(execFileSync(process.execPath, [...flags, script, name, sampler, returned])),
+    );
     allocation[`${name}, ${sampler}`] = {
-      "leapfrog steps": leapfrogs,
-      "bytes a step": round(bytes / leapfrogs),
-      "under 1": verdict(bytes < leapfrogs),
+      "by the sampler": Number(own.toFixed(1)),
+      "under 1": verdict(own < 1),
+      "with the number that the target returns": Number(all.toFixed(1)),
     };
   }
 }
-console.log("Heap growth over long trajectories. The smallest object, a boxed number, is 16 bytes");
+console.log(
+  "Bytes allocated for each leapfrog step. The smallest object, a boxed number, takes 16",
+);
 console.table(allocation);

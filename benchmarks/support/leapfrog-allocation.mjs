@@ -1,33 +1,41 @@
-// Prints how far the heap grows over many leapfrog steps. nuts.bench.mjs runs it in a process of its
-// own, with a young generation so large that nothing is collected meanwhile.
+// Prints how much more the heap grows over long trajectories than over as many short ones, for each
+// extra leapfrog step. nuts.bench.mjs runs it in a process of its own, with a young generation so
+// large that nothing is collected meanwhile.
 import { GCProfiler, getHeapStatistics } from "node:v8";
 import { createKernel, createRng, hmc, nuts } from "ergodic";
 import { problems } from "./nuts-problems.mjs";
 
-const [name, kind] = process.argv.slice(2);
-const { target } = problems[name];
-// A tiny step makes trajectories long, so that what is done once for each of them hardly counts.
-const sampler = { nuts, hmc }[kind]({ stepSize: 0.002 });
-const position = new Float64Array(target.dimension).fill(0.1);
-const kernel = createKernel(sampler, { target, position, rng: createRng(1), warmup: 200 });
+const [name, kind, returned] = process.argv.slice(2);
+const TRAJECTORIES = 400;
 
-function run(steps) {
+// Unless the engine inlines the target's function, it boxes the number that the function returns. It
+// never boxes a small whole number, so with one of those only the sampler's own allocation is left.
+const given = problems[name].target;
+const whole = { ...given, logDensityGradient: (x, out) => given.logDensityGradient(x, out) | 0 };
+const target = returned === "whole" ? whole : given;
+
+function warmedUp(stepSize) {
+  const position = new Float64Array(target.dimension).fill(0.1);
+  const sampler = { nuts, hmc }[kind]({ stepSize });
+  const kernel = createKernel(sampler, { target, position, rng: createRng(1), warmup: 200 });
+  for (let i = 0; i < 1000; i++) kernel.step();
+  return kernel;
+}
+
+function measure(kernel) {
+  globalThis.gc();
+  const profiler = new GCProfiler();
+  profiler.start();
+  const before = getHeapStatistics().used_heap_size;
   let leapfrogs = 0;
-  for (let i = 0; i < steps; i++) {
+  for (let i = 0; i < TRAJECTORIES; i++) {
     kernel.step();
     leapfrogs += kernel.stats.leapfrogs;
   }
-  return leapfrogs;
+  const bytes = getHeapStatistics().used_heap_size - before;
+  if (profiler.stop().statistics.length > 0) throw new Error("a collection spoilt the measurement");
+  return { leapfrogs, bytes };
 }
 
-run(200);
-kernel.endWarmup();
-run(2000);
-globalThis.gc();
-const profiler = new GCProfiler();
-profiler.start();
-const before = getHeapStatistics().used_heap_size;
-const leapfrogs = run(500);
-const bytes = getHeapStatistics().used_heap_size - before;
-if (profiler.stop().statistics.length > 0) throw new Error("a collection spoilt the measurement");
-console.log(JSON.stringify({ leapfrogs, bytes }));
+const [short, long] = [0.02, 0.002].map(warmedUp).map(measure);
+console.log((long.bytes - short.bytes) / (long.leapfrogs - short.leapfrogs));

@@ -1,4 +1,4 @@
-import { dot } from "../../numeric/vectors";
+import { dot, removeComponent } from "../../numeric/vectors";
 import { balance, centred, difficulty } from "./balance";
 import type { DrawWindow } from "./draw-window";
 import { addScaled, type Axis, principalAxes, type Rows, rowsOf } from "./rows";
@@ -91,7 +91,7 @@ function orthonormalize(rows: Rows): Rows {
   const basis: Rows = [];
   for (const row of rows) {
     const before = Math.sqrt(dot(row, row));
-    for (const unit of basis) addScaled(row, -dot(unit, row), unit);
+    for (const unit of basis) removeComponent(row, unit);
     const length = Math.sqrt(dot(row, row));
     if (!(length > 1e-7 * before)) continue;
     for (let i = 0; i < row.length; i++) row[i] /= length;

@@ -29,7 +29,8 @@ class Span {
   /** `join` for a span of one point and the next point, where its three checks are the same. */
   pair(momentum: Float64Array): boolean {
     const { first, last, sum } = this;
-    let [atFirst, atLast] = [0, 0];
+    let atFirst = 0;
+    let atLast = 0;
     for (let i = 0; i < sum.length; i++) {
       const total = first[i] + momentum[i];
       atFirst += first[i] * total;
