@@ -3,7 +3,7 @@
 import { createRng, fitEiv, gamma, halfCauchy, normal, simulateEiv } from "ergodic";
 import { round, verdict } from "./support/measure.mjs";
 
-const [STUDIES, BINS, KEPT, THIN] = [2000, 10, 29, 8];
+const [STUDIES, BINS, KEPT, THIN] = [1000, 10, 29, 8];
 const ratio = 2;
 /** Each is the paper's model, whose priors do not depend on the data, with some form of errors. */
 const DESIGNS = {

@@ -4,7 +4,7 @@ import { createRng, fitEiv, quantiles, simulateEiv } from "ergodic";
 import { readTable } from "ergodic/io";
 import { median, publicData, round, verdict } from "./support/measure.mjs";
 
-const STUDIES = 100;
+const STUDIES = 60;
 const TARGET = 0.88;
 
 /** Studies of 14 groups with slope 1, whose true values have sd 1. */

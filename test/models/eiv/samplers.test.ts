@@ -56,7 +56,7 @@ test.each([
   ],
 ])("a general sampler agrees with the tuned one: %s", async (_, pairs, options, sampler) => {
   const tuned = await fit(pairs, { ...options, chains: 2, warmup: 500, draws: 3000 });
-  const general = await fit(pairs, { ...options, sampler, chains: 2, warmup: 300, draws: 1200 });
+  const general = await fit(pairs, { ...options, sampler, chains: 2, warmup: 400, draws: 2000 });
   expect(disagreements(tuned, general)).toEqual([]);
 });
 

@@ -107,6 +107,7 @@ export class HierarchyMoves {
   ): number {
     const { rng } = this.parts;
     if (thorough) return sliceStep(logDensity, 0, width, rng, -Infinity, Infinity, atStart);
+    // With a width that covers the limits, they are the interval, and nothing steps out.
     const left = -width * rng.uniform();
     return sliceStep(logDensity, 0, Number.MAX_VALUE, rng, left, left + width, atStart);
   }

@@ -75,47 +75,60 @@ export class TunedChain implements ModelChain {
     this.isPlain = new Uint8Array(groups.length);
   }
 
+  /** Warm-up only has to arrive, so it takes one sweep where a draw takes two. */
   step(): void {
     for (let i = this.learning ? 1 : 2; i > 0; i--) this.sweep();
   }
 
   private sweep(): void {
-    const { hierarchy, endSwap, moves, plain, success, isUnclear, isPlain, learning } = this;
+    const { hierarchy, endSwap, sweeps } = this;
     const { state, law } = this.parts;
-    const isThorough = this.sweeps < THOROUGH_START || this.sweeps % THOROUGH_PERIOD === 0;
-    const rate = Math.max(LEARNING_RATE, 1 / (this.sweeps + 2));
-    const isEven = this.sweeps % 2 === 0;
-    plain.follows = this.sweeps++ % 4 !== 0;
+    const isThorough = sweeps < THOROUGH_START || sweeps % THOROUGH_PERIOD === 0;
+    const isEven = sweeps % 2 === 0;
+    this.plain.follows = sweeps % 4 !== 0;
     if (hierarchy) {
       law.mean = state.slope;
       law.sd = state.slopeSd;
     }
-    let plainCount = 0;
-    for (let g = 0; g < success.length; g++) {
-      const thorough = isThorough || success[g] < LEAST_SUCCESS;
-      const isWeak = isUnclear[g] === 1;
-      if (moves !== plain) {
-        const wanted = learning ? 1 : Math.round(ACCEPTED_PER_SWEEP / success[g]);
-        const tries = Math.min(wanted, MOST_TRIES);
-        const accepted = moves.update(g, tries, (thorough || isWeak) && isEven);
-        if (learning) success[g] += rate * (accepted - success[g]);
-      }
-      if (thorough || (isWeak && isEven)) this.slices.update(g);
-      if (thorough || isWeak) plain.update(g);
-      plainCount += isPlain[g] = Number(isWeak || (thorough && isEven));
-    }
+    const plainGroups = this.updateGroups(isThorough, isEven);
+    this.sweeps++;
     if (!hierarchy) {
       state.slope = state.groupSlope[0];
       return;
     }
     hierarchy.updateGivenGroups();
-    hierarchy.hold(isPlain);
-    hierarchy.updateWithGroups(learning, isThorough);
-    if (!isEven && this.model.slopeSdPrior?.description.family !== "halfCauchy") {
-      hierarchy.scaleWithGroups();
-    }
-    if (2 * plainCount > success.length) hierarchy.flipSigns();
+    hierarchy.hold(this.isPlain);
+    hierarchy.updateWithGroups(this.learning, isThorough);
+    const mayPeakAtZero = this.model.slopeSdPrior!.description.family !== "halfCauchy";
+    if (mayPeakAtZero && !isEven) hierarchy.scaleWithGroups();
+    if (2 * plainGroups > this.isPlain.length) hierarchy.flipSigns();
     if (endSwap && this.sweeps % endSwap.period === 0) endSwap.update();
+  }
+
+  /**
+   * A group that needs care takes two kinds of move in alternate sweeps, as either may be the one
+   * that suits it. Returns how many groups are left to the plain moves.
+   */
+  private updateGroups(isThorough: boolean, isEven: boolean): number {
+    const { moves, plain, success, isPlain, learning } = this;
+    const rate = Math.max(LEARNING_RATE, 1 / (this.sweeps + 2));
+    let plainGroups = 0;
+    for (let g = 0; g < success.length; g++) {
+      const thorough = isThorough || success[g] < LEAST_SUCCESS;
+      const unclear = this.isUnclear[g] === 1;
+      if (moves !== plain) {
+        const tries = learning
+          ? 1
+          : Math.min(Math.round(ACCEPTED_PER_SWEEP / success[g]), MOST_TRIES);
+        const accepted = moves.update(g, tries, (thorough || unclear) && isEven);
+        if (learning) success[g] += rate * (accepted - success[g]);
+      }
+      if (thorough || (unclear && isEven)) this.slices.update(g);
+      if (thorough || unclear) plain.update(g);
+      isPlain[g] = Number(unclear || (thorough && isEven));
+      plainGroups += isPlain[g];
+    }
+    return plainGroups;
   }
 
   endWarmup(): void {
