@@ -41,7 +41,7 @@ const { data, truth } = simulateStm({ seed: 1 });
 const [geweke, recovery] = [{}, {}];
 for (const { lambdaRange, rates } of PUBLISHED) {
   const range = `(${lambdaRange.join(", ")})`;
-  geweke[`${range} published`] = columns(PARAMETERS, (_, i) => rates[i].toFixed(1));
+  geweke[`${range} published`] = columns(PARAMETERS, (_, i) => rates[i].toFixed(2));
   const samplers = { "single-site": singleSiteGibbs(), collapsed: undefined };
   for (const [label, sampler] of Object.entries(samplers)) {
     const fit = await fitStm(data, { ...PAPER, lambdaRange, sampler });
