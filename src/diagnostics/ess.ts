@@ -27,11 +27,13 @@ export function essOfSeries(series: Float64Array, halves: Halves): number {
   // Sums of neighbouring correlations are positive and falling, until noise takes over.
   let time = -1;
   for (let lag = 0, smallest = Infinity; ; lag += 2) {
+    // Chains that outlast the first pass are sticky, and so may have few jumps.
+    if (lag === 8) everySum = laggedSumsByJumps(series, halves);
     if (!everySum && lag % 8 === 0) {
       // Correlations that are still large promise many more lags.
       const isQuick = lag === 0 || (lag < DIRECT_LAGS && smallest < 2 * 0.975 ** lag);
       if (isQuick) fourPairs = fourLaggedPairs(series, halves, lag);
-      else everySum = laggedSumsByJumps(series, halves) ?? laggedSumsByFft(series, halves);
+      else everySum = laggedSumsByFft(series, halves);
     }
     const pairSum = everySum ? everySum[lag] + everySum[lag + 1] : fourPairs[(lag % 8) / 2];
     // The correlation at lag 0 is 1 by definition, where the formula gives this much less.

@@ -39,7 +39,7 @@ export function laggedSumsByFft(series: Float64Array, { count, length }: Halves)
  */
 export function laggedSumsByJumps(series: Float64Array, halves: Halves): Float64Array | undefined {
   const { count, length } = halves;
-  const most = Math.ceil(Math.sqrt(8 * length * Math.log2(length)));
+  const most = Math.ceil(Math.sqrt(4 * length * Math.log2(length)));
   const times = new Int32Array(most + 1);
   const jumps = new Float64Array(most + 1);
   const sums = new Float64Array(length + 1);
