@@ -13,6 +13,8 @@ import {
 } from "./support/measure.mjs";
 
 const quiet = { onWarning() {} };
+/** `node benchmarks/eiv.bench.mjs --full` adds the slowest of the Stan runs, which take minutes each. */
+const isFull = process.argv.includes("--full");
 const TARGETS = { study: 25, alike: 5, dense: 100 };
 
 function readCase(name) {
@@ -64,15 +66,19 @@ async function againstStan() {
     });
     if (!withStan) continue;
     const { sufficient, pointwise } = stanData(data);
-    const expert = await stan("eiv-sufficient", sufficient, {}, [1, 2, 3]);
+    const expert = await stan(
+      "eiv-sufficient",
+      sufficient,
+      {},
+      isFull || name !== "dense" ? [1, 2, 3] : [1],
+    );
     const ratio = own.perSecond / expert.perSecond;
     Object.assign(row, {
       "sufficient.stan": round(expert.perSecond),
       ratio: round(ratio),
       target: `${target}: ${verdict(ratio >= target)}`,
     });
-    // One chain of the pointwise program on eiv-dense takes many minutes.
-    if (name === "dense" && !process.argv.includes("--all")) continue;
+    if (name !== "study" && !isFull) continue;
     const listing = await stan("eiv-pointwise", pointwise, { chains: 1 }, [1]);
     row["pointwise.stan"] = round(listing.perSecond);
     row["ratio to it"] = round(own.perSecond / listing.perSecond);
