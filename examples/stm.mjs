@@ -26,7 +26,14 @@ const fit = await fitStm(
 
 const short = (value) => Number(value.toPrecision(3));
 console.log(`${fit.subjects.length} subjects, ${positions.length} positions`);
-console.table(fit.convergence.maps, ["name", "rhatPassRate", "medianEss", "gewekePassRate"]);
+console.table(
+  fit.convergence.maps.map(({ name, rhatPassRate, worst, medianEss }) => ({
+    map: name,
+    "share with R-hat < 1.05": rhatPassRate,
+    "worst R-hat": Number(worst[0].rhat.toFixed(3)),
+    "median ESS": Math.round(medianEss),
+  })),
+);
 for (const name of covariateNames) {
   const { z, pFwe, unsmoothed } = fit.maps.beta[name];
   const rows = positions.map((position, d) => ({

@@ -8,6 +8,7 @@ import type { RunOptions } from "../../run/types";
 import { buildLaplacian, type Laplacian } from "../../spatial/laplacian";
 import { type Spectrum, spectrumSteps } from "../../spatial/log-determinant";
 import { checkSpace, type Space } from "../../spatial/space";
+import type { MaskedImage } from "./data/grid-values";
 import { type Id, readIds, readImages } from "./data/images";
 import { type Locations, surveyLocations } from "./data/locations";
 import { buildDesign, type Design } from "./design/design";
@@ -26,7 +27,7 @@ export interface Study {
   settings: ModelSettings;
   ids?: Id[];
   /** For each row of the design, the values inside the mask. The only copy that a fit holds. */
-  images: Float64Array[];
+  images: MaskedImage[];
 }
 
 /** A study in the sampler's units. */

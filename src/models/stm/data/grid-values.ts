@@ -8,6 +8,9 @@ import type { SubjectImage } from "../types";
 
 type Affine = readonly (readonly number[])[];
 
+/** One subject's value at each location, with NaN for those that are missing. */
+export type MaskedImage = Float32Array | Float64Array;
+
 /** Takes the values inside a space's mask from images, and refuses images on another grid. */
 export class GridReader {
   /** The space's affine, or else that of the first image with one. */
@@ -19,8 +22,8 @@ export class GridReader {
     }
   }
 
-  /** A copy of the image's values at each location, with NaN for those that are missing. */
-  read(name: string, image: SubjectImage): Float64Array {
+  /** A copy of the values, in 32 bits if that loses nothing, as with most files. */
+  read(name: string, image: SubjectImage): MaskedImage {
     const { size, shape, cells } = this.space;
     if (isArrayView(image)) this.checkShape(name, image);
     const grid = isArrayView(image) ? flattenView(name, image) : readList(name, image);
@@ -35,6 +38,7 @@ export class GridReader {
     this.checkAffine(name, (image as { affine?: Affine }).affine);
 
     const values = new Float64Array(size);
+    let needs64Bits = false;
     for (let d = 0; d < size; d++) {
       const value = grid[cells[d]] ?? NaN;
       if (typeof value !== "number" || Math.abs(value) === Infinity) {
@@ -43,8 +47,9 @@ export class GridReader {
         );
       }
       values[d] = value;
+      needs64Bits ||= !Object.is(Math.fround(value), value);
     }
-    return values;
+    return needs64Bits ? values : new Float32Array(values);
   }
 
   private checkShape(name: string, { shape }: ArrayView<unknown>): void {

@@ -3,7 +3,7 @@ import { checkKeys } from "../../../input/check";
 import { InputError, listSome, show } from "../../../input/errors";
 import type { Space } from "../../../spatial/space";
 import type { ImageEntry, StmData, SubjectImage } from "../types";
-import { GridReader } from "./grid-values";
+import { GridReader, type MaskedImage } from "./grid-values";
 
 export type Id = string | number;
 
@@ -43,11 +43,11 @@ interface ImageReading {
 export async function readImages(
   images: StmData["images"],
   { space, ids, total, pause }: ImageReading,
-): Promise<Float64Array[]> {
+): Promise<MaskedImage[]> {
   checkSize(total ?? 0, space);
   const grid = new GridReader(space);
   const rowOfId = new Map(ids?.map((id, row) => [String(id), row]));
-  const byRow = new Array<Float64Array>(total ?? 0);
+  const byRow = new Array<MaskedImage>(total ?? 0);
   let count = 0;
   let areLabelled: boolean | undefined;
 
@@ -120,6 +120,6 @@ function checkSize(subjects: number, { size }: Space): void {
 }
 
 /** Writes one location's value for each subject. */
-export function gather(images: readonly Float64Array[], location: number, out: Float64Array): void {
+export function gather(images: readonly MaskedImage[], location: number, out: Float64Array): void {
   for (let i = 0; i < out.length; i++) out[i] = images[i][location];
 }

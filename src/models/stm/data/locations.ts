@@ -1,6 +1,7 @@
 import { InputError, listSome } from "../../../input/errors";
 import type { Run } from "../../../run/run";
 import { type ModelSettings, valueAt } from "../options";
+import type { MaskedImage } from "./grid-values";
 import { gather } from "./images";
 import { gramOf, LeastSquares } from "./least-squares";
 
@@ -33,7 +34,7 @@ const ROUNDING = 1e-13;
 const SPARE_VALUES = 2;
 
 interface Survey {
-  images: readonly Float64Array[];
+  images: readonly MaskedImage[];
   /** What messages call each image. */
   nameOf(subject: number): string;
   design: Float64Array;
@@ -176,7 +177,7 @@ function reportShifts(
 
 /** log((y + lift) / g) for rows `from` up to `to`, one location after another; NaN if missing. */
 export function logRatiosOf(
-  images: readonly Float64Array[],
+  images: readonly MaskedImage[],
   { usable, lift, logMean }: Locations,
   from: number,
   to: number,

@@ -1,6 +1,7 @@
 import { listSome } from "../../../input/errors";
 import type { Run } from "../../../run/run";
 import { sharedBuffer, type Task } from "../../../run/task";
+import type { MaskedImage } from "../data/grid-values";
 import { type Locations, logRatiosOf } from "../data/locations";
 import type { Likelihood } from "../model";
 import { BLOCK_SIZE, NODES, type Tables } from "./tables";
@@ -46,7 +47,7 @@ export const tableTask: Task<BlockInput, BlockOutput> = {
 /** Tabulates every location, on every core. */
 export async function buildTables(
   likelihood: Likelihood,
-  images: readonly Float64Array[],
+  images: readonly MaskedImage[],
   locations: Locations,
   run: Pick<Run<unknown>, "each" | "warn">,
 ): Promise<Tables> {
