@@ -42,9 +42,9 @@ for (const name of Object.keys(problems)) {
       Number(execFileSync(process.execPath, [...flags, script, name, sampler, returned])),
     );
     allocation[`${name}, ${sampler}`] = {
-      "by the sampler": Number(own.toFixed(1)),
+      "by the sampler": Number(own.toFixed(1)) + 0,
       "under 1": verdict(own < 1),
-      "with the number that the target returns": Number(all.toFixed(1)),
+      "with the number that the target returns": Number(all.toFixed(1)) + 0,
     };
   }
 }

@@ -37,5 +37,8 @@ function measure(kernel) {
   return { leapfrogs, bytes };
 }
 
-const [short, long] = [0.02, 0.002].map(warmedUp).map(measure);
+// The least of three leaves out what the engine allocates when it happens to recompile.
+const least = (kernel) =>
+  [kernel, kernel, kernel].map(measure).sort((a, b) => a.bytes - b.bytes)[0];
+const [short, long] = [0.02, 0.002].map(warmedUp).map(least);
 console.log((long.bytes - short.bytes) / (long.leapfrogs - short.leapfrogs));

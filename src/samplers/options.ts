@@ -10,7 +10,7 @@ export interface HamiltonianOptions {
    * whether or not they pay, and "unit" nothing.
    */
   metric?: "auto" | "diagonal" | "dense" | "unit";
-  /** The mean acceptance that the step size is tuned to. Raise it to cure divergences. */
+  /** The mean acceptance that the step size is tuned to: 0.85. Raise it to cure divergences. */
   targetAcceptance?: number;
   /** Fixes the step size, in the metric's units. Learnt by default. */
   stepSize?: number;

@@ -3,7 +3,7 @@
 import { createRng } from "../../src/random/rng";
 import { hmc, nuts, slice } from "../../src/samplers/index";
 import { sliceStep } from "../../src/samplers/slice-step";
-import { targetOf, warmedUp } from "./targets";
+import { independentNormals, targetOf, warmedUp } from "./targets";
 
 const REPEATS = 40_000;
 
@@ -39,6 +39,60 @@ test.each([
   expect(moved).toBeGreaterThan(REPEATS / 3);
 });
 
+test("nuts stops just where the U-turn rule, applied to a stored orbit, says", () => {
+  const [sds, stepSize] = [[0.3, 1, 4], 0.2];
+  const normal = independentNormals(sds);
+  let visited = [];
+  const target = targetOf(3, (x, gradient) => {
+    visited.push([...x]);
+    return normal.logDensityGradient(x, gradient);
+  });
+  const kick = (p, x, time) => p.map((value, i) => value - (time * x[i]) / sds[i] ** 2);
+  const leap = ({ x, p }, time) => {
+    const half = kick(p, x, time / 2);
+    const moved = x.map((value, i) => value + time * half[i]);
+    return { x: moved, p: kick(half, moved, time / 2) };
+  };
+  const turns = (points) => {
+    const sum = sds.map((_, i) => points.reduce((total, { p }) => total + p[i], 0));
+    const along = ({ p }) => p.reduce((total, value, i) => total + value * sum[i], 0);
+    return along(points[0]) <= 0 || along(points.at(-1)) <= 0;
+  };
+  const stops = (points, half = points.length / 2) =>
+    [points, points.slice(0, half + 1), points.slice(half - 1)].some(turns);
+
+  const { kernel, position } = warmedUp(nuts({ metric: "unit", stepSize }), target, 20);
+  kernel.step();
+  for (let repeat = 0; repeat < 300; repeat++) {
+    const x = [...position];
+    visited = [];
+    kernel.step();
+    // Time is taken to run toward the first point visited, which gives away the momentum.
+    const p = kick(
+      x.map((value, i) => (visited[0][i] - value) / stepSize),
+      x,
+      -stepSize / 2,
+    );
+    let orbit = [{ x, p }];
+    let steps = 0;
+    doubling: do {
+      const forward = Math.abs(leap(orbit.at(-1), stepSize).x[0] - visited[steps][0]) < 1e-9;
+      const added = [];
+      while (added.length < orbit.length) {
+        added.push(
+          leap(added.at(-1) ?? orbit.at(forward ? -1 : 0), forward ? stepSize : -stepSize),
+        );
+        steps++;
+        for (let size = 2; added.length % size === 0; size *= 2) {
+          if (stops(added.slice(-size))) break doubling;
+        }
+      }
+      orbit = forward ? [...orbit, ...added] : [...added.reverse(), ...orbit];
+    } while (!stops(orbit));
+    expect(kernel.stats.leapfrogs).toBe(steps);
+  }
+});
+
 describe("sliceStep", () => {
   test.each([0.01, 1, 100])("keeps a truncated exponential at a width of %d", (width) => {
     const rng = createRng(1);
@@ -50,6 +104,20 @@ describe("sliceStep", () => {
       sum += x === last ? (1 - Math.exp(-x)) / mass - 0.5 : NaN;
     }
     expect(Math.abs(sum) / Math.sqrt(REPEATS / 12)).toBeLessThan(4);
+  });
+
+  test("crosses a gap in the support as often one way as the other", () => {
+    const rng = createRng(1);
+    const logDensity = (x) => (Math.abs(x) > 0.25 && Math.abs(x) < 1 ? 0 : -Infinity);
+    const [rightward, leftward] = [-1, 1].map((side) => {
+      let crossings = 0;
+      for (let i = 0; i < REPEATS; i++) {
+        const start = side * (0.25 + 0.75 * rng.uniform());
+        crossings += +(side * sliceStep(logDensity, start, 0.8, rng) < 0);
+      }
+      return crossings;
+    });
+    expect(Math.abs(rightward - leftward)).toBeLessThan(4 * Math.sqrt(rightward + leftward));
   });
 
   test("ends on a flat density, and on a single point", () => {
