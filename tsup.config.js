@@ -27,6 +27,8 @@ export default defineConfig({
       "io/index": "src/io/index.ts",
       "plot/index": "src/plot/index.ts",
       "ndarray/index": "src/ndarray/index.ts",
+      "worker/main-node": "src/worker/main-node.ts",
+      "worker/main-web": "src/worker/main-web.ts",
     },
   },
   format: ["esm", "cjs"],

@@ -65,7 +65,7 @@ try {
   run(root, "npm", "pack", "--loglevel=error", "--pack-destination", scratch);
   const tarball = join(scratch, `${name}-${version}.tgz`);
   tool(root, "publint", "--strict", tarball);
-  tool(root, "attw", tarball, "--exclude-entrypoints", "worker");
+  tool(root, "attw", tarball, "--format", "table-flipped");
 
   const sources = { tarball, git: `git+${pathToFileURL(root)}` };
   for (const [folder, source] of Object.entries(sources)) {

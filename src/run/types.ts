@@ -68,7 +68,9 @@ export interface RunOptions {
   createWorker?: () => WorkerLike;
   /** Cancels the run, which then rejects with the signal's reason. */
   signal?: AbortSignal;
+  /** Called now and then for each chain, and at its end. */
   onProgress?: (progress: Progress) => void;
+  /** Called during long work other than sampling. */
   onStage?: (progress: StageProgress) => void;
   /** Defaults to `console.warn`. Warnings are also kept in `fit.warnings`. */
   onWarning?: (warning: Warning) => void;
