@@ -10,6 +10,7 @@ import { MODEL_OPTIONS } from "../../../../src/models/stm/options";
 import { prepare, readStudy } from "../../../../src/models/stm/prepare";
 import { CollapsedSweep } from "../../../../src/models/stm/sampling/collapsed";
 import { FlatPosterior } from "../../../../src/models/stm/sampling/flat-posterior";
+import { Rescaling } from "../../../../src/models/stm/sampling/rescale";
 import { SingleSiteSweep } from "../../../../src/models/stm/sampling/single-site";
 import { drawStart } from "../../../../src/models/stm/sampling/start";
 import { createRng } from "../../../../src/random/rng";
@@ -93,4 +94,24 @@ test.each([
   const model = await modelOf(hardStudy(covariateCount), options);
   // Some 270 scores in all; a standard normal passes 4.5 once in 150,000 times.
   expect(Math.max(...steinScores(model, Sweep))).toBeLessThan(4.5);
+});
+
+test("moving a field with its nu keeps the later fields' scores equal to the gradient", async () => {
+  const model = await modelOf(hardStudy(1), { preset: "paper", priors });
+  const [rng, state] = [createRng(1), createState(model)];
+  drawStart(model, state, rng);
+  const posterior = new FlatPosterior(model);
+  const slopeGradient = () => {
+    const gradient = new Float64Array(posterior.dimension);
+    posterior.target([], []).logDensityGradient(posterior.flatten(state), gradient);
+    return [gradient[1], gradient[3], gradient[5]];
+  };
+  const rescaling = new Rescaling(model, state, rng);
+  rescaling.adapt();
+  const before = slopeGradient();
+  rescaling.update(0);
+  slopeGradient().forEach((after, d) => {
+    expect(after).not.toBeCloseTo(before[d], 3);
+    expect(rescaling.scores[3 + d]).toBeCloseTo(after - before[d], 9);
+  });
 });
