@@ -6,7 +6,7 @@ import { createKernel, createRng, hmc, nuts } from "ergodic";
 import { problems } from "./nuts-problems.mjs";
 
 const [name, kind, returned] = process.argv.slice(2);
-const TRAJECTORIES = 400;
+const TRAJECTORIES = 30;
 
 // Unless the engine inlines the target's function, it boxes the number that the function returns. It
 // never boxes a small whole number, so with one of those only the sampler's own allocation is left.
@@ -14,11 +14,12 @@ const given = problems[name].target;
 const whole = { ...given, logDensityGradient: (x, out) => given.logDensityGradient(x, out) | 0 };
 const target = returned === "whole" ? whole : given;
 
-function warmedUp(stepSize) {
+function warmedUp(stepSize, steps) {
   const position = new Float64Array(target.dimension).fill(0.1);
-  const sampler = { nuts, hmc }[kind]({ stepSize });
-  const kernel = createKernel(sampler, { target, position, rng: createRng(1), warmup: 200 });
-  for (let i = 0; i < 1000; i++) kernel.step();
+  const sampler =
+    kind === "nuts" ? nuts({ stepSize, maxDepth: 13 }) : hmc({ stepSize, maxSteps: 2 ** 14 });
+  const kernel = createKernel(sampler, { target, position, rng: createRng(1), warmup: 20 });
+  for (let i = 0; i < steps; i++) kernel.step();
   return kernel;
 }
 
@@ -37,8 +38,10 @@ function measure(kernel) {
   return { leapfrogs, bytes };
 }
 
+const kernels = [warmedUp(0.05, 5000), warmedUp(0.0002, 50)];
 // The least of three leaves out what the engine allocates when it happens to recompile.
-const least = (kernel) =>
-  [kernel, kernel, kernel].map(measure).sort((a, b) => a.bytes - b.bytes)[0];
-const [short, long] = [0.02, 0.002].map(warmedUp).map(least);
+const rounds = Array.from({ length: 3 }, () => kernels.map(measure));
+const [short, long] = kernels.map(
+  (_, k) => rounds.map((round) => round[k]).sort((a, b) => a.bytes - b.bytes)[0],
+);
 console.log((long.bytes - short.bytes) / (long.leapfrogs - short.leapfrogs));
