@@ -1,12 +1,3 @@
-/** Calls `visit` on every value inside nested objects and arrays, but not inside typed arrays. */
-function walk(value: unknown, visit: (leaf: unknown) => void, seen = new Set<unknown>()): void {
-  if (typeof value !== "object" || value === null) return visit(value);
-  if (seen.has(value)) return;
-  seen.add(value);
-  visit(value);
-  if (!ArrayBuffer.isView(value)) for (const item of Object.values(value)) walk(item, visit, seen);
-}
-
 /** Whether an object came from a literal, in this realm or another, and not from a class. */
 export function isLiteral(value: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(value);
@@ -14,25 +5,13 @@ export function isLiteral(value: object): boolean {
 }
 
 /** Whether `value` can reach a worker or a file unchanged: it holds no function and no class. */
-export function isPlain(value: unknown): boolean {
-  let plain = true;
-  walk(value, (item) => {
-    if (typeof item === "function" || typeof item === "symbol") plain = false;
-    if (typeof item !== "object" || item === null) return;
-    if (!Array.isArray(item) && !ArrayBuffer.isView(item) && !isLiteral(item)) plain = false;
-  });
-  return plain;
-}
-
-/** The unshared buffers inside `value`, which a worker can hand over without a copy. */
-export function buffersOf(value: unknown): ArrayBuffer[] {
-  const buffers = new Set<ArrayBuffer>();
-  walk(value, (item) => {
-    if (ArrayBuffer.isView(item) && item.buffer[Symbol.toStringTag] === "ArrayBuffer") {
-      buffers.add(item.buffer as ArrayBuffer);
-    }
-  });
-  return [...buffers];
+export function isPlain(value: unknown, seen = new Set<unknown>()): boolean {
+  if (typeof value === "function" || typeof value === "symbol") return false;
+  if (typeof value !== "object" || value === null) return true;
+  if (ArrayBuffer.isView(value) || seen.has(value)) return true;
+  seen.add(value);
+  if (!Array.isArray(value) && !isLiteral(value)) return false;
+  return Object.values(value).every((item) => isPlain(item, seen));
 }
 
 /**

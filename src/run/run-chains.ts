@@ -22,8 +22,6 @@ export interface ChainJob<Model> {
   settings: Record<string, unknown>;
   /** A rough guess, which decides whether workers pay. */
   secondsPerIteration: number;
-  /** The columns that `targetEss` looks at: all of them by default. */
-  watched?: readonly number[];
 }
 
 /** Finished chains, in order of their numbers. */
@@ -158,7 +156,7 @@ function drawsWanted<Model>(job: ChainJob<Model>, done: Checkpoint, context: Con
   const { targetEss } = context.options;
   if (targetEss === undefined) return done.draws;
   let smallest = Infinity;
-  for (const index of job.watched ?? Array.from({ length: job.width }, (_, i) => i)) {
+  for (let index = 0; index < job.width; index++) {
     const chains = column(done, index);
     const isConstant = chains.every((chain) => chain.every((x) => Object.is(x, chains[0][0])));
     if (isConstant && done.draws > 1) continue;

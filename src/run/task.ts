@@ -4,8 +4,7 @@
  * `worker/tasks.ts`.
  *
  * A task yields every few milliseconds to tens of milliseconds, which is when progress is reported
- * and cancelling takes effect. It never changes its input. A worker gives up the buffers of the
- * output, so those must be the task's own.
+ * and cancelling takes effect. It never changes its input.
  */
 export interface Task<Input, Output> {
   readonly name: string;

@@ -82,7 +82,7 @@ export interface RunOptions {
   onCheckpoint?: (checkpoint: Checkpoint) => unknown;
   /** Seconds of sampling between checkpoints: 60 by default. */
   checkpointSeconds?: number;
-  /** Draws more until the bulk and tail ESS of every main parameter reach this. */
+  /** Draws more until the bulk and tail ESS of every parameter with draws reach this. */
   targetEss?: number;
   /** The most draws of each chain that `targetEss` may take: 20 times `draws` by default. */
   maxDraws?: number;

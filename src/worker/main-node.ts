@@ -6,5 +6,5 @@ if (!parentPort)
 const port = parentPort;
 port.on(
   "message",
-  serve((reply, transfer) => port.postMessage(reply, transfer)),
+  serve((reply) => port.postMessage(reply)),
 );

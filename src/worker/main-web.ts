@@ -1,4 +1,4 @@
 import { serve } from "./serve";
 
-const answer = serve((reply, transfer) => self.postMessage(reply, { transfer }));
+const answer = serve((reply) => self.postMessage(reply));
 self.addEventListener("message", (event) => answer(event.data));

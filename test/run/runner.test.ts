@@ -8,16 +8,16 @@ import { loadFit, saveFit } from "../../src/run/saved";
 
 const walk = chainTask("walk", ({ memory, failAt }, { rng }) => {
   let state = { x: 0, steps: 0, warmupSteps: -1 };
-  const stats = { size: 0 };
+  const stats = { size: 0, steps: 0 };
   return {
     stats,
     step() {
-      if (++state.steps === failAt) throw new RangeError("fell over");
+      if ((stats.steps = ++state.steps) === failAt) throw new RangeError("fell over");
       stats.size = rng.normal();
       state.x = memory * state.x + stats.size;
     },
     endWarmup: () => void (state.warmupSteps = state.steps),
-    record: (row) => row.set([state.x, state.steps, state.warmupSteps]),
+    record: (row) => row.set([state.x, state.warmupSteps]),
     save: () => ({ ...state }),
     restore: (saved) => void (state = { ...saved }),
   };
@@ -34,19 +34,18 @@ function fitWalk(options = {}, fingerprint = "data") {
     const { column, base } = await run.chains({
       task: walk,
       model: { memory, failAt },
-      width: 3,
-      watched: [0, 2],
+      width: 2,
       fingerprint,
       settings: { memory },
       secondsPerIteration: 0,
     });
-    return { ...base, draws: { x: column(0), steps: column(1), warmupSteps: column(2) } };
+    return { ...base, draws: { x: column(0), warmupSteps: column(1) } };
   });
 }
 
 test("warm-up ends on time, and only later draws are kept, with their statistics", async () => {
   const fit = await fitWalk({ seed: 1, chains: 2, warmup: 3, draws: 4, memory: 0 });
-  expect(fit.draws.steps.map((chain) => [...chain])).toEqual(Array(2).fill([4, 5, 6, 7]));
+  expect(fit.stats.steps.map((chain) => [...chain])).toEqual(Array(2).fill([4, 5, 6, 7]));
   expect([...fit.draws.warmupSteps[1]]).toEqual([3, 3, 3, 3]);
   const rng = createRng(1, "chain 1");
   const normals = Array.from({ length: 7 }, () => rng.normal()).slice(3);
