@@ -5,7 +5,7 @@ import { scaleDesign, scaleWeights } from "../design/scaling";
 import { flipGeometry } from "./flip-geometry";
 import { familywiseTest, pointwiseTest } from "./p-values";
 import { LocationRegression } from "./regression";
-import { type Blocks, scoreSubjects, smoothTask } from "./scores";
+import { allocateScores, type Blocks, blocksOf, scoreSubjects, smoothTask } from "./scores";
 import { type FlipInput, type FlipOutput, flipTask } from "./sign-flips";
 import type { EffectMaps, Effects, EffectsInput, FieldPrior } from "./types";
 import { fitUnsmoothed } from "./unsmoothed";
@@ -39,17 +39,12 @@ export async function computeEffects(input: EffectsInput, run: Workers): Promise
     pFwe: blank(),
     unsmoothed: own,
   }));
-  // One effect at a time, since its scores are half the size of the images.
+  const scores = allocateScores(input, regression.metMissing);
+  const blocks = blocksOf(scores);
   for (let effect = 1; effect < effects.length; effect++) {
     const { name, weights } = effects[effect];
     const prior = priorOf(input, weights);
-    const { scores, system } = await scoreSubjects(
-      input,
-      regression,
-      { effect, prior },
-      run.breathe,
-    );
-    const blocks = [...scores.residuals, ...(scores.shares ?? [])];
+    const system = await scoreSubjects(input, regression, { effect, prior, scores }, run.breathe);
     await run.each({
       stage: `smoothing ${name}`,
       task: smoothTask,

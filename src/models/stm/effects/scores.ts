@@ -15,10 +15,23 @@ export interface Scores {
   shares?: Blocks;
 }
 
+/** Room for one effect's scores. It is half the size of the images, so all effects share it. */
+export function allocateScores({ design, usable }: EffectsInput, hasMissing: boolean): Scores {
+  const length = Math.ceil(design.rows.length / BLOCK);
+  const allocate = (): Blocks =>
+    Array.from({ length }, () => new Float32Array(BLOCK * usable.length));
+  return { residuals: allocate(), ...(hasMissing && { shares: allocate() }) };
+}
+
+/** Every block of the scores. */
+export function blocksOf({ residuals, shares = [] }: Scores): Blocks {
+  return [...residuals, ...shares];
+}
+
 /**
- * Each subject's share tau c_i e_i of an effect's score, and the system D + nu (I + phi H) that
- * turns the sum of the shares into the smoothed map. c and e are the covariate and the values,
- * each less its regression on the other covariates, and D = tau c'c.
+ * Writes each subject's share tau c_i e_i of an effect's score, and returns the system
+ * D + nu (I + phi H) that turns their sum into the smoothed map. c and e are the covariate and the
+ * values, each less its regression on the other covariates, and D = tau c'c.
  *
  * tau comes from e, as if there were no effect. The fitted tau would give most weight to the
  * locations where the covariate happens to fit, which no sign flip imitates.
@@ -26,14 +39,12 @@ export interface Scores {
 export async function scoreSubjects(
   input: EffectsInput,
   regression: LocationRegression,
-  { effect, prior }: { effect: number; prior: FieldPrior },
+  { effect, prior, scores }: { effect: number; prior: FieldPrior; scores: Scores },
   breathe: () => Promise<void>,
-): Promise<{ scores: Scores; system: RidgeSystem }> {
+): Promise<RidgeSystem> {
   const n = input.design.rows.length;
   const size = input.usable.length;
-  const allocate = (): Blocks =>
-    Array.from({ length: Math.ceil(n / BLOCK) }, () => new Float32Array(BLOCK * size));
-  const scores = { residuals: allocate(), ...(regression.metMissing && { shares: allocate() }) };
+  for (const block of blocksOf(scores)) block.fill(0);
   // The covariate is measured in units that give the complete c a length of 1.
   const complete = regression.complete.estimators[effect];
   const unitSquared = dot(complete, complete);
@@ -59,7 +70,7 @@ export async function scoreSubjects(
     for (let i = 0; i < n; i++) e[i] *= w[i];
     store(scores.shares, row, e, (Math.sqrt(unitSquared) * information) / (sd * modelSd));
   }
-  return { scores, system: { laplacian: prior.laplacian, ridge, coupling: nu * prior.phi } };
+  return { laplacian: prior.laplacian, ridge, coupling: nu * prior.phi };
 }
 
 function store(blocks: Blocks, row: number, values: Float64Array, weight: number): void {
