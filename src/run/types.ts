@@ -30,7 +30,9 @@ export interface StageProgress {
 
 /** The part of a Web Worker, or of Node's `Worker`, that a run needs. */
 export interface WorkerLike {
+  /** Sends the worker a task. */
   postMessage(message: unknown): void;
+  /** Ends the worker. */
   terminate(): unknown;
 }
 

@@ -19,25 +19,39 @@ export interface VariableOptions {
 
 /** The arguments of the families that `lower` and `upper` can truncate. */
 export interface TruncatableFamilies {
+  /** Takes the sd, not the variance. */
   normal: { mean: Operand; sd: Operand };
+  /** The absolute value of a normal with mean 0. */
   halfNormal: { sd: Operand };
+  /** Its logarithm is normal. */
   logNormal: { meanLog: Operand; sdLog: Operand };
+  /** `location` is 0 by default. */
   cauchy: { location?: Operand; scale: Operand };
   /** Its values start at `location`. */
   halfCauchy: { location?: Operand; scale: Operand };
+  /** `location` is 0 and `scale` 1 by default. */
   studentT: { df: Operand; location?: Operand; scale?: Operand };
+  /** Its mean is 1 / rate. */
   exponential: { rate: Operand };
+  /** Its mean is shape / rate. */
   gamma: { shape: Operand; rate: Operand };
+  /** Its mean is alpha / (alpha + beta). */
   beta: { alpha: Operand; beta: Operand };
 }
 
 /** The arguments of each family of distributions of one number. */
 export interface Families extends TruncatableFamilies {
+  /** The double exponential. `location` is 0 by default. */
   laplace: { location?: Operand; scale: Operand };
+  /** Its reciprocal is gamma, with `scale` as the rate. */
   inverseGamma: { shape: Operand; scale: Operand };
+  /** Flat from `min` to `max`. */
   uniform: { min: Operand; max: Operand };
+  /** 0 or 1. It must be observed. */
   bernoulli: { probability: Operand } | { logit: Operand };
+  /** Successes out of `trials`. It must be observed. */
   binomial: { trials: Operand } & Families["bernoulli"];
+  /** A count whose mean is the rate. It must be observed. */
   poisson: { rate: Operand } | { logRate: Operand };
   /** Its variance is mean + mean^2 / shape. */
   negativeBinomial: { shape: Operand } & ({ mean: Operand } | { logMean: Operand });
@@ -101,6 +115,7 @@ export interface ModelBuilder extends Declarations {
       options: Options,
     ) => Combined<VariableRank<Options>, T>;
   } & {
+    /** The log density of a normal vector, or of each row of a matrix. */
     multivariateNormal<T extends Operand>(
       value: T,
       options: NormalVectorOptions,
@@ -115,9 +130,13 @@ export interface ModelBuilder extends Declarations {
 
   /** Numbers, or an array of expressions, as an expression: `m.of(x).log()`, `m.of([[a, b], [b, c]])`. */
   of<T extends Operand>(value: T): Expression<RankOf<T>>;
+  /** a + b, where either may be plain data. */
   add<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
+  /** a - b, where either may be plain data. */
   sub<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
+  /** a times b, element by element. */
   mul<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
+  /** a / b, element by element. */
   div<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
   /** The matrix product: `m.matmul(rows, beta)`. */
   matmul<A extends Operand, B extends Operand>(

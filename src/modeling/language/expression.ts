@@ -47,18 +47,23 @@ export class Expression<R extends Rank = Rank> extends Handle {
     return this.shape[0] ?? 1;
   }
 
+  /** this + other. */
   add<T extends Operand>(other: T): Combined<R, T> {
     return this.combine("add", other);
   }
+  /** this - other. */
   sub<T extends Operand>(other: T): Combined<R, T> {
     return this.combine("sub", other);
   }
+  /** this times other, element by element. */
   mul<T extends Operand>(other: T): Combined<R, T> {
     return this.combine("mul", other);
   }
+  /** this / other, element by element. */
   div<T extends Operand>(other: T): Combined<R, T> {
     return this.combine("div", other);
   }
+  /** This to a power, element by element. */
   pow<T extends Operand>(other: T): Combined<R, T> {
     return this.combine("pow", other);
   }
@@ -78,36 +83,47 @@ export class Expression<R extends Rank = Rank> extends Handle {
     return this.combine("logAddExp", other);
   }
 
+  /** -x. */
   neg(): Expression<R> {
     return this.wrap(this.trace.graph.negate(this.node));
   }
+  /** |x|. */
   abs(): Expression<R> {
     return this.map("abs");
   }
+  /** x^2. */
   square(): Expression<R> {
     return this.map("square");
   }
+  /** The square root. */
   sqrt(): Expression<R> {
     return this.map("sqrt");
   }
+  /** e^x. */
   exp(): Expression<R> {
     return this.map("exp");
   }
+  /** e^x - 1, accurate near 0. */
   expm1(): Expression<R> {
     return this.map("expm1");
   }
+  /** The natural logarithm. */
   log(): Expression<R> {
     return this.map("log");
   }
+  /** log(1 + x), accurate near 0. */
   log1p(): Expression<R> {
     return this.map("log1p");
   }
+  /** The sine, of radians. */
   sin(): Expression<R> {
     return this.map("sin");
   }
+  /** The cosine, of radians. */
   cos(): Expression<R> {
     return this.map("cos");
   }
+  /** The hyperbolic tangent. */
   tanh(): Expression<R> {
     return this.map("tanh");
   }
@@ -206,6 +222,7 @@ export class Expression<R extends Rank = Rank> extends Handle {
       shaping.multiply(trace, "matmul", node, trace.lift("matmul's argument", other)),
     );
   }
+  /** A matrix with its rows as columns. */
   transpose(): Expression<2> {
     return this.wrap(shaping.transpose(this.trace, this.node));
   }
