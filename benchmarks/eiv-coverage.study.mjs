@@ -63,7 +63,11 @@ async function cover(simulate, options) {
 const rows = {};
 const percent = ({ share }) => `${Math.round(100 * share)}%`;
 for (const [name, simulate] of Object.entries(designs)) {
-  const independent = await cover(simulate, { errors: "independent", robust: false });
+  // The paper's priors are for centred data of unit size, which ferritin's are not.
+  const paper = name.includes("ferritin")
+    ? { errors: "independent", robust: false }
+    : { preset: "paper" };
+  const independent = await cover(simulate, paper);
   const usual = await cover(simulate, {});
   rows[name] = {
     independent: percent(independent),
