@@ -10,7 +10,10 @@ export interface HamiltonianOptions {
    * whether or not they pay, and "unit" nothing.
    */
   metric?: "auto" | "diagonal" | "dense" | "unit";
-  /** The mean acceptance that the step size is tuned to: 0.85. Raise it to cure divergences. */
+  /**
+   * The mean acceptance that the step size is tuned to: 0.85. Raise it to cure divergences. Warm-up
+   * itself raises it, as far as 0.95, if a dense or low-rank metric meets large energy errors.
+   */
   targetAcceptance?: number;
   /** Fixes the step size, in the metric's units. Learnt by default. */
   stepSize?: number;

@@ -12,6 +12,7 @@ import {
   fitOf,
   independentNormals,
   meanOf,
+  targetOf,
   warmedUp,
 } from "./targets";
 
@@ -97,6 +98,18 @@ describe.each([nuts, hmc])("%p", (make) => {
     const fit = await fitOf(independentNormals([1, 2]), { sampler: make(), warmup });
     expectMean(fit, (x) => x[1] ** 2, 4, 0.5);
   });
+});
+
+test("large energy errors under a dense metric call for a more cautious step", async () => {
+  // x[0] is the log of a gamma draw of shape 0.1: a long, gentle slope that ends in a steep wall.
+  const target = targetOf(2, ([x, y], gradient) => {
+    gradient[0] = 0.1 - Math.exp(x) + y - x;
+    gradient[1] = x - y;
+    return 0.1 * x - Math.exp(x) - 0.5 * (y - x) ** 2;
+  });
+  const fit = await fitOf(target, { sampler: nuts() });
+  expect(meanOf(fit.stats.acceptance)).toBeGreaterThan(0.92);
+  expectMean(fit, ([x]) => Math.exp(x), 0.1, 0.02);
 });
 
 test("trajectories that are cut short are flagged", async () => {

@@ -5,19 +5,23 @@ import type { HamiltonianSettings } from "../options";
 import { Leapfrog, PhasePoint } from "./leapfrog";
 import { createMetric } from "./metric";
 import { type LearnerState, MetricLearner } from "./metric-learner";
-import { freshTuning, searchStepSize, tune, type Tuning } from "./step-size";
+import { aimedAcceptance, freshTuning, searchStepSize, tune, type Tuning } from "./step-size";
 import type { Extent, HamiltonianStats, Trajectory } from "./trajectory";
 
 /** Until this share of warm-up is done, trajectories have at most 2^EARLY_DEPTH steps. */
 const EARLY_SHARE = 0.1;
 const EARLY_DEPTH = 6;
 const ANY_DEPTH = 30;
+/** Stumbles count after this share of warm-up, once a metric's step size has had some tuning. */
+const SETTLED_SHARE = 0.3;
+const SETTLED_UPDATES = 10;
 
 interface HamiltonianState extends KernelState {
   started: boolean;
   adapting: boolean;
   stepSize: number;
   tuning: Tuning;
+  stumbles: number;
   metric: LearnerState;
 }
 
@@ -37,6 +41,7 @@ export class HamiltonianKernel implements Kernel {
   private readonly leapfrog: Leapfrog;
   private readonly extent: Extent = { turnLength: NaN, mostDepth: ANY_DEPTH };
   private tuning = freshTuning();
+  private stumbles = 0;
   private started = false;
   private adapting = true;
   private stale = true;
@@ -76,7 +81,7 @@ export class HamiltonianKernel implements Kernel {
     stats.acceptance = tally.acceptanceSum / tally.leapfrogs;
     stats.energy = current.energy;
     stats.stepSize = leapfrog.stepSize;
-    if (this.adapting) this.adapt();
+    if (this.adapting) this.adapt(tally.stumbled);
   }
 
   refresh(): void {
@@ -92,16 +97,17 @@ export class HamiltonianKernel implements Kernel {
   }
 
   save(): HamiltonianState {
-    const { started, adapting, tuning, leapfrog, learner } = this;
+    const { started, adapting, tuning, stumbles, leapfrog, learner } = this;
     const { stepSize } = leapfrog;
-    return { started, adapting, stepSize, tuning: { ...tuning }, metric: learner.save() };
+    return { started, adapting, stepSize, tuning: { ...tuning }, stumbles, metric: learner.save() };
   }
 
   restore(state: KernelState): void {
-    const { started, adapting, stepSize, tuning, metric } = state as HamiltonianState;
+    const { started, adapting, stepSize, tuning, stumbles, metric } = state as HamiltonianState;
     this.started = started;
     this.adapting = adapting;
     this.tuning = { ...tuning };
+    this.stumbles = stumbles;
     this.learner.restore(metric);
     this.leapfrog.metric = createMetric(this.learner.shape);
     this.leapfrog.stepSize = stepSize;
@@ -122,9 +128,16 @@ export class HamiltonianKernel implements Kernel {
     this.stale = false;
   }
 
-  private adapt(): void {
+  private adapt(stumbled: boolean): void {
     const { stats, settings } = this;
-    const tuned = tune(this.tuning, stats, settings.targetAcceptance);
+    const { window, shape } = this.learner;
+    const isSettled = window.progress > SETTLED_SHARE && this.tuning.updates > SETTLED_UPDATES;
+    if (stumbled && isSettled) this.stumbles++;
+    const aim = aimedAcceptance(
+      settings.targetAcceptance,
+      shape.factor || shape.axes ? this.stumbles : 0,
+    );
+    const tuned = tune(this.tuning, stats, aim);
     this.leapfrog.stepSize = settings.stepSize ?? tuned;
     if (this.learner.observe(this.current, stats)) this.adoptMetric();
   }

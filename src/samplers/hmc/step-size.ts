@@ -7,6 +7,9 @@ const MOST_DOUBLINGS = 60;
 const TIMID_ERROR = 0.01;
 const BOLD_ERROR = 2;
 const LEAST_LOG_STEP = -600;
+/** The acceptance aimed at after this many stumbles. */
+const CAUTIOUS_ACCEPTANCE = 0.95;
+const MOST_STUMBLES = 6;
 
 /** Doubles or halves the step size until one step from `current` has a fair energy error. */
 export function searchStepSize(leapfrog: Leapfrog, current: PhasePoint, rng: Rng): void {
@@ -32,6 +35,14 @@ export interface Tuning {
   meanLogStep: number;
   /** The mean of step size times steps, weighted alike. */
   turnLength: number;
+}
+
+/**
+ * The acceptance to aim at under a metric with correlations. Such a metric allows long steps, which
+ * stick where the correlations are other than usual, so each stumble calls for a shorter one.
+ */
+export function aimedAcceptance(asked: number, stumbles: number): number {
+  return asked + Math.max(0, CAUTIOUS_ACCEPTANCE - asked) * Math.min(1, stumbles / MOST_STUMBLES);
 }
 
 export function freshTuning(): Tuning {

@@ -2,6 +2,8 @@ import type { Leapfrog, PhasePoint } from "./leapfrog";
 
 /** An energy error beyond this is a divergence. */
 const MOST_ENERGY_ERROR = 1000;
+/** One beyond this is a stumble: a sign that the step is too long for some part of the target. */
+const STUMBLE_ERROR = 20;
 /** Keeps sums of weights finite. Once a chain has converged, e^-600 of its points get this far. */
 const MOST_LOG_WEIGHT = 600;
 
@@ -38,6 +40,7 @@ export interface Trajectory {
 /** Keeps count of the points of a trajectory. */
 export class Tally {
   divergent = false;
+  stumbled = false;
   saturated = false;
   depth = 0;
   leapfrogs = 0;
@@ -47,7 +50,7 @@ export class Tally {
   private startEnergy = NaN;
 
   start(point: PhasePoint): void {
-    this.divergent = this.saturated = false;
+    this.divergent = this.stumbled = this.saturated = false;
     this.depth = this.leapfrogs = this.acceptanceSum = 0;
     this.startEnergy = point.energy;
   }
@@ -56,6 +59,7 @@ export class Tally {
   count(point: PhasePoint): boolean {
     this.leapfrogs++;
     const error = point.energy - this.startEnergy;
+    if (!(error < STUMBLE_ERROR)) this.stumbled = true;
     if (!(error < MOST_ENERGY_ERROR && error > -Infinity)) {
       this.divergent = true;
       return false;
