@@ -16,7 +16,7 @@ export const FIT_SPEC: ModelSpec = {
 };
 
 /** Rough costs of an iteration for each group, which decide whether workers pay. */
-const TUNED_SECONDS = 1e-6;
+const TUNED_SECONDS = 2e-6;
 const GENERAL_SECONDS = 1e-5;
 
 /**

@@ -24,6 +24,7 @@ export interface EivPrediction {
   upper: Float64Array;
 }
 
+/** The options of {@link predictY} and {@link predictTrueValues}. */
 export interface EivPredictionOptions {
   /** What the interval holds: 0.95 by default. */
   probability?: number;
