@@ -1,4 +1,13 @@
-import { defineModel, fitEiv, InputError, quantiles, sample, simulateEiv } from "../../src";
+import {
+  defineModel,
+  fitEiv,
+  InputError,
+  mcseMean,
+  quantiles,
+  sample,
+  simulateEiv,
+  summarize,
+} from "../../src";
 import { expectMean, quiet } from "./support";
 
 test("conjugate models give their exact posteriors", async () => {
@@ -203,12 +212,16 @@ test("the paper's errors-in-variables model matches fitEiv", async () => {
     });
     return { slope, slopeSd, groupSlope, sigmaTrue, sigmaX, sigmaY };
   });
-  const own = await sample(model, { ...quiet, chains: 2, warmup: 500 });
+  const own = await sample(model, { ...quiet, warmup: 500 });
   for (const [name, draws] of Object.entries(own.draws)) {
     const pick = (all) => (Array.isArray(draws[0]) ? all[0] : all);
     for (const p of [0.2, 0.5, 0.8]) {
       const [cut] = quantiles(pick(tuned.draws[name]), [p]);
-      expectMean(pick(draws), p, (x) => Number(x < cut));
+      const below = (all) => pick(all).map((chain) => chain.map((x) => Number(x < cut)));
+      const share = summarize({ below: below(draws) })[0];
+      // The cut has Monte Carlo error too.
+      const error = Math.hypot(share.mcse, mcseMean(below(tuned.draws[name])));
+      expect(Math.abs(share.mean - p)).toBeLessThan(4 * error);
     }
   }
 });

@@ -45,15 +45,23 @@ test("CmdStan's posterior of the published model is matched", async () => {
   for (const name in beta) expectMoments(maps.beta[name], beta[name]);
   expectMoments(maps.lambda, lambda);
 
-  const pairs = [
-    ...tau.map((expected, d) => [draws.tau[d], expected]),
-    ...nu.map((expected, k) => [draws.nu[coefficients[k]], expected]),
+  // The reference diverged in the funnel where the intercept's nu is large, and misses that tail.
+  // These are the shares below its quantiles of nu from CmdStan 2.39 with the intercept
+  // non-centred (4 x 2,500 draws; standard errors under 0.01).
+  const nuShares = [
+    [0.052, 0.487, 0.925],
+    [0.05, 0.516, 0.949],
+    [0.052, 0.53, 0.957],
   ];
-  // CmdStan diverged 83 times, in the funnel where the intercept's nu is large, and so misses about
-  // 3% of the posterior. That can move any share by 0.03, beside 0.02 of Monte Carlo error.
-  for (const [chains, { q05, q50, q95 }] of pairs) {
-    expect(Math.abs(shareBelow(chains, q05) - 0.05)).toBeLessThan(0.02);
-    expect(Math.abs(shareBelow(chains, q50) - 0.5)).toBeLessThan(0.05);
-    expect(Math.abs(shareBelow(chains, q95) - 0.95)).toBeLessThan(0.05);
+  const cases = [
+    ...tau.map((expected, d) => [draws.tau[d], expected, [0.05, 0.5, 0.95]]),
+    ...nu.map((expected, k) => [draws.nu[coefficients[k]], expected, nuShares[k]]),
+  ];
+  for (const [chains, { q05, q50, q95 }, shares] of cases) {
+    [q05, q50, q95].forEach((quantile, i) => {
+      expect(Math.abs(shareBelow(chains, quantile) - shares[i])).toBeLessThan(
+        [0.02, 0.03, 0.03][i],
+      );
+    });
   }
 });
