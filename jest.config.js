@@ -23,5 +23,5 @@ export default {
     "^nifti-reader-js$": "<rootDir>/node_modules/nifti-reader-js/dist/nifti.js",
   },
   // Looking a global up through jest's sandbox makes numeric loops tens of times slower.
-  sandboxInjectedGlobals: ["Math", "Number", "Float64Array", "performance"],
+  sandboxInjectedGlobals: ["Math", "Infinity", "Number", "Float64Array", "performance"],
 };

@@ -70,7 +70,8 @@ class Stream implements Rng {
     const scaled = this.uniform() * LAYERS;
     const layer = scaled | 0;
     const x = (2 * (scaled - layer) - 1) * WIDTHS[layer];
-    return Math.abs(x) < WIDTHS[layer + 1] ? x : this.normalAtEdge(layer, x);
+    // The plus tells the compiler that both branches are numbers, so that neither is boxed.
+    return Math.abs(x) < WIDTHS[layer + 1] ? x : +this.normalAtEdge(layer, x);
   }
 
   /** The rare case of a point that may lie above the density. Apart, so that `normal` inlines. */
