@@ -3,6 +3,7 @@ import { singleSiteGibbs } from "../../../src/models/stm/sampling/single-site";
 import { nuts } from "../../../src/samplers/sampler";
 import { lattice } from "../../../src/spatial/lattice";
 import standard from "../../fixtures/stm/stm-default.json";
+import noncentred from "../../fixtures/stm/stm-paper-noncentred.json";
 import paper from "../../fixtures/stm/stm-paper.json";
 
 function fitCase({ model, data }, options) {
@@ -41,27 +42,19 @@ describe("CmdStan's posterior of the default model", () => {
 
 test("CmdStan's posterior of the published model is matched", async () => {
   const { maps, draws, coefficients } = await fitCase(paper, { draws: 10_000 });
-  const { beta, lambda, tau, nu } = paper.posterior;
+  const { beta, lambda } = paper.posterior;
   for (const name in beta) expectMoments(maps.beta[name], beta[name]);
   expectMoments(maps.lambda, lambda);
 
-  // The reference diverged in the funnel where the intercept's nu is large, and misses that tail.
-  // These are the shares below its quantiles of nu from CmdStan 2.39 with the intercept
-  // non-centred (4 x 2,500 draws; standard errors under 0.01).
-  const nuShares = [
-    [0.052, 0.487, 0.925],
-    [0.05, 0.516, 0.949],
-    [0.052, 0.53, 0.957],
+  // That run diverged in the funnel where the intercept's nu is large, and misses 3% of the
+  // posterior, which moves the quantiles of tau too. A non-centred run reaches it.
+  const pairs = [
+    ...noncentred.tau.map((expected, d) => [draws.tau[d], expected]),
+    ...noncentred.nu.map((expected, k) => [draws.nu[coefficients[k]], expected]),
   ];
-  const cases = [
-    ...tau.map((expected, d) => [draws.tau[d], expected, [0.05, 0.5, 0.95]]),
-    ...nu.map((expected, k) => [draws.nu[coefficients[k]], expected, nuShares[k]]),
-  ];
-  for (const [chains, { q05, q50, q95 }, shares] of cases) {
-    [q05, q50, q95].forEach((quantile, i) => {
-      expect(Math.abs(shareBelow(chains, quantile) - shares[i])).toBeLessThan(
-        [0.02, 0.03, 0.03][i],
-      );
-    });
+  for (const [chains, { q05, q50, q95 }] of pairs) {
+    expect(Math.abs(shareBelow(chains, q05) - 0.05)).toBeLessThan(0.02);
+    expect(Math.abs(shareBelow(chains, q50) - 0.5)).toBeLessThan(0.03);
+    expect(Math.abs(shareBelow(chains, q95) - 0.95)).toBeLessThan(0.03);
   }
 });
