@@ -1,4 +1,4 @@
-import { loadFit, mergeFits, saveFit } from "../src";
+import { loadFit, mergeFits, sample, saveFit } from "../src";
 import { smallStudies } from "./support/small-studies";
 
 const options = { seed: 3, warmup: 40, draws: 60, onWarning() {} };
@@ -29,4 +29,12 @@ test("other data are refused", async () => {
   const { fit, data } = smallStudies.fitEiv;
   const changed = { ...data, y: data.y.with(7, data.y[7] + 1e-9) };
   await expect(mergeFits([await fit(data, options)], changed)).rejects.toThrow(/other data/);
+});
+
+test("parts of a caller's own function are refused if any was made from other data", async () => {
+  const centredOn = (mean) => ({ dimension: 1, logDensity: ([x]) => -((x - mean) ** 2) });
+  const part = (mean, chain) => sample(centredOn(mean), { ...options, chainNumbers: [chain] });
+  const merge = (parts) => mergeFits(parts, centredOn(0), { onWarning() {} });
+  expect((await merge([await part(0, 0), await part(0, 1)])).draws.x[0]).toHaveLength(2);
+  await expect(merge([await part(0, 0), await part(0.01, 1)])).rejects.toThrow(/other data/);
 });

@@ -101,7 +101,7 @@ class Cursor {
   ) {
     this.statNames = Object.keys(kernel.stats);
     this.row = new Float64Array(width);
-    this.capacity = until - Math.max(iteration, warmup);
+    this.capacity = Math.max(0, until - Math.max(iteration, warmup));
     this.store = new Float64Array((width + this.statNames.length) * this.capacity);
   }
 

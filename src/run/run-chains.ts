@@ -4,7 +4,7 @@ import { InputError } from "../input/errors";
 import type { KernelState } from "../samplers/kernel";
 import type { ChainState, ChainTask } from "./chain";
 import { checkSameModel } from "./checkpoint";
-import { toPlain } from "./plain";
+import { isPlain, toPlain } from "./plain";
 import type { Pool } from "./pool";
 import type { ModelSpec, RunSettings } from "./settings";
 import type { Checkpoint, FitBase, RunOptions, Warning } from "./types";
@@ -64,6 +64,7 @@ export async function runChains<Model>(
     chains: resume?.chains ?? [],
   };
   if (resume) checkSameModel("the run to resume", resume, checkpoint);
+  if (!isPlain(job.model)) restoreEach(job, checkpoint);
   for (;;) {
     checkpoint = await complete(job, checkpoint, context);
     const draws = drawsWanted(job, checkpoint, context);
@@ -78,6 +79,18 @@ export async function runChains<Model>(
     kernels: checkpoint.chains.map((state) => state.kernel),
     base: { seed, warnings: context.warnings, stats, checkpoint },
   };
+}
+
+/**
+ * A function's data cannot be hashed, so its chains check them as they are restored. Finished
+ * chains, as in a merge, would never be, and unfinished ones might be only after long work.
+ */
+function restoreEach<Model>({ task, model, width }: ChainJob<Model>, saved: Checkpoint): void {
+  const { seed, warmup } = saved;
+  for (const from of saved.chains) {
+    const { chain, iteration: until } = from;
+    task.run({ model, width, seed, chain, warmup, until, budget: 0, from }).next();
+  }
 }
 
 function column({ chains, draws }: Checkpoint, index: number): Chains {
