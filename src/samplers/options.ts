@@ -31,6 +31,7 @@ export interface HmcOptions extends HamiltonianOptions {
   maxSteps?: number;
 }
 
+/** The options of {@link slice}. */
 export interface SliceOptions {
   /** "auto", the default, learns directions that undo strong correlations; "axes" does not. */
   directions?: "auto" | "axes";

@@ -38,6 +38,7 @@ export type BuiltInSampler =
  * };
  */
 export interface CustomSampler {
+  /** Builds the kernel of one chain, or of one Gibbs block. */
   createKernel(context: KernelContext): Pick<Kernel, "step"> & Partial<Kernel>;
 }
 

@@ -53,3 +53,34 @@ test("the whole-brain example survives a kill, and writes the maps of an unbroke
     for (const folder of [broken, unbroken]) rmSync(folder, { recursive: true });
   }
 }, 900_000);
+
+test.each([
+  ["oximeters.csv", "spo2_method spo2_masimo subject --where method=3900p"],
+  ["ferritin.csv", "old_lot new_lot period"],
+  ["dti_repeat_scans.csv", "fa_visit1 fa_visit2 subject"],
+])("the errors-in-variables example converges on %s", (file, columns) => {
+  const printed = run("eiv.mjs", publicData(`eiv/${file}`), ...columns.split(" "));
+  const [, mean, rhat] = /'slope' *│ *([\d.]+).*│ *([\d.]+) *│$/m.exec(printed).map(Number);
+  // Each table measures one quantity twice, in the same units.
+  expect(Math.abs(mean - 1)).toBeLessThan(0.1);
+  expect(rhat).toBeLessThan(1.01);
+});
+
+test("the comparison of methods runs on the oximeters", () => {
+  const columns = "spo2_masimo spo2_method method subject time_s".split(" ");
+  const printed = run("compare-methods.mjs", publicData("eiv/oximeters.csv"), ...columns);
+  expect(printed.match(/│ (3900p|nellcor_a|nellcor_b) /g)).toHaveLength(12);
+  expect(printed).not.toMatch(/NaN/);
+});
+
+test("the profile example converges in every map", () => {
+  const table = publicData("stm/dti_md_profile_1d/profiles.csv");
+  const printed = run("stm.mjs", table, "p01", "p93", "pasat");
+  const shares = [...printed.matchAll(/'(?:lambda|tau|beta\.\w+)' *│ *([\d.]+)/g)];
+  expect(shares.map(([, share]) => Number(share) >= 0.99)).toEqual([true, true, true, true]);
+});
+
+test("the mesh example tests group, sex and age", () => {
+  const printed = run("stm-mesh.mjs", publicData("stm/sudmex_caudate_mesh"));
+  expect(printed).toMatch(/136 participants, 3440 vertices[^]*group\[[^]*sex\[M\][^]*age/);
+});
