@@ -61,6 +61,19 @@ function checkBundles(project) {
   assert.doesNotMatch(everything, /Math\.random|\beval\(|new Function\(/);
 }
 
+function runBundled(project) {
+  buildSync({
+    absWorkingDir: project,
+    entryPoints: { bundled: "./bundled.mjs", "bundled-worker": "ergodic/worker" },
+    outdir: "out",
+    outExtension: { ".js": ".mjs" },
+    bundle: true,
+    format: "esm",
+    platform: "node",
+  });
+  run(project, process.execPath, "out/bundled.mjs");
+}
+
 try {
   run(root, "npm", "pack", "--loglevel=error", "--pack-destination", scratch);
   const tarball = join(scratch, `${name}-${version}.tgz`);
@@ -73,6 +86,7 @@ try {
     runBothWays(project, "program");
     runTypeScript(project);
     checkBundles(project);
+    runBundled(project);
     install(project, ...Object.entries(peerDependencies).map((peer) => peer.join("@")));
     runBothWays(project, "edges");
     console.log(`Installed from ${folder}: ESM, CommonJS and strict TypeScript all work.`);
