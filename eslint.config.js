@@ -7,12 +7,15 @@ import ts from "typescript-eslint";
 const LAYERS = [
   ["input"],
   ["numeric", "random"],
+  ["graph"],
+  ["supports"],
   ["distributions"],
   ["spatial"],
   ["diagnostics"],
   ["samplers"],
-  ["run"],
-  ["modeling"],
+  ["run", "store"],
+  ["language"],
+  ["inference"],
   ["models"],
   ["plot", "io", "ndarray", "worker"],
 ];

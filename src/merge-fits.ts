@@ -1,7 +1,7 @@
 import { checkChoice } from "./input/check";
-import type { Density } from "./modeling/define-density";
-import type { Model } from "./modeling/define-model";
-import { sample } from "./modeling/sample";
+import type { Density } from "./language/define-density";
+import type { Model } from "./language/define-model";
+import { sample } from "./inference/sample";
 import { fitEiv } from "./models/eiv/fit";
 import type { EivData, EivOptions } from "./models/eiv/types";
 import { fitStm } from "./models/stm/fit";

@@ -3,7 +3,7 @@ import { unitPoint } from "../numeric/density-kernels";
 import { incompleteBetaLogOdds } from "../numeric/incomplete-beta";
 import { drawBinomial } from "./count-draws";
 import { binomialLogMass } from "./count-mass";
-import { defineDistribution, MOST_COUNT, tailsFromLogOdds } from "./define";
+import { defineDistribution, MAX_COUNT, tailsFromLogOdds } from "./define";
 import type { Distribution } from "./distribution";
 import { invertCount } from "./invert";
 
@@ -19,7 +19,7 @@ export function binomial(parameters: {
 }): Distribution<{ trials: number; probability: number }> {
   checkKeys("binomial's argument", parameters, ["trials", "probability"]);
   const { trials, probability } = parameters;
-  checkInteger("binomial's trials", trials, { min: 0, max: MOST_COUNT });
+  checkInteger("binomial's trials", trials, { min: 0, max: MAX_COUNT });
   checkNumber("binomial's probability", probability, { min: 0, max: 1 });
   const mean = trials * probability;
   const variance = mean * (1 - probability);

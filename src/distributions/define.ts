@@ -8,7 +8,7 @@ import type { Distribution } from "./distribution";
 export const SHAPE_LIMITS: Limits = { above: 0, min: 1e-300, max: 1e300 };
 
 /** The greatest mean of a count. Doubles skip whole numbers from about 9e15. */
-export const MOST_COUNT = 1e15;
+export const MAX_COUNT = 1e15;
 
 /** The four forms of a distribution function. */
 export type Tails = Pick<Distribution, "cdf" | "logcdf" | "sf" | "logsf">;

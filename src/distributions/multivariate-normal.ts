@@ -31,7 +31,7 @@ export interface MultivariateNormal extends DistributionDescription<{
 }
 
 /** Factorising this takes 2e10 multiplications, and its two copies 400 MB. */
-const MOST_DIMENSIONS = 5000;
+const MAX_DIMENSIONS = 5000;
 
 /** Mirror entries may differ by this much, as correlations: an inverted matrix is never exact. */
 const ASYMMETRY = 1e-8;
@@ -91,8 +91,8 @@ export function defineNormalVector(
   checkKeys(`${family}'s argument`, parameters, ["mean", "covariance"]);
   const centre = readNumbers(`${family}'s mean`, parameters.mean);
   const { length } = centre;
-  if (length < (size ?? 1) || length > (size ?? MOST_DIMENSIONS)) {
-    const allowed = size ?? `1 to ${MOST_DIMENSIONS}`;
+  if (length < (size ?? 1) || length > (size ?? MAX_DIMENSIONS)) {
+    const allowed = size ?? `1 to ${MAX_DIMENSIONS}`;
     throw new InputError(`${family}'s mean must have ${allowed} values, but has ${length}`);
   }
   const covariance = readCovariance(`${family}'s covariance`, parameters.covariance, length);

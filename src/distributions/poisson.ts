@@ -2,7 +2,7 @@ import { checkKeys, checkNumber } from "../input/check";
 import { incompleteGammaLogOdds } from "../numeric/incomplete-gamma";
 import { drawPoisson } from "./count-draws";
 import { poissonLogMass } from "./count-mass";
-import { defineDistribution, MOST_COUNT, tailsFromLogOdds } from "./define";
+import { defineDistribution, MAX_COUNT, tailsFromLogOdds } from "./define";
 import type { Distribution } from "./distribution";
 import { invertCount } from "./invert";
 
@@ -14,7 +14,7 @@ import { invertCount } from "./invert";
  */
 export function poisson(parameters: { rate: number }): Distribution<{ rate: number }> {
   checkKeys("poisson's argument", parameters, ["rate"]);
-  const rate = checkNumber("poisson's rate", parameters.rate, { min: 0, max: MOST_COUNT });
+  const rate = checkNumber("poisson's rate", parameters.rate, { min: 0, max: MAX_COUNT });
   const sd = Math.sqrt(rate);
   // X > k when arrival k + 1, whose time is gamma, comes before `rate`.
   const logOdds = (k: number): number => -incompleteGammaLogOdds(k + 1, rate);

@@ -11,7 +11,7 @@ import { truncatedMoments } from "./truncated-moments";
 const FAMILIES = ["normal", "cauchy", "studentT"];
 
 /** Probabilities are differences of logarithms, whose rounding reaches 1e-8 at this log mass. */
-const LEAST_LOG_MASS = -1e6;
+const MIN_LOG_MASS = -1e6;
 
 /** With at least this share kept, drawing until a value fits is quicker than a quantile. */
 const REJECTION_MASS = 0.02;
@@ -54,9 +54,9 @@ export function truncated(
     ...(max !== Infinity && { max: checkNumber("truncated's max", max, { above: min }) }),
   };
   const logMass = logMassBetween(distribution, min, max);
-  if (!(logMass > LEAST_LOG_MASS)) {
+  if (!(logMass > MIN_LOG_MASS)) {
     throw new InputError(
-      `truncated's limits ${min} and ${max} keep less than exp(${LEAST_LOG_MASS}) of the distribution`,
+      `truncated's limits ${min} and ${max} keep less than exp(${MIN_LOG_MASS}) of the distribution`,
     );
   }
   const centre = distribution.quantile(0.5);

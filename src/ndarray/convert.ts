@@ -40,7 +40,7 @@ export function mapToNdarray(space: Space, map: Vector): NdImage<Float64Array> {
 export type NestedDraws = Vector | readonly NestedDraws[];
 
 /** Far deeper than any fit, and a stop for a list that holds itself. */
-const MOST_DEPTH = 8;
+const MAX_DEPTH = 8;
 
 /** The parts of a list of lists, or undefined for a chain. */
 function partsOf(name: string, draws: NestedDraws): ArrayLike<NestedDraws> | undefined {
@@ -63,8 +63,8 @@ export function drawsToNdarray(draws: readonly NestedDraws[] | Vector): NdArray<
   const lengths: number[] = [];
   let [first, firstName]: [NestedDraws, string] = [draws, "draws"];
   for (let parts; (parts = partsOf(firstName, first)); firstName += "[0]") {
-    if (lengths.push(parts.length) > MOST_DEPTH)
-      throw new InputError(`draws is nested more than ${MOST_DEPTH} deep`);
+    if (lengths.push(parts.length) > MAX_DEPTH)
+      throw new InputError(`draws is nested more than ${MAX_DEPTH} deep`);
     first = parts[0];
   }
   if (lengths.length === 0) {

@@ -13,7 +13,7 @@ import {
 } from "./image";
 
 /** The longest typed array of Node 20. */
-const MOST_VALUES = 2 ** 32;
+const MAX_VALUES = 2 ** 32;
 
 /**
  * Copies one image a subject into an `ndarray` with subjects on the last axis, as `fitStm` takes.
@@ -39,9 +39,9 @@ export function stackImages(
 
   const [{ shape: grid, size }] = layers;
   const count = size * layers.length;
-  if (count > MOST_VALUES) {
+  if (count > MAX_VALUES) {
     throw new InputError(
-      `images hold ${count} values, and a stack at most ${MOST_VALUES}; fitStm also takes them one at a time`,
+      `images hold ${count} values, and a stack at most ${MAX_VALUES}; fitStm also takes them one at a time`,
     );
   }
   const fitsSingle = layers.every(

@@ -1,5 +1,5 @@
 /** Far more than any fraction in the library needs. */
-const MOST_TERMS = 10_000;
+const MAX_TERMS = 10_000;
 
 /** first + top(1) / (bottom(1) + top(2) / (bottom(2) + ...)), by Lentz's forward recurrence. */
 export function continuedFraction(
@@ -10,7 +10,7 @@ export function continuedFraction(
   let value = first;
   let numeratorRatio = first;
   let denominatorRatio = Infinity;
-  for (let n = 1; n <= MOST_TERMS; n++) {
+  for (let n = 1; n <= MAX_TERMS; n++) {
     const a = top(n);
     const b = bottom(n);
     numeratorRatio = b + a / numeratorRatio;
@@ -19,5 +19,5 @@ export function continuedFraction(
     value *= change;
     if (!(Math.abs(change - 1) > Number.EPSILON)) return value;
   }
-  throw new Error(`a continued fraction did not converge in ${MOST_TERMS} terms`);
+  throw new Error(`a continued fraction did not converge in ${MAX_TERMS} terms`);
 }

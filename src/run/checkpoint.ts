@@ -1,5 +1,5 @@
 import { InputError, show } from "../input/errors";
-import { isSame } from "./plain";
+import { isSame } from "../input/plain";
 import type { Checkpoint } from "./types";
 
 /** The checkpoint that `value` is, or holds if it is a fit. */

@@ -7,4 +7,3 @@ export type {
   Warning,
   WorkerLike,
 } from "./types";
-export { loadFit, saveFit } from "./saved";

@@ -1,6 +1,6 @@
 import { coreCount, listen, spawnWorker } from "#threads";
 import { InputError } from "../input/errors";
-import { isPlain } from "./plain";
+import { isPlain } from "../input/plain";
 import type { Task } from "./task";
 import type { RunOptions, WorkerLike } from "./types";
 

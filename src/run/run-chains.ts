@@ -4,7 +4,7 @@ import { InputError } from "../input/errors";
 import type { KernelState } from "../samplers/kernel";
 import type { ChainState, ChainTask } from "./chain";
 import { checkSameModel } from "./checkpoint";
-import { isPlain, toPlain } from "./plain";
+import { isPlain, toPlain } from "../input/plain";
 import type { Pool } from "./pool";
 import type { ModelSpec, RunSettings } from "./settings";
 import type { Checkpoint, FitBase, RunOptions, Warning } from "./types";
@@ -45,7 +45,7 @@ interface Context {
 }
 
 /** The most numbers that a fit may keep as draws: 8 GB. */
-const MOST_VALUES = 1e9;
+const MAX_VALUES = 1e9;
 
 export async function runChains<Model>(
   job: ChainJob<Model>,
@@ -104,10 +104,10 @@ async function complete<Model>(
   { settings, options, pool }: Context,
 ): Promise<Checkpoint> {
   const { seed, warmup, draws, chainNumbers } = start;
-  if (chainNumbers.length * draws * width > MOST_VALUES) {
+  if (chainNumbers.length * draws * width > MAX_VALUES) {
     throw new InputError(
       `${chainNumbers.length} chains of ${draws} draws of ${width} values are more than the ` +
-        `${MOST_VALUES} numbers that a fit may keep; ask for fewer draws, or keep fewer values`,
+        `${MAX_VALUES} numbers that a fit may keep; ask for fewer draws, or keep fewer values`,
     );
   }
   const total = warmup + draws;
@@ -179,7 +179,7 @@ function drawsWanted<Model>(job: ChainJob<Model>, done: Checkpoint, context: Con
   if (smallest >= targetEss) return done.draws;
   const most = Math.min(
     context.settings.maxDraws,
-    Math.floor(MOST_VALUES / (done.chains.length * job.width)),
+    Math.floor(MAX_VALUES / (done.chains.length * job.width)),
   );
   if (done.draws >= most) {
     context.warn({

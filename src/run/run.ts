@@ -1,5 +1,5 @@
 import { Pool } from "./pool";
-import { toPlain } from "./plain";
+import { toPlain } from "../input/plain";
 import { type ChainJob, type ChainResults, runChains } from "./run-chains";
 import { type ModelSpec, readRunSettings, type RunSettings } from "./settings";
 import type { Task } from "./task";

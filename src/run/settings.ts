@@ -21,9 +21,9 @@ const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   ...CALLBACKS,
 ];
 
-const MOST_CHAINS = 10_000;
-const MOST_ITERATIONS = 1e9;
-const MOST_WORKERS = 256;
+const MAX_CHAINS = 10_000;
+const MAX_ITERATIONS = 1e9;
+const MAX_WORKERS = 256;
 
 /** What a model tells the runner about itself. */
 export interface ModelSpec {
@@ -52,7 +52,7 @@ export function readRunSettings(spec: ModelSpec, options: RunOptions): RunSettin
   if (signal !== undefined && typeof signal?.addEventListener !== "function") {
     throw new InputError(`signal must be an AbortSignal, but is ${show(signal)}`);
   }
-  if (workers !== undefined) checkInteger("workers", workers, { min: 0, max: MOST_WORKERS });
+  if (workers !== undefined) checkInteger("workers", workers, { min: 0, max: MAX_WORKERS });
   if (targetEss !== undefined) checkNumber("targetEss", targetEss, { above: 0 });
   else if (options.maxDraws !== undefined) throw new InputError("maxDraws needs a targetEss");
 
@@ -64,14 +64,14 @@ export function readRunSettings(spec: ModelSpec, options: RunOptions): RunSettin
   const { seed = resume?.seed ?? freshSeed(), warmup = base.warmup } = options;
   // With a target, `draws` is only where to begin, so a resumed run may be past it.
   let { draws = base.draws } = options;
-  checkInteger("draws", draws, { min: 1, max: MOST_ITERATIONS });
-  const { maxDraws = Math.min(20 * draws, MOST_ITERATIONS) } = options;
-  checkInteger("maxDraws", maxDraws, { min: draws, max: MOST_ITERATIONS });
+  checkInteger("draws", draws, { min: 1, max: MAX_ITERATIONS });
+  const { maxDraws = Math.min(20 * draws, MAX_ITERATIONS) } = options;
+  checkInteger("maxDraws", maxDraws, { min: draws, max: MAX_ITERATIONS });
   if (resume && targetEss !== undefined) draws = Math.max(draws, resume.draws);
   const settings: RunSettings = {
     seed: checkSeed(seed),
     chainNumbers: readChainNumbers(options, resume),
-    warmup: checkInteger("warmup", warmup, { min: 0, max: MOST_ITERATIONS }),
+    warmup: checkInteger("warmup", warmup, { min: 0, max: MAX_ITERATIONS }),
     draws,
     maxDraws,
     checkpointSeconds: checkNumber("checkpointSeconds", checkpointSeconds, { min: 0 }),
@@ -82,7 +82,7 @@ export function readRunSettings(spec: ModelSpec, options: RunOptions): RunSettin
 }
 
 function readChainNumbers({ chains, chainNumbers }: RunOptions, resume?: Checkpoint): number[] {
-  if (chains !== undefined) checkInteger("chains", chains, { min: 1, max: MOST_CHAINS });
+  if (chains !== undefined) checkInteger("chains", chains, { min: 1, max: MAX_CHAINS });
   if (chainNumbers === undefined) {
     if (resume && (chains ?? resume.chainNumbers.length) === resume.chainNumbers.length) {
       return [...resume.chainNumbers];
@@ -90,7 +90,7 @@ function readChainNumbers({ chains, chainNumbers }: RunOptions, resume?: Checkpo
     return Array.from({ length: chains ?? 4 }, (_, chain) => chain);
   }
   const numbers = Array.from(readList("chainNumbers", chainNumbers), (chain, i) =>
-    checkInteger(`chainNumbers[${i}]`, chain, { min: 0, below: chains ?? MOST_CHAINS }),
+    checkInteger(`chainNumbers[${i}]`, chain, { min: 0, below: chains ?? MAX_CHAINS }),
   ).sort((a, b) => a - b);
   if (numbers.length === 0) throw new InputError("chainNumbers is empty");
   const repeated = numbers.find((chain, i) => chain === numbers[i + 1]);

@@ -10,9 +10,9 @@ import type { ChainContext, ModelChain } from "./chain";
 const LOG_DENSITY_TOLERANCE = 1e-10;
 /** The scout runs for this share of warm-up, within these counts of steps, on small targets. */
 const SCOUT_SHARE = 0.1;
-const LEAST_SCOUT_STEPS = 20;
-const MOST_SCOUT_STEPS = 100;
-const MOST_SCOUT_DIMENSIONS = 50;
+const MIN_SCOUT_STEPS = 20;
+const MAX_SCOUT_STEPS = 100;
+const MAX_SCOUT_DIMENSIONS = 50;
 /** The scout takes over if its log density is higher by this, and by so much more a dimension. */
 const DECISIVE_LEAD = 50;
 const LEAD_A_DIMENSION = 5;
@@ -117,10 +117,10 @@ function saveWalker({ position, kernel }: Walker): WalkerState {
 
 /** A caller's start is kept, and a caller's own code, which may have effects, runs once a step. */
 function scoutSteps({ target, sampler, init }: TargetChainSpec, warmup: number): number {
-  const steps = Math.min(Math.floor(SCOUT_SHARE * warmup), MOST_SCOUT_STEPS);
+  const steps = Math.min(Math.floor(SCOUT_SHARE * warmup), MAX_SCOUT_STEPS);
   const applies =
-    steps >= LEAST_SCOUT_STEPS &&
-    target.dimension <= MOST_SCOUT_DIMENSIONS &&
+    steps >= MIN_SCOUT_STEPS &&
+    target.dimension <= MAX_SCOUT_DIMENSIONS &&
     Array.from(init ?? []).every(Number.isNaN) &&
     !isCustom(sampler) &&
     sampler.kind !== "gibbs";

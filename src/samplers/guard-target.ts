@@ -2,8 +2,8 @@ import { checkFunction, checkInteger, isList } from "../input/check";
 import { InputError, listSome, show } from "../input/errors";
 import type { KernelContext, Target } from "./kernel";
 
-const MOST_DIMENSIONS = 1_000_000;
-const MOST_VALUES_SHOWN = 20;
+const MAX_DIMENSIONS = 1_000_000;
+const MAX_VALUES_SHOWN = 20;
 
 /** A target as the library's kernels see it: its errors say where they happened. */
 export interface GuardedTarget extends Target {
@@ -23,7 +23,7 @@ export function checkTarget(name: string, target: Target): Target {
     throw new InputError(`${name} must be { dimension, logDensity }, but is ${show(target)}`);
   }
   const { dimension, logDensityGradient } = target;
-  checkInteger(`${name}.dimension`, dimension, { min: 1, max: MOST_DIMENSIONS });
+  checkInteger(`${name}.dimension`, dimension, { min: 1, max: MAX_DIMENSIONS });
   checkFunction(`${name}.logDensity`, target.logDensity);
   if (logDensityGradient !== undefined) {
     checkFunction(`${name}.logDensityGradient`, logDensityGradient);
@@ -71,7 +71,7 @@ export function guardTarget(
     describe = (x) =>
       listSome(
         Array.from(x, (value, i) => `${nameOf(target, i)} = ${value}`),
-        MOST_VALUES_SHOWN,
+        MAX_VALUES_SHOWN,
       ),
   } = options;
   return {

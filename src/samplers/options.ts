@@ -58,7 +58,7 @@ export interface SliceSettings {
 }
 
 const HAMILTONIAN_KEYS = ["metric", "targetAcceptance", "stepSize"];
-const MOST_DEPTH = 20;
+const MAX_DEPTH = 20;
 
 function readHamiltonianOptions(options: HamiltonianOptions): HamiltonianSettings {
   const { metric = "auto", targetAcceptance = 0.85, stepSize } = options;
@@ -72,14 +72,14 @@ function readHamiltonianOptions(options: HamiltonianOptions): HamiltonianSetting
 export function readNutsOptions(options: NutsOptions): NutsSettings {
   checkKeys("the options object of nuts", options, [...HAMILTONIAN_KEYS, "maxDepth"]);
   const { maxDepth = 10 } = options;
-  checkInteger("maxDepth", maxDepth, { min: 1, max: MOST_DEPTH });
+  checkInteger("maxDepth", maxDepth, { min: 1, max: MAX_DEPTH });
   return { ...readHamiltonianOptions(options), maxDepth };
 }
 
 export function readHmcOptions(options: HmcOptions): HmcSettings {
   checkKeys("the options object of hmc", options, [...HAMILTONIAN_KEYS, "pathLength", "maxSteps"]);
   const { pathLength, maxSteps = 1024 } = options;
-  checkInteger("maxSteps", maxSteps, { min: 1, max: 2 ** MOST_DEPTH });
+  checkInteger("maxSteps", maxSteps, { min: 1, max: 2 ** MAX_DEPTH });
   const settings: HmcSettings = { ...readHamiltonianOptions(options), maxSteps };
   if (pathLength !== undefined) {
     settings.pathLength = checkNumber("pathLength", pathLength, { above: 0 });

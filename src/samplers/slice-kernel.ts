@@ -11,12 +11,12 @@ import { sliceStep } from "./slice-step";
 const WIDTH_PER_JUMP = 5;
 const WIDTH_PER_SD = 3.5;
 /** A jump of zero narrows the width as this fraction of it would. */
-const LEAST_JUMP = 1e-6;
-const LEAST_WIDTH = 1e-300;
+const MIN_JUMP = 1e-6;
+const MIN_WIDTH = 1e-300;
 /** The step of a finite difference, as a fraction of the width. */
 const DIFFERENCE_STEP = 0.01;
 /** How much learnt directions must promise before the axes, which suit odd shapes better, are left. */
-const LEAST_GAIN = 1.3;
+const MIN_GAIN = 1.3;
 
 interface SliceState extends KernelState {
   adapting: boolean;
@@ -70,8 +70,8 @@ export class SliceKernel implements Kernel {
           sliceStep(this.alongAxis, from, widths[i], rng, lower, upper, this.logDensity) - from;
       }
       if (rate === 0) continue;
-      const ratio = Math.max((WIDTH_PER_JUMP * Math.abs(jump)) / widths[i], LEAST_JUMP);
-      widths[i] = Math.max(widths[i] * ratio ** rate, LEAST_WIDTH);
+      const ratio = Math.max((WIDTH_PER_JUMP * Math.abs(jump)) / widths[i], MIN_JUMP);
+      widths[i] = Math.max(widths[i] * ratio ** rate, MIN_WIDTH);
     }
     if (this.adapting) this.learnDirections();
   }
@@ -155,7 +155,7 @@ export class SliceKernel implements Kernel {
     if (window.spans()) {
       const scale = window.scale(widths.map((width) => width / WIDTH_PER_SD));
       const factor = denseFactor(window, this.directions ?? scale);
-      if (factor && densePays(factor, scale, window.count, LEAST_GAIN)) {
+      if (factor && densePays(factor, scale, window.count, MIN_GAIN)) {
         this.directions = factor;
         widths.fill(WIDTH_PER_SD);
       } else if (factor && this.directions) {

@@ -1,8 +1,8 @@
 import type { Rng } from "../random/rng";
 
 /** The most widths that stepping out may span, on both sides together. */
-const MOST_WIDTHS = 64;
-const MOST_SHRINKS = 200;
+const MAX_WIDTHS = 64;
+const MAX_SHRINKS = 200;
 
 /**
  * One update of a single number by stepping out and shrinking (Neal 2003, "Slice sampling").
@@ -27,14 +27,14 @@ export function sliceStep(
   let left = start - width * rng.uniform();
   let right = left + width;
   // Splitting the allowance at random keeps the update reversible when it runs out.
-  let leftSteps = rng.integer(MOST_WIDTHS);
-  let rightSteps = MOST_WIDTHS - 1 - leftSteps;
+  let leftSteps = rng.integer(MAX_WIDTHS);
+  let rightSteps = MAX_WIDTHS - 1 - leftSteps;
   while (leftSteps-- > 0 && left > lower && logDensity(left) >= level) left -= width;
   while (rightSteps-- > 0 && right < upper && logDensity(right) >= level) right += width;
   left = Math.max(left, lower);
   right = Math.min(right, upper);
 
-  for (let i = 0; i < MOST_SHRINKS; i++) {
+  for (let i = 0; i < MAX_SHRINKS; i++) {
     const x = left + (right - left) * rng.uniform();
     if (x > lower && x < upper) {
       const value = logDensity(x);

@@ -15,7 +15,7 @@ const PROBES = 32;
 
 /** The number of Lanczos steps is chosen to serve phi up to this. Smaller values need fewer. */
 const LARGEST_PHI = 1000;
-const MOST_STEPS = 400;
+const MAX_STEPS = 400;
 
 /**
  * Stochastic Lanczos quadrature for the trace of f(H), where f(0) = 0. Each probe v has random signs on the
@@ -53,7 +53,7 @@ export function* lanczosQuadrature(h: Laplacian): Generator<void, Quadrature> {
  */
 function* stepsNeeded(multiply: Multiply, probe: Float64Array): Generator<void, number> {
   let [steps, previous] = [16, -Infinity];
-  for (; steps < MOST_STEPS; steps = Math.ceil(1.4 * steps)) {
+  for (; steps < MAX_STEPS; steps = Math.ceil(1.4 * steps)) {
     const { nodes, weights } = yield* gaussQuadrature(multiply, probe, steps);
     const inverses = nodes.map((node) => 1 / (1 + LARGEST_PHI * node));
     const trace = PROBES * dot(weights, inverses);

@@ -1,11 +1,11 @@
-import { MODELING_TASKS } from "../modeling/tasks";
+import { INFERENCE_TASKS } from "../inference/tasks";
 import { EIV_TASKS } from "../models/eiv/tasks";
 import { STM_TASKS } from "../models/stm/tasks";
 import type { Task } from "../run/task";
 
 /** Everything that a worker can be asked to do. */
 export const TASKS: readonly Task<never, unknown>[] = [
-  ...MODELING_TASKS,
+  ...INFERENCE_TASKS,
   ...EIV_TASKS,
   ...STM_TASKS,
 ];

@@ -27,7 +27,7 @@ function misfit(d, draw, count) {
 }
 
 /** Exceeded by chance once in 30,000 tests. */
-const MOST_MISFIT = 4;
+const MAX_MISFIT = 4;
 
 test.each([
   ["normal", { mean: 3, sd: 0.2 }],
@@ -58,7 +58,7 @@ test.each([
   ["poisson", { rate: 1e15 }],
 ])("draws of %s(%j) fit its cdf", (family, parameters) => {
   const d = families[family](parameters);
-  expect(misfit(d, d.sample, 60_000)).toBeLessThan(MOST_MISFIT);
+  expect(misfit(d, d.sample, 60_000)).toBeLessThan(MAX_MISFIT);
 });
 
 test.each([
@@ -66,20 +66,20 @@ test.each([
   truncated(normal({ mean: 0, sd: 1 }), { min: 6 }),
   truncated(studentT({ df: 4 }), { min: -9, max: -8 }),
 ])("truncated draws fit their cdf: $parameters", (d) => {
-  expect(misfit(d, d.sample, 5000)).toBeLessThan(MOST_MISFIT);
+  expect(misfit(d, d.sample, 5000)).toBeLessThan(MAX_MISFIT);
 });
 
 // A fault in the shortcut of the rejection methods is slight, and greatest at their least mean.
 test.each([families.poisson({ rate: 10 }), families.binomial({ trials: 20, probability: 0.5 })])(
   "a million $family draws at a mean of 10 fit the cdf",
   (d) => {
-    expect(misfit(d, d.sample, 1e6)).toBeLessThan(MOST_MISFIT);
+    expect(misfit(d, d.sample, 1e6)).toBeLessThan(MAX_MISFIT);
   },
 );
 
 test("the test of fit notices an sd that is 3% off", () => {
   const wrong = normal({ mean: 0, sd: 1.03 });
-  expect(misfit(normal({ mean: 0, sd: 1 }), wrong.sample, 60_000)).toBeGreaterThan(MOST_MISFIT);
+  expect(misfit(normal({ mean: 0, sd: 1 }), wrong.sample, 60_000)).toBeGreaterThan(MAX_MISFIT);
 });
 
 describe.each([0.0005, 1e-15])("a gamma with shape %p", (shape) => {
@@ -98,13 +98,13 @@ describe.each([0.0005, 1e-15])("a gamma with shape %p", (shape) => {
   test("has log-scale draws", () => {
     // For a tiny shape, -shape log(rate X) is exponential, up to terms of the order of the shape.
     const scaled = (rng) => -shape * (d.sampleLog(rng) + Math.log(0.0005));
-    expect(misfit(families.exponential({ rate: 1 }), scaled, 2000)).toBeLessThan(MOST_MISFIT);
+    expect(misfit(families.exponential({ rate: 1 }), scaled, 2000)).toBeLessThan(MAX_MISFIT);
   });
 });
 
 test("log-scale gamma draws are the logarithms of gamma draws", () => {
   const d = gamma({ shape: 2.5, rate: 7 });
-  expect(misfit(d, (rng) => Math.exp(d.sampleLog(rng)), 20_000)).toBeLessThan(MOST_MISFIT);
+  expect(misfit(d, (rng) => Math.exp(d.sampleLog(rng)), 20_000)).toBeLessThan(MAX_MISFIT);
 });
 
 test.each([

@@ -4,7 +4,7 @@ import { createRng } from "../../src/random/rng";
 import { chainTask } from "../../src/run/chain";
 import { mergeCheckpoints } from "../../src/run/merge";
 import { withRun } from "../../src/run/run";
-import { loadFit, saveFit } from "../../src/run/saved";
+import { loadFit, saveFit } from "../../src/store/saved";
 
 const walk = chainTask("walk", ({ memory, failAt }, { rng }) => {
   let state = { x: 0, steps: 0, warmupSteps: -1 };

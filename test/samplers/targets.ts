@@ -1,6 +1,6 @@
 // Targets whose answers are known, and ways to compare draws with them.
 import { mcseMean } from "../../src/diagnostics/index";
-import { sample } from "../../src/modeling/sample";
+import { sample } from "../../src/inference/sample";
 import { createRng } from "../../src/random/rng";
 import { createKernel } from "../../src/samplers/index";
 

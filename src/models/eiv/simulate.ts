@@ -50,8 +50,8 @@ const KEYS: readonly (keyof EivDesign)[] = [
   "groupIntercept",
   "seed",
 ];
-const MOST_GROUPS = 1e6;
-const MOST_PAIRS = 1e8;
+const MAX_GROUPS = 1e6;
+const MAX_PAIRS = 1e8;
 
 /**
  * Simulates a study from the errors-in-variables model.
@@ -64,7 +64,7 @@ export function simulateEiv(design: EivDesign = {}): EivSimulation {
   checkKeys("simulateEiv's argument", design, KEYS);
   const listed = typeof design.pairs === "object" ? readNumbers("pairs", design.pairs).length : 14;
   const { groups = listed, slope = 1, slopeSd = groups > 1 ? 0.1 : 0, seed = freshSeed() } = design;
-  checkInteger("groups", groups, { min: 1, max: MOST_GROUPS });
+  checkInteger("groups", groups, { min: 1, max: MAX_GROUPS });
   checkNumber("slope", slope);
   checkNumber("slopeSd", slopeSd, { min: 0 });
 
@@ -86,7 +86,7 @@ export function simulateEiv(design: EivDesign = {}): EivSimulation {
   const meanTrue = byGroup("meanTrue", 0);
   const groupIntercept = byGroup("groupIntercept", 0);
   const rows = pairs.reduce((sum, count) => sum + count);
-  checkNumber("the number of pairs in all groups", rows, { max: MOST_PAIRS });
+  checkNumber("the number of pairs in all groups", rows, { max: MAX_PAIRS });
 
   const rng = createRng(checkSeed(seed), "simulateEiv");
   const groupSlope = pairs.map(() => slope + slopeSd * rng.normal());

@@ -22,10 +22,10 @@ export interface OutputSettings {
   trace: number[] | "all" | "spread";
 }
 
-const MOST_PERMUTATIONS = 1_000_000;
+const MAX_PERMUTATIONS = 1_000_000;
 
 /** The most locations that are traced by default. */
-const MOST_TRACED = 1024;
+const MAX_TRACED = 1024;
 
 export function readOutputSettings(
   options: StmOptions,
@@ -36,7 +36,7 @@ export function readOutputSettings(
   return {
     sampler: readStmSampler(options.sampler),
     contrasts: readContrasts(options.contrasts, names),
-    permutations: checkInteger("permutations", permutations, { min: 0, max: MOST_PERMUTATIONS }),
+    permutations: checkInteger("permutations", permutations, { min: 0, max: MAX_PERMUTATIONS }),
     trace: readTrace(options.trace, space),
   };
 }
@@ -66,8 +66,8 @@ export function tracedLocations(
   usable: Int32Array,
 ): Int32Array {
   if (typeof trace !== "string") return Int32Array.from(trace);
-  if (trace === "all" || size <= MOST_TRACED) return new Int32Array(size).map((_, d) => d);
-  const count = Math.min(MOST_TRACED, usable.length);
+  if (trace === "all" || size <= MAX_TRACED) return new Int32Array(size).map((_, d) => d);
+  const count = Math.min(MAX_TRACED, usable.length);
   return new Int32Array(count).map(
     (_, i) => usable[Math.floor(((i + 0.5) * usable.length) / count)],
   );

@@ -18,7 +18,7 @@ interface Prior {
 
 const POINTS = 200;
 /** The groups whose posteriors are drawn. */
-const MOST_CURVES = 30;
+const MAX_CURVES = 30;
 
 /**
  * Each prior of an errors-in-variables fit with the posterior that the data made of it. A
@@ -42,14 +42,14 @@ export async function plotPriors(fit: EivFit, options: FigureOptions = {}): Prom
     const prior = priorOf(name as keyof EivPriors, priors);
     if (!prior || each.length === 0) return [];
     const title = each.length > 1 ? `${name}, by group` : name;
-    return { title, ...chartOf(figure, prior, each.slice(0, MOST_CURVES), name !== "slope") };
+    return { title, ...chartOf(figure, prior, each.slice(0, MAX_CURVES), name !== "slope") };
   });
   figure.legend([
     { label: "prior", color: VERMILION, shape: "dashes" },
     { label: "posterior", color: BLUE },
   ]);
   figure.charts(charts, 230, 180);
-  const some = groups.length > MOST_CURVES ? ` The first ${MOST_CURVES} groups are shown.` : "";
+  const some = groups.length > MAX_CURVES ? ` The first ${MAX_CURVES} groups are shown.` : "";
   figure.note(`Each curve is scaled to its own peak.${some}`);
   return figure.finish("Priors and posteriors");
 }

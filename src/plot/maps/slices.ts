@@ -30,7 +30,7 @@ import { addTiles } from "./tiles";
 
 const MAP_KEYS = ["pFwe", "threshold", "scale", "range", "label"];
 const USUAL_SLICES = 24;
-const MOST_SLICES = 400;
+const MAX_SLICES = 400;
 
 /**
  * A flat map as one image, or a volume as three slices through one voxel. Given a coefficient's
@@ -211,7 +211,7 @@ function readVoxel(volume: Volume, given: Vector): number[] {
 }
 
 function readSlices(volume: Volume, axis: number, given: number | Vector): number[] {
-  const limits = { min: 1, max: MOST_SLICES };
+  const limits = { min: 1, max: MAX_SLICES };
   if (typeof given !== "number") {
     const indices = Array.from(readNumbers("slices", given));
     checkInteger("the number of slices", indices.length, limits);

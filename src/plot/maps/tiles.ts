@@ -15,7 +15,7 @@ export interface Tile {
  * Paths stay sharp in every viewer and need no permission from a page's security policy, but take
  * about seven bytes a run of equal cells, where a PNG takes about one.
  */
-const MOST_PATH_RUNS = 150_000;
+const MAX_PATH_RUNS = 150_000;
 /** A little over one cell, or rounding leaves seams between rows. */
 const PEN = 1.02;
 const GAP = 10;
@@ -40,7 +40,7 @@ export async function addTiles(
   for (const [i, { slice, layer }] of tiles.entries()) {
     const [across, up] = [zoom * slice.width, slice.rows > 1 ? zoom * slice.height : height];
     const contents =
-      runs <= MOST_PATH_RUNS
+      runs <= MAX_PATH_RUNS
         ? drawPaths(pictures[i], slice.columns, layer.palette)
         : element("image", {
             width: slice.columns,

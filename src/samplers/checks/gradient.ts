@@ -5,11 +5,11 @@ import { type Density, probe } from "./probe";
 
 const TOLERANCE = 1e-3;
 /** With more coordinates than this, they are tried in groups, and singly only if a group fails. */
-const MOST_GROUPS = 128;
+const MAX_GROUPS = 128;
 const FIRST_STEP = 1e-4;
 /** Each step is this many times the next. At a whole ratio, rounding errors can agree by chance. */
 const RATIO = 3.7;
-const MOST_STEPS = 40;
+const MAX_STEPS = 40;
 /** Changes of the log density, in units of its rounding error: enough to start, too few to go on. */
 const CLEAR_CHANGE = 1e7;
 const LOST_CHANGE = 100;
@@ -66,7 +66,7 @@ function findFault(
     const claimed = indices.reduce((sum, i, k) => sum + gradient[i] * direction[k], 0);
     return judge(change, claimed, Number.EPSILON * Math.max(1, Math.abs(centre)));
   };
-  const groupSize = Math.ceil(x.length / MOST_GROUPS);
+  const groupSize = Math.ceil(x.length / MAX_GROUPS);
   for (let first = 0; first < x.length; first += groupSize) {
     const group = Array.from(
       { length: Math.min(groupSize, x.length - first) },
@@ -96,13 +96,13 @@ function judge(change: (step: number) => number, claimed: number, rounding: numb
   let step = FIRST_STEP;
   let [ahead, behind] = [change(step), change(-step)];
   const largest = (): number => Math.max(Math.abs(ahead), Math.abs(behind));
-  for (let i = 0; i < MOST_STEPS && largest() < CLEAR_CHANGE * rounding; i++) {
+  for (let i = 0; i < MAX_STEPS && largest() < CLEAR_CHANGE * rounding; i++) {
     step *= RATIO;
     [ahead, behind] = [change(step), change(-step)];
   }
   let verdict: Verdict = "unsure";
   let recent: number[] = [];
-  for (let i = 0; i < MOST_STEPS && !(largest() < LOST_CHANGE * rounding); i++) {
+  for (let i = 0; i < MAX_STEPS && !(largest() < LOST_CHANGE * rounding); i++) {
     const central = (ahead - behind) / (2 * step);
     const error = Math.abs(central - claimed);
     const noise = (LOST_CHANGE * rounding) / step;

@@ -6,8 +6,8 @@ import { probe } from "./probe";
 /** No parameter is this large, and its square is still finite. */
 export const FARTHEST = 1e150;
 /** A log density that falls by less than this out to `FARTHEST` has all of its mass out there. */
-const LEAST_FALL = 20;
-const MOST_COORDINATES = 64;
+const MIN_FALL = 20;
+const MAX_COORDINATES = 64;
 
 export function improperError(evidence: string): InputError {
   return new InputError(
@@ -23,7 +23,7 @@ export function improperError(evidence: string): InputError {
 export function checkProper(target: GuardedTarget, position: Float64Array, support: Support): void {
   const logDensity = probe((x) => target.logDensity(x), support);
   const x = position.slice();
-  const floor = logDensity(x) - LEAST_FALL;
+  const floor = logDensity(x) - MIN_FALL;
   const staysUp = (i: number, sign: number): boolean => {
     let distance = Math.max(1, Math.abs(position[i]));
     for (; distance < FARTHEST; distance *= 16) {
@@ -34,7 +34,7 @@ export function checkProper(target: GuardedTarget, position: Float64Array, suppo
     return distance >= FARTHEST;
   };
   const largest = Array.from(position.keys()).sort((i, j) => Math.abs(x[j]) - Math.abs(x[i]));
-  for (const i of largest.slice(0, MOST_COORDINATES)) {
+  for (const i of largest.slice(0, MAX_COORDINATES)) {
     const sign = [1, -1].find((sign) => staysUp(i, sign));
     if (sign === undefined) continue;
     throw improperError(

@@ -6,9 +6,9 @@ const LAST_END = 0.9;
 const GROWTH = 1.6;
 const SHORTEST = 5;
 /** A longer window is thinned to at most this many draws, and fewer when they are large. */
-const MOST_DRAWS = 512;
-const LEAST_DRAWS = 32;
-const MOST_VALUES = 2 ** 20;
+const MAX_DRAWS = 512;
+const MIN_DRAWS = 32;
+const MAX_VALUES = 2 ** 20;
 /** A covariance needs this many draws more than it has rows. */
 const SPARE_DRAWS = 3;
 
@@ -40,14 +40,14 @@ export class DrawWindow {
   constructor(
     readonly dimension: number,
     private readonly warmup: number,
-    leastCapacity = LEAST_DRAWS,
+    leastCapacity = MIN_DRAWS,
   ) {
     for (let end = Math.floor(LAST_END * warmup); end >= SHORTEST;) {
       this.edges.unshift(end);
       end = Math.min(Math.floor(end / GROWTH), end - SHORTEST);
     }
     this.edges.unshift(0);
-    const affordable = Math.min(MOST_DRAWS, Math.floor(MOST_VALUES / dimension));
+    const affordable = Math.min(MAX_DRAWS, Math.floor(MAX_VALUES / dimension));
     this.capacity = Math.max(affordable, leastCapacity);
   }
 

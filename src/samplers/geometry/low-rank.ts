@@ -4,11 +4,11 @@ import type { DrawWindow } from "./draw-window";
 import { addScaled, type Axis, principalAxes, type Rows, rowsOf } from "./rows";
 
 /** The most draws whose positions and gradients span the subspace that is searched. */
-const MOST_SPANNING = 32;
+const MAX_SPANNING = 32;
 /** One draw in this many spans it. The rest measure it, and so are not fooled by its noise. */
 const SPANNING_EVERY = 5;
 /** What an axis must gain to be told from noise. */
-const LEAST_GAIN = 1.5;
+const MIN_GAIN = 1.5;
 
 /** Scales, and then a few orthogonal axes along which the scaled target is not of length 1. */
 export interface LowRankShape {
@@ -18,7 +18,7 @@ export interface LowRankShape {
 
 /** The dimension of the subspace that `lowRankShape` would search. */
 export function searchedDimension({ count, dimension }: DrawWindow): number {
-  return Math.min(dimension, 2 * Math.min(MOST_SPANNING, Math.floor(count / SPANNING_EVERY)));
+  return Math.min(dimension, 2 * Math.min(MAX_SPANNING, Math.floor(count / SPANNING_EVERY)));
 }
 
 /**
@@ -75,7 +75,7 @@ function bestCounts(lengths: number[], dimension: number, axisCost: number): [nu
     return difficulty(left, dimension - left.length) * (1 + (long + short) * axisCost);
   };
   let best: [number, number] = [0, 0];
-  let least = cost(0, 0) / LEAST_GAIN;
+  let least = cost(0, 0) / MIN_GAIN;
   for (let long = 0; long <= lengths.length / 4; long++) {
     for (let short = 0; short <= lengths.length / 4; short++) {
       if (!(cost(long, short) < least)) continue;

@@ -4,7 +4,7 @@ import { dot } from "../../numeric/vectors";
 
 export type Rows = Float64Array[];
 
-const MOST_SWEEPS = 30;
+const MAX_SWEEPS = 30;
 const ORTHOGONAL = 1e-10;
 
 /** Adds `weight` times `row` to `sum`. */
@@ -45,7 +45,7 @@ export interface Axis {
  * as it is and keeps the relative accuracy of the short axes.
  */
 export function principalAxes(rows: Rows): Axis[] {
-  for (let sweep = 0, rotated = true; rotated && sweep < MOST_SWEEPS; sweep++) {
+  for (let sweep = 0, rotated = true; rotated && sweep < MAX_SWEEPS; sweep++) {
     rotated = false;
     const squares = rows.map((row) => dot(row, row));
     for (let i = 1; i < rows.length; i++) {

@@ -8,11 +8,11 @@ import type { PhasePoint } from "./leapfrog";
 import type { Shape } from "./metric";
 import type { HamiltonianStats } from "./trajectory";
 
-const MOST_DENSE_DIMENSIONS = 1000;
+const MAX_DENSE_DIMENSIONS = 1000;
 /** The share of the work of sampling that may go into looking for correlations. */
 const SEARCH_SHARE = 0.25;
 /** The first scales are within this factor of 1. */
-const MOST_FIRST_SCALE = 1e20;
+const MAX_FIRST_SCALE = 1e20;
 
 export interface LearnerState extends KernelState {
   shape: Shape;
@@ -37,9 +37,9 @@ export class MetricLearner {
     private readonly dimension: number,
     warmup: number,
   ) {
-    if (kind === "dense" && dimension > MOST_DENSE_DIMENSIONS) {
+    if (kind === "dense" && dimension > MAX_DENSE_DIMENSIONS) {
       throw new InputError(
-        `metric "dense" takes at most ${MOST_DENSE_DIMENSIONS} dimensions, but the target has ` +
+        `metric "dense" takes at most ${MAX_DENSE_DIMENSIONS} dimensions, but the target has ` +
           `${dimension}; the default metric finds the strongest correlations in any number`,
       );
     }
@@ -56,7 +56,7 @@ export class MetricLearner {
   start({ gradient }: PhasePoint): void {
     if (this.kind === "unit" || !this.window.isOpen) return;
     const scale = gradient.map((slope) =>
-      slope === 0 ? 1 : Math.min(Math.abs(slope) ** -0.5, MOST_FIRST_SCALE),
+      slope === 0 ? 1 : Math.min(Math.abs(slope) ** -0.5, MAX_FIRST_SCALE),
     );
     this.shape = { scale };
   }

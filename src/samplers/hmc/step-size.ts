@@ -2,14 +2,14 @@ import type { Rng } from "../../random/rng";
 import { type Leapfrog, PhasePoint } from "./leapfrog";
 import type { HamiltonianStats } from "./trajectory";
 
-const MOST_DOUBLINGS = 60;
+const MAX_DOUBLINGS = 60;
 /** One step whose energy error is below the first is too timid, and above the second too bold. */
 const TIMID_ERROR = 0.01;
 const BOLD_ERROR = 2;
-const LEAST_LOG_STEP = -600;
+const MIN_LOG_STEP = -600;
 /** The acceptance aimed at after this many stumbles. */
 const CAUTIOUS_ACCEPTANCE = 0.95;
-const MOST_STUMBLES = 6;
+const MAX_STUMBLES = 6;
 
 /** Doubles or halves the step size until one step from `current` has a fair energy error. */
 export function searchStepSize(leapfrog: Leapfrog, current: PhasePoint, rng: Rng): void {
@@ -22,7 +22,7 @@ export function searchStepSize(leapfrog: Leapfrog, current: PhasePoint, rng: Rng
     return trial.energy - current.energy;
   };
   let { stepSize } = leapfrog;
-  let tries = MOST_DOUBLINGS;
+  let tries = MAX_DOUBLINGS;
   while (tries-- > 0 && Math.abs(errorAt(2 * stepSize)) < TIMID_ERROR) stepSize *= 2;
   while (tries-- > 0 && !(errorAt(stepSize) < BOLD_ERROR)) stepSize /= 2;
   leapfrog.stepSize = stepSize;
@@ -42,7 +42,7 @@ export interface Tuning {
  * stick where the correlations are other than usual, so each stumble calls for a shorter one.
  */
 export function aimedAcceptance(asked: number, stumbles: number): number {
-  return asked + Math.max(0, CAUTIOUS_ACCEPTANCE - asked) * Math.min(1, stumbles / MOST_STUMBLES);
+  return asked + Math.max(0, CAUTIOUS_ACCEPTANCE - asked) * Math.min(1, stumbles / MAX_STUMBLES);
 }
 
 export function freshTuning(): Tuning {
@@ -57,7 +57,7 @@ export function tune(tuning: Tuning, stats: HamiltonianStats, targetAcceptance: 
   const { stepSize, leapfrogs, acceptance } = stats;
   const updates = ++tuning.updates;
   const nudge = (2.5 * (acceptance - targetAcceptance)) / (updates + 2) ** 0.75;
-  const logStep = Math.max(Math.log(stepSize) + nudge, LEAST_LOG_STEP);
+  const logStep = Math.max(Math.log(stepSize) + nudge, MIN_LOG_STEP);
   const weight = 2 / (updates + 1);
   tuning.meanLogStep += weight * (logStep - tuning.meanLogStep);
   tuning.turnLength += weight * (stepSize * leapfrogs - tuning.turnLength);

@@ -1,11 +1,11 @@
 import type { Leapfrog, PhasePoint } from "./leapfrog";
 
 /** An energy error beyond this is a divergence. */
-const MOST_ENERGY_ERROR = 1000;
+const MAX_ENERGY_ERROR = 1000;
 /** One beyond this is a stumble: a sign that the step is too long for some part of the target. */
 const STUMBLE_ERROR = 20;
 /** Keeps sums of weights finite. Once a chain has converged, e^-600 of its points get this far. */
-const MOST_LOG_WEIGHT = 600;
+const MAX_LOG_WEIGHT = 600;
 
 /** Facts about one transition. */
 export type HamiltonianStats = {
@@ -60,11 +60,11 @@ export class Tally {
     this.leapfrogs++;
     const error = point.energy - this.startEnergy;
     if (!(error < STUMBLE_ERROR)) this.stumbled = true;
-    if (!(error < MOST_ENERGY_ERROR && error > -Infinity)) {
+    if (!(error < MAX_ENERGY_ERROR && error > -Infinity)) {
       this.divergent = true;
       return false;
     }
-    this.weight = Math.exp(Math.min(-error, MOST_LOG_WEIGHT));
+    this.weight = Math.exp(Math.min(-error, MAX_LOG_WEIGHT));
     this.acceptanceSum += Math.min(this.weight, 1);
     return true;
   }

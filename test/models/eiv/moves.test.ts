@@ -2,9 +2,9 @@
 import { essMean } from "../../../src/diagnostics/ess";
 import { gamma, halfCauchy, normal } from "../../../src/distributions";
 import { Prior } from "../../../src/models/eiv/prior";
-import { AngleMoves } from "../../../src/models/eiv/sampler/angle-moves";
-import { RidgeMoves } from "../../../src/models/eiv/sampler/ridge-moves";
-import { SlopeLaw } from "../../../src/models/eiv/sampler/slope-law";
+import { AngleMoves } from "../../../src/models/eiv/sampling/angle-moves";
+import { RidgeMoves } from "../../../src/models/eiv/sampling/ridge-moves";
+import { SlopeLaw } from "../../../src/models/eiv/sampling/slope-law";
 import { createRng } from "../../../src/random/rng";
 
 const [n, sxx, sxy, syy] = [4, 5, 3, 4];

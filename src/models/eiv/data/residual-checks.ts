@@ -4,16 +4,16 @@ import type { GroupLine } from "./lines";
 import type { Study } from "./study";
 
 /** A correlation is reported when it is both this large and this many standard errors from 0. */
-const LEAST_CORRELATION = 0.15;
-const LEAST_Z = 3.5;
+const MIN_CORRELATION = 0.15;
+const MIN_Z = 3.5;
 /** The residuals of smaller groups say more about the fitted line than about the noise. */
-const LEAST_PAIRS = 6;
+const MIN_PAIRS = 6;
 
 /** Warns of what the residuals say against the model's assumptions. */
 export function checkResiduals(study: Study, transform: "none" | "log"): Warning[] {
   const { growth, serial, rows } = correlateResiduals(study, transform);
   const isClear = (correlation: number): boolean =>
-    correlation > Math.max(LEAST_CORRELATION, LEAST_Z / Math.sqrt(rows));
+    correlation > Math.max(MIN_CORRELATION, MIN_Z / Math.sqrt(rows));
   const warnings: Warning[] = [];
   if (isClear(growth)) {
     const remedy =
@@ -46,7 +46,7 @@ function correlateResiduals(
   transform: "none" | "log",
 ): { growth: number; serial: number; rows: number } {
   const groups = lines.map((line) =>
-    line.pairs < LEAST_PAIRS || line.collinear ? undefined : new Residuals(line, transform),
+    line.pairs < MIN_PAIRS || line.collinear ? undefined : new Residuals(line, transform),
   );
   for (let i = 0; i < x.length; i++) if (group[i] >= 0) groups[group[i]]?.add(x[i], y[i]);
   let [growth, serial, rows] = [0, 0, 0];

@@ -3,7 +3,7 @@ import { normalCdf, normalQuantile } from "../../../numeric/normal";
 
 /** A share of the tail probability. One more step of Newton is taken from there. */
 const TOLERANCE = 1e-4;
-const MOST_STEPS = 200;
+const MAX_STEPS = 200;
 
 /** A quantile of an equal mixture of normals, by Newton's method within a shrinking bracket. */
 export function mixtureQuantile(means: Float64Array, sds: Float64Array, p: number): number {
@@ -16,7 +16,7 @@ export function mixtureQuantile(means: Float64Array, sds: Float64Array, p: numbe
     high = Math.max(high, own);
     x += own / count;
   }
-  for (let step = 0; step < MOST_STEPS; step++) {
+  for (let step = 0; step < MAX_STEPS; step++) {
     if (!(x > low && x < high)) x = low + (high - low) / 2;
     if (!(x > low && x < high)) break;
     let [miss, density] = [-p * count, 0];

@@ -31,7 +31,7 @@ export interface EivPredictionOptions {
 }
 
 /** Each draw gives a whole normal distribution, so more of them would change little. */
-const MOST_DRAWS = 1000;
+const MAX_DRAWS = 1000;
 const NEW_GROUP = -1;
 
 /** Writes one row's normal distribution under each draw. */
@@ -113,7 +113,7 @@ function predict(
   const results = levels.map(() => new Float64Array(count).fill(NaN));
   for (const [g, rows] of rowsByGroup(fit, group, count)) {
     const draws =
-      g === NEW_GROUP ? drawsOfNewGroup(fit, MOST_DRAWS) : drawsOfGroup(fit, g, MOST_DRAWS);
+      g === NEW_GROUP ? drawsOfNewGroup(fit, MAX_DRAWS) : drawsOfGroup(fit, g, MAX_DRAWS);
     const [means, sds] = [draws.slope.slice(), draws.slope.slice()];
     for (const row of rows) {
       conditional(draws, row, means, sds);

@@ -11,7 +11,7 @@ export interface EivReplicate {
 }
 
 /** The most pairs in all replicates together: 2.4 GB. */
-const MOST_PAIRS = 1e8;
+const MAX_PAIRS = 1e8;
 
 /**
  * Draws whole studies from the posterior predictive distribution, each from one posterior draw and
@@ -33,7 +33,7 @@ export function replicateEiv(
   );
   checkInteger("count", count, {
     min: 1,
-    max: Math.max(1, Math.floor(MOST_PAIRS / labels.length)),
+    max: Math.max(1, Math.floor(MAX_PAIRS / labels.length)),
   });
   const rng = createRng(checkSeed(seed), "replicateEiv");
   const total = fit.draws.slope.length * fit.draws.slope[0].length;

@@ -8,7 +8,7 @@ import { GridReader, type MaskedImage } from "./grid-values";
 export type Id = string | number;
 
 /** The most image values, over all subjects, that a fit holds: 32 GB. */
-const MOST_VALUES = 4e9;
+const MAX_VALUES = 4e9;
 
 /** Checks the ids: 7 and "7" are one id, and "007" is another. */
 export function readIds(value: StmData["ids"]): Id[] | undefined {
@@ -113,9 +113,9 @@ function countError(found: string, total: number, ids: unknown): InputError {
 }
 
 function checkSize(subjects: number, { size }: Space): void {
-  if (subjects * size <= MOST_VALUES) return;
+  if (subjects * size <= MAX_VALUES) return;
   throw new InputError(
-    `${subjects} images of ${size} locations are more than the ${MOST_VALUES} values that a fit holds`,
+    `${subjects} images of ${size} locations are more than the ${MAX_VALUES} values that a fit holds`,
   );
 }
 

@@ -1,5 +1,5 @@
 /** Batches merge in pairs on reaching this many, so a long run has from 4 to 7 and a part. */
-const MOST_BATCHES = 8;
+const MAX_BATCHES = 8;
 
 /** The running moments of many quantities in one chain. Plain data, and a stored format. */
 export interface Moments {
@@ -44,7 +44,7 @@ export function endDraw(moments: Moments, isWide: boolean): void {
   const { sums } = moments;
   const mark = new (isWide ? Float64Array : Float32Array)(sums.length / 3);
   for (let i = 0; i < mark.length; i++) mark[i] = sums[3 * i + 1] / unitOf(sums[3 * i]);
-  if (moments.marks.push(mark) < MOST_BATCHES) return;
+  if (moments.marks.push(mark) < MAX_BATCHES) return;
   moments.marks = moments.marks.filter((_, batch) => batch % 2 === 1);
   moments.batchLength *= 2;
 }

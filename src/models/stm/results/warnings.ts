@@ -9,7 +9,7 @@ import type { MapConvergence, PosteriorMaps, StmFit } from "../types";
 import { MAP_RHAT_LIMIT } from "./convergence";
 
 /** Chance alone puts a few locations of a map past the limit. */
-const LEAST_PASS_RATE = 0.99;
+const MIN_PASS_RATE = 0.99;
 
 /** The share of locations that must press against an end of lambda's range. */
 const PILE_SHARE = 0.02;
@@ -54,7 +54,7 @@ function checkTau({ mean }: PosteriorMaps, { usable, residualSd }: Locations): W
 
 function checkMaps(maps: readonly MapConvergence[], sampler: StmSampler): Warning[] {
   // Without any R-hat there are too few draws, which has its own warning.
-  const failing = maps.filter((map) => map.rhatPassRate < LEAST_PASS_RATE && map.worst.length > 0);
+  const failing = maps.filter((map) => map.rhatPassRate < MIN_PASS_RATE && map.worst.length > 0);
   if (failing.length === 0) return [];
   const shares = failing.map(
     ({ name, rhatPassRate, worst: [{ location, rhat }] }) =>

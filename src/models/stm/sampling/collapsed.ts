@@ -6,7 +6,7 @@ import { type Conditional, GeneralConditional } from "./conditional";
 import { accepts } from "./random-walk";
 import { Rescaling } from "./rescale";
 import { Sweep } from "./sweep";
-import { MOST_UNROLLED, UnrolledConditional } from "./unrolled-conditional";
+import { MAX_UNROLLED, UnrolledConditional } from "./unrolled-conditional";
 
 /**
  * lambda's posterior is mostly close to its likelihood, so sweeps propose from a normal curve over
@@ -30,7 +30,7 @@ export class CollapsedSweep extends Sweep {
     super(model, state, rng, new TableReader(model));
     const sources = { model, state, prior: this.prior, summaries: this.summaries };
     this.conditional =
-      model.p <= MOST_UNROLLED && !model.isRaw
+      model.p <= MAX_UNROLLED && !model.isRaw
         ? new UnrolledConditional(sources)
         : new GeneralConditional(sources);
     this.rescaling = new Rescaling(model, state, rng);

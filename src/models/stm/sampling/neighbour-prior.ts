@@ -1,6 +1,6 @@
 import type { Laplacian } from "../../../spatial/laplacian";
 import type { StmModel, StmState } from "../model";
-import { MOST_UNROLLED } from "./unrolled-conditional";
+import { MAX_UNROLLED } from "./unrolled-conditional";
 
 /** Up to four coefficients with one H, whose neighbour sums share a pass over its row. */
 interface Group {
@@ -36,7 +36,7 @@ export class NeighbourPrior {
     private readonly state: StmState,
   ) {
     this.p = p;
-    this.precision = new Float64Array(Math.max(p, MOST_UNROLLED)).fill(1);
+    this.precision = new Float64Array(Math.max(p, MAX_UNROLLED)).fill(1);
     [this.mean, this.squares, this.roughness, this.before, this.after] = Array.from(
       { length: 5 },
       () => new Float64Array(p),

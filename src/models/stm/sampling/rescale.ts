@@ -6,10 +6,10 @@ import type { StmModel, StmState } from "../model";
 
 /** The guide need only be close, so its iteration stops at this error or this many passes. */
 const GUIDE_ERROR = 0.002;
-const MOST_PASSES = 30;
+const MAX_PASSES = 30;
 
 /** Stronger over-relaxation would slow the mixing of variances more than it helps means. */
-const MOST_RELAXATION = 0.8;
+const MAX_RELAXATION = 0.8;
 
 /**
  * Moves nu together with its whole field, which lets nu mix when the data say little.
@@ -60,8 +60,8 @@ export class Rescaling {
         tie += (coupling * laplacian.diagonal[d]) / pivot[d] / size;
       }
       // Young's best factor, with the neighbours' mean share of the precision as Jacobi's rate.
-      const excess = Math.min(MOST_RELAXATION, 2 / (1 + Math.sqrt(Math.max(0, 1 - tie * tie))) - 1);
-      const passes = Math.min(MOST_PASSES, 2 + Math.log(GUIDE_ERROR) / Math.log(excess));
+      const excess = Math.min(MAX_RELAXATION, 2 / (1 + Math.sqrt(Math.max(0, 1 - tie * tie))) - 1);
+      const passes = Math.min(MAX_PASSES, 2 + Math.log(GUIDE_ERROR) / Math.log(excess));
       const guide = this.guides[k].fill(0);
       for (let pass = 0; pass < passes; pass++) {
         for (let d = 0; d < size; d++) {

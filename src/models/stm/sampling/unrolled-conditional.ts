@@ -1,7 +1,7 @@
 import type { Conditional, ConditionalSources } from "./conditional";
 
 /** The most coefficients that {@link UnrolledConditional} takes. */
-export const MOST_UNROLLED = 4;
+export const MAX_UNROLLED = 4;
 
 /**
  * `GeneralConditional` with its loops written out, for up to four coefficients and a tau that
@@ -23,7 +23,7 @@ export class UnrolledConditional implements Conditional {
   /** The residual. */
   private r0 = NaN; private r1 = NaN; private r2 = NaN; private r3 = NaN;
   /** L^-1 K e as it is, and then as proposed. */
-  private readonly centres = new Float64Array(2 * MOST_UNROLLED);
+  private readonly centres = new Float64Array(2 * MAX_UNROLLED);
   private readonly p: number;
   private gramStart = -1;
 
@@ -65,12 +65,12 @@ export class UnrolledConditional implements Conditional {
   }
 
   propose(proposal: Float64Array, tau: number): number {
-    return tau * this.conflictOverTau(proposal, 0, MOST_UNROLLED);
+    return tau * this.conflictOverTau(proposal, 0, MAX_UNROLLED);
   }
 
   leave(accepted: boolean, relaxation: Float64Array, noise: Float64Array): void {
     const { p, centres, l10, l20, l30, l21, l31, l32 } = this;
-    const from = accepted ? MOST_UNROLLED : 0;
+    const from = accepted ? MAX_UNROLLED : 0;
     let x1 = 0, x2 = 0, x3 = 0;
     if (p > 3) noise[3] = x3 = (relaxation[3] * this.r3 + noise[3] + centres[from + 3]) * this.i3;
     if (p > 2) {

@@ -20,7 +20,7 @@ const SPARE_TERMS = 2;
 const TAIL_ALLOWANCE = 4;
 
 /** More than values from 1e-300 to 1 need; rounding noise must not be chased for ever. */
-const MOST_PIECES = 100;
+const MAX_PIECES = 100;
 
 const DEGREE = NODES - 1;
 
@@ -66,7 +66,7 @@ export class Tabulator {
     }
     this.d = d;
     this.pieces = [];
-    this.piecesLeft = MOST_PIECES - 1;
+    this.piecesLeft = MAX_PIECES - 1;
     this.nodes = [];
     this.top = { lambda: lambdaRange[0], height: -Infinity };
     this.isAccurate = true;

@@ -1,0 +1,291 @@
+import type { Vector } from "../input/arrays";
+import { InputError } from "../input/errors";
+import type { NodeId } from "../graph/node";
+import type { OperationName } from "../graph/operations/table";
+import type { Broadcast, Operand, ProductRank, Rank, RankOf } from "./ranks";
+import * as shaping from "./shaping";
+import { Handle, type Trace } from "./trace";
+
+/** The result of combining an expression of rank `R` with an operand, element by element. */
+export type Combined<R extends Rank, T> = Expression<Broadcast<R, RankOf<T>>>;
+
+/** `e[0]` would be undefined, and arithmetic on it NaN. */
+const REFUSE_INDEX: ProxyHandler<Expression> = {
+  get(expression, key, receiver) {
+    if (typeof key !== "string" || !/^-?\d+$/.test(key))
+      return Reflect.get(expression, key, receiver);
+    throw new InputError(`${expression} is not an array: write e.at(${key}) for e[${key}]`);
+  },
+};
+
+/**
+ * A scalar, vector or matrix that depends on a model's parameters. It stands for a formula, and has
+ * no value, so arithmetic on it is written with its methods. They work element by element unless they
+ * say otherwise; a scalar combines with every element, and a vector with every row of a matrix.
+ *
+ * @example
+ * slope.mul(x).add(intercept).logistic();
+ */
+export class Expression<R extends Rank = Rank> extends Handle {
+  /** @internal */
+  constructor(trace: Trace, node: NodeId) {
+    super(trace, node);
+    return new Proxy(this, REFUSE_INDEX as ProxyHandler<this>);
+  }
+
+  /** [] for a scalar, [length] for a vector, [rows, columns] for a matrix. */
+  get shape(): number[] {
+    return [...this.trace.graph.shapeOf(this.node)];
+  }
+
+  get rank(): R {
+    return this.shape.length as R;
+  }
+
+  /** How many elements a vector has, or rows a matrix; 1 for a scalar. */
+  get length(): number {
+    return this.shape[0] ?? 1;
+  }
+
+  /** this + other. */
+  add<T extends Operand>(other: T): Combined<R, T> {
+    return this.combine("add", other);
+  }
+  /** this - other. */
+  sub<T extends Operand>(other: T): Combined<R, T> {
+    return this.combine("sub", other);
+  }
+  /** this times other, element by element. */
+  mul<T extends Operand>(other: T): Combined<R, T> {
+    return this.combine("mul", other);
+  }
+  /** this / other, element by element. */
+  div<T extends Operand>(other: T): Combined<R, T> {
+    return this.combine("div", other);
+  }
+  /** This to a power, element by element. */
+  pow<T extends Operand>(other: T): Combined<R, T> {
+    return this.combine("pow", other);
+  }
+  /** The larger of the two. */
+  max<T extends Operand>(other: T): Combined<R, T> {
+    return this.combine("max", other);
+  }
+  /** The smaller of the two. */
+  min<T extends Operand>(other: T): Combined<R, T> {
+    const { trace, node } = this;
+    const { graph } = trace;
+    const negated = [node, trace.lift("min's argument", other)].map((id) => graph.negate(id));
+    return this.wrap(graph.negate(shaping.combine(trace, "min", "max", negated[0], negated[1])));
+  }
+  /** log(exp(this) + exp(other)), without overflow. */
+  logAddExp<T extends Operand>(other: T): Combined<R, T> {
+    return this.combine("logAddExp", other);
+  }
+
+  /** -x. */
+  neg(): Expression<R> {
+    return this.wrap(this.trace.graph.negate(this.node));
+  }
+  /** |x|. */
+  abs(): Expression<R> {
+    return this.map("abs");
+  }
+  /** x^2. */
+  square(): Expression<R> {
+    return this.map("square");
+  }
+  /** The square root. */
+  sqrt(): Expression<R> {
+    return this.map("sqrt");
+  }
+  /** e^x. */
+  exp(): Expression<R> {
+    return this.map("exp");
+  }
+  /** e^x - 1, accurate near 0. */
+  expm1(): Expression<R> {
+    return this.map("expm1");
+  }
+  /** The natural logarithm. */
+  log(): Expression<R> {
+    return this.map("log");
+  }
+  /** log(1 + x), accurate near 0. */
+  log1p(): Expression<R> {
+    return this.map("log1p");
+  }
+  /** The sine, of radians. */
+  sin(): Expression<R> {
+    return this.map("sin");
+  }
+  /** The cosine, of radians. */
+  cos(): Expression<R> {
+    return this.map("cos");
+  }
+  /** The hyperbolic tangent. */
+  tanh(): Expression<R> {
+    return this.map("tanh");
+  }
+  /** 1 / (1 + exp(-x)), the inverse of `logit`. */
+  logistic(): Expression<R> {
+    return this.map("logistic");
+  }
+  /** log(x / (1 - x)). */
+  logit(): Expression<R> {
+    return this.wrap(this.log().sub(this.neg().log1p()).node);
+  }
+  /** log(1 + exp(x)), without overflow. */
+  log1pExp(): Expression<R> {
+    return this.combine("logAddExp", 0);
+  }
+  /** log Gamma(x), for positive x. */
+  logGamma(): Expression<R> {
+    return this.map("logGamma");
+  }
+  /** The cdf of the standard normal: the inverse of the probit. */
+  normalCdf(): Expression<R> {
+    return this.map("normalCdf");
+  }
+
+  /** The sum of all the elements. */
+  sum(): Expression<0> {
+    return this.wrap(this.trace.graph.weightedSum([this.node]));
+  }
+  /** The mean of all the elements. */
+  mean(): Expression<0> {
+    return this.sum().div(this.trace.graph.sizeOf(this.node));
+  }
+  /** The logarithm of the sum of exp(x) over all the elements, without overflow. */
+  logSumExp(): Expression<0> {
+    return this.wrap(this.trace.graph.apply("logSumExp", [this.node], []));
+  }
+  /** exp(x) of a vector, scaled to sum to 1. */
+  softmax(): Expression<1> {
+    shaping.checkRank(this.trace, "softmax", this.node, [1]);
+    return this.wrap(this.sub(this.logSumExp()).exp().node);
+  }
+  /** The running sums of a vector. */
+  cumsum(): Expression<1> {
+    shaping.checkRank(this.trace, "cumsum", this.node, [1]);
+    return this.recurrence(1);
+  }
+
+  /**
+   * The vector s with s[t] = x[t] + c[0] s[t - 1] + c[1] s[t - 2] + ..., where x is this vector and s
+   * is 0 before its start. A scalar `c` is one lag.
+   *
+   * @example
+   * // GARCH(1, 1): the first variance, and then each from the one before.
+   * m.concat(first, shocks.square().mul(alpha).add(omega)).recurrence(beta);
+   */
+  recurrence(c: Operand): Expression<1> {
+    const { trace, node } = this;
+    const shape = shaping.checkRank(trace, "recurrence", node, [1]);
+    const lags = trace.lift("recurrence's argument", c);
+    shaping.checkRank(trace, "recurrence's argument", lags, [0, 1]);
+    return this.wrap(trace.graph.apply("recurrence", [node, lags], shape));
+  }
+
+  /** An element of a vector, or a row or element of a matrix. Counts from 0, or back from -1. */
+  at(index: number): Expression<R extends 2 ? 1 : 0>;
+  at(row: number, column: number): Expression<0>;
+  at(index: number, ...rest: number[]): Expression {
+    return this.wrap(shaping.pick(this.trace, this.node, [index, ...rest.slice(0, 1)]));
+  }
+  /** The elements or rows from `start` up to, but not including, `end`. */
+  slice(start: number, end?: number): Expression<R> {
+    return this.wrap(shaping.slice(this.trace, this.node, start, end));
+  }
+  /** The elements or rows at some indices, counted from 0: `effect.take(group)`. */
+  take(indices: Vector): Expression<R> {
+    return this.wrap(shaping.take(this.trace, this.node, indices));
+  }
+  /** The same elements, row after row, as a vector of some length or a [rows, columns] matrix. */
+  reshape<const Size extends number | readonly [number, number]>(
+    size: Size,
+  ): Expression<Size extends number ? 1 : 2> {
+    return this.wrap(shaping.reshape(this.trace, this.node, size));
+  }
+
+  /** The inner product of two vectors. */
+  dot(other: Operand): Expression<0> {
+    const { trace, node } = this;
+    const ids = [node, trace.lift("dot's argument", other)];
+    for (const id of ids) shaping.checkRank(trace, "dot", id, [1]);
+    return this.wrap(shaping.multiply(trace, "dot", ids[0], ids[1]));
+  }
+  /** The matrix product. A vector is a row on the left, and a column on the right. */
+  matmul<T extends Operand>(other: T): Expression<ProductRank<R, RankOf<T>>> {
+    const { trace, node } = this;
+    return this.wrap(
+      shaping.multiply(trace, "matmul", node, trace.lift("matmul's argument", other)),
+    );
+  }
+  /** A matrix with its rows as columns. */
+  transpose(): Expression<2> {
+    return this.wrap(shaping.transpose(this.trace, this.node));
+  }
+  /** The diagonal of a square matrix, or the square matrix with a vector on its diagonal. */
+  diagonal(): Expression<R extends 2 ? 1 : 2> {
+    return this.wrap(shaping.diagonal(this.trace, this.node));
+  }
+  /** The lower triangular L whose L L' is this symmetric, positive definite matrix. */
+  cholesky(): Expression<2> {
+    const { trace, node, shape } = this;
+    const side = Int32Array.of(shaping.checkSquare(trace, "cholesky", node));
+    return this.wrap(trace.graph.apply("cholesky", [node], shape, side));
+  }
+
+  /** The elements of a vector or the rows of a matrix, as in `const [a, b] = beta`. */
+  *[Symbol.iterator](): Iterator<Expression<R extends 2 ? 1 : 0>> {
+    for (let i = 0; i < this.length; i++) yield this.at(i);
+  }
+
+  /** Throws where JavaScript would make NaN or text of an expression. */
+  [Symbol.toPrimitive](hint: string): string {
+    const description = this.trace.describe(this.node);
+    if (hint === "string") return description;
+    throw new InputError(
+      `${description} is a formula and not a number, so operators and Math cannot use it. ` +
+        "Write a.add(b), a.sub(b), a.mul(b), a.div(b), a.pow(b) and a.neg() for a + b, a - b, a * b, " +
+        "a / b, a ** b and -a; m.sub(1, a) for 1 - a; and a.exp() or a.log() for Math.exp(a) or " +
+        "Math.log(a). To compare or branch on values, use defineDensity",
+    );
+  }
+
+  private wrap<Result extends Rank>(node: NodeId): Expression<Result> {
+    return new Expression(this.trace, node);
+  }
+
+  private map(op: OperationName): Expression<R> {
+    return this.wrap(this.trace.graph.map(op, this.node));
+  }
+
+  private combine<Result extends Rank>(op: OperationName, other: unknown): Expression<Result> {
+    const { trace, node } = this;
+    return this.wrap(shaping.combine(trace, op, op, node, trace.lift(`${op}'s argument`, other)));
+  }
+}
+
+/** A caller's operand as an expression. */
+export function express<R extends Rank = Rank>(
+  trace: Trace,
+  name: string,
+  operand: unknown,
+  infinite = false,
+): Expression<R> {
+  return new Expression(trace, trace.lift(name, operand, infinite));
+}
+
+/** Applies an operation element by element, to scalars and expressions that share a shape. */
+export function operate(op: OperationName, ...operands: (Expression | number)[]): Expression {
+  const { trace } = operands.find((operand) => typeof operand !== "number")!;
+  const ids = operands.map((operand) => trace.lift(op, operand, true));
+  return new Expression(trace, trace.graph.map(op, ...ids));
+}
+
+/** An expression's numbers, if it depends on no parameter. */
+export function valuesOf({ trace, node }: Expression): Float64Array | undefined {
+  return trace.graph.valuesOf(node);
+}

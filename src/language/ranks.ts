@@ -1,0 +1,66 @@
+import type { Chains } from "../diagnostics/chains";
+import type { ArrayView, Vector } from "../input/arrays";
+import type { Expression } from "./expression";
+
+/** 0 for a scalar, 1 for a vector, 2 for a matrix. */
+export type Rank = 0 | 1 | 2;
+
+/**
+ * What may stand where an expression is wanted: an expression, a number, an array or ndarray-shaped
+ * view of numbers, an array of scalar expressions, or an array of any of those vectors as rows.
+ */
+export type Operand =
+  | number
+  | Expression
+  | Vector
+  | readonly (number | Expression)[]
+  | readonly (Vector | Expression | readonly (number | Expression)[])[];
+
+/** The rank of an operand. A view is taken for a vector, and a value of type `any` for that or a scalar. */
+export type RankOf<T> = 0 extends 1 & T
+  ? 0 | 1
+  : T extends number | undefined
+    ? 0
+    : T extends { readonly rank: infer R extends Rank }
+      ? R
+      : T extends ArrayView | ArrayLike<number | { readonly rank: 0 }>
+        ? 1
+        : T extends ArrayLike<infer Item>
+          ? Rank extends RankOf<Item>
+            ? 1 | 2
+            : 2
+          : never;
+
+/** The rank of an element-by-element result. */
+export type Broadcast<A extends Rank, B extends Rank> = A extends 0 ? B : B extends 2 ? 2 : A;
+
+/** The rank of a matrix product. */
+export type ProductRank<A extends Rank, B extends Rank> = A extends 2 ? B : B extends 2 ? 1 : 0;
+
+/** The highest of several ranks. Each is boxed, so that one that is uncertain stays so. */
+type Highest<Boxed extends [Rank]> = [Extract<Boxed, [2]>] extends [never]
+  ? [Extract<Boxed, [1]>] extends [never]
+    ? Boxed[0]
+    : Exclude<Boxed[0], 0>
+  : 2;
+
+type SizeRank<Size> = Size extends undefined ? 0 : Size extends readonly number[] ? 2 : 1;
+
+/** The rank of a variable that is declared with these options. */
+export type VariableRank<Options> = Highest<
+  | [0]
+  | {
+      [Key in keyof Options]-?: Key extends "size"
+        ? [0 extends 1 & Options[Key] ? 1 : SizeRank<Options[Key]>]
+        : Key extends "ordered"
+          ? [0]
+          : [RankOf<Options[Key]>];
+    }[keyof Options]
+>;
+
+/** The draws of a value of some rank. A matrix's are indexed by row, then by column. */
+export type DrawsOfRank<R extends Rank> = R extends 0
+  ? Chains
+  : R extends 1
+    ? Chains[]
+    : Chains[][];

@@ -1,0 +1,163 @@
+import fc from "fast-check";
+import { Graph } from "../../src/graph/graph";
+import { programTarget } from "../../src/language/compile";
+import { OPERATIONS } from "../../src/graph/operations/table";
+import { expectGradient, uniforms } from "../language/support";
+
+// A case builds one operation from `input(shape, from, to)`, which gives values in that range.
+// At random, each is a constant or depends on the coordinates; and `some` is a scalar or a vector.
+const unary =
+  (from, to) =>
+  (op, { apply, some }) =>
+    apply(op, [some(from, to)]);
+const elementwise =
+  (...ranges) =>
+  (op, { apply, some }) =>
+    apply(
+      op,
+      ranges.map((range) => some(...range)),
+    );
+const summed =
+  (...ranges) =>
+  (op, { apply, some }) =>
+    apply(
+      op,
+      ranges.map((range) => some(...range)),
+      [],
+    );
+const interval =
+  (...shapes) =>
+  (op, { apply, some, graph, n, flip }) =>
+    apply(op, [
+      flip() ? some(0.2, 0.4) : graph.number(-Infinity),
+      flip() ? some(0.6, 0.9) : graph.number(Infinity),
+      some(0, 0.1),
+      some(1, 2),
+      ...shapes.map((shape) =>
+        flip() ? graph.number(shape) : graph.constant(new Float64Array(n).map((_, i) => shape + i)),
+      ),
+    ]);
+
+/** A A' + I, which stays symmetric as A moves. */
+function covariance({ graph, input, n }) {
+  const a = input([n, n], -1, 1);
+  const swap = new Int32Array(n * n).map((_, i) => (i % n) * n + Math.floor(i / n));
+  const product = graph.apply(
+    "matmul",
+    [a, graph.apply("gather", [a], [n, n], swap)],
+    [n, n],
+    Int32Array.of(n),
+  );
+  const identity = new Float64Array(n * n).map((_, i) => Number(i % (n + 1) === 0));
+  return graph.map("add", product, graph.constant(identity, [n, n]));
+}
+
+const [ANY, POSITIVE] = [
+  [-2, 2],
+  [0.5, 3],
+];
+const CASES = {
+  exp: unary(...ANY),
+  expm1: unary(...ANY),
+  log: unary(...POSITIVE),
+  log1p: unary(-0.5, 2),
+  sqrt: unary(...POSITIVE),
+  square: unary(...ANY),
+  abs: unary(...ANY),
+  sin: unary(-4, 4),
+  cos: unary(-4, 4),
+  tanh: unary(...ANY),
+  logistic: unary(-10, 10),
+  logGamma: unary(0.2, 20),
+  normalCdf: unary(-3, 3),
+  add: elementwise(ANY, ANY),
+  sub: elementwise(ANY, ANY),
+  mul: elementwise(ANY, ANY),
+  div: elementwise(ANY, POSITIVE),
+  pow: elementwise(POSITIVE, ANY),
+  max: elementwise(ANY, ANY),
+  logAddExp: elementwise(ANY, ANY),
+  xLogY: elementwise(ANY, POSITIVE),
+  logGammaRatio: elementwise([0.5, 30], POSITIVE),
+  logAtMost: elementwise([-2, -1], POSITIVE),
+  between: (op, { apply, input, some, n }) =>
+    apply(op, [input([n], -3, 3), some(-2, 0), some(1, 2)]),
+  normalKernel: elementwise(ANY, ANY, POSITIVE, ANY),
+  normalSum: summed(ANY, ANY, POSITIVE),
+  triangularNormalSum: (op, { apply, input, constant, n }) =>
+    apply(op, [input([n], ...ANY), constant([n + 1, n + 1]), input([], ...POSITIVE)], []),
+  weightedSum: (op, { apply, some, constant }) =>
+    apply(op, [constant([2]), some(...ANY), some(...ANY)], []),
+  dot: (op, { apply, input, n }) => apply(op, [input([n], ...ANY), input([n], ...ANY)], []),
+  logSumExp: summed(ANY),
+  logSum: summed(POSITIVE),
+  logAddExpSum: summed(ANY, ANY),
+  gather: (op, { apply, input, n }) =>
+    apply(op, [input([n], ...ANY)], [4], Int32Array.of(n - 1, 0, 0, n >> 1)),
+  concat: (op, { apply, input, n }) =>
+    apply(op, [input([n], ...ANY), input([], ...ANY), input([2], ...ANY)], [n + 3]),
+  recurrence: (op, { apply, input, some, n }) =>
+    apply(op, [input([n + 2], ...ANY), some(-1, 1)], [n + 2]),
+  matmul: (op, { apply, input, n }) =>
+    apply(op, [input([2, n], ...ANY), input([n, 3], ...ANY)], [2, 3], Int32Array.of(n)),
+  cholesky: (op, tools) =>
+    tools.apply(op, [covariance(tools)], [tools.n, tools.n], Int32Array.of(tools.n)),
+  solveLower(op, tools) {
+    const { apply, input, n } = tools;
+    return apply(
+      op,
+      [CASES.cholesky("cholesky", tools), input([2, n], ...ANY)],
+      [2, n],
+      Int32Array.of(n),
+    );
+  },
+  normalLogMass: interval(),
+  studentLogMass: interval(2.5),
+  gammaLogMass: interval(1.5),
+  betaLogMass: interval(1.5, 2.5),
+};
+
+test.each(Object.keys(OPERATIONS))("the gradient of %s agrees with finite differences", (op) => {
+  let differentiated = 0;
+  const property = fc.property(fc.integer(), fc.integer({ min: 1, max: 4 }), (seed, n) => {
+    const graph = new Graph();
+    const x = [];
+    let calls = 0;
+    const random = (...rest) => uniforms(`${seed} ${calls++}`, ...rest);
+    const flip = () => random(1)[0] > -0.3;
+    const values = (shape, from, to) =>
+      random(
+        shape.reduce((a, b) => a * b, 1),
+        from,
+        to,
+      );
+    const constant = (shape, from, to) =>
+      graph.constant(Float64Array.from(values(shape, from, to)), shape);
+    const input = (shape, from, to) => {
+      if (!flip()) return constant(shape, from, to);
+      const id = graph.input(x.length, shape);
+      x.push(...values(shape, from, to));
+      return id;
+    };
+    const some = (from, to) => input(flip() ? [n] : [], from, to);
+    // Appended as it is, so that no rule replaces it.
+    const apply = (name, inputs, shape, integers) => {
+      shape ??= inputs.map((id) => graph.shapeOf(id)).find(({ length }) => length > 0) ?? [];
+      if (inputs.every((id) => graph.valuesOf(id)))
+        return graph.apply(name, inputs, shape, integers);
+      return graph.append({ op: name, inputs, shape, integers });
+    };
+    const result = CASES[op](op, { graph, n, flip, constant, input, some, apply });
+    if (graph.valuesOf(result)) return;
+    // The inputs feed a second term, so an operation that overwrote their adjoints would be caught.
+    const other = graph.map("sin", graph.input(0, [x.length]));
+    const root = graph.weightedSum(
+      [graph.map("mul", result, constant(graph.shapeOf(result))), other],
+      [1.5, 1],
+    );
+    expectGradient(programTarget(graph.program([root], x.length)), x);
+    differentiated++;
+  });
+  fc.assert(property, { seed: 1, numRuns: 40 });
+  expect(differentiated).toBeGreaterThan(15);
+});

@@ -1,0 +1,104 @@
+import fc from "fast-check";
+import { normal } from "../../src";
+import { expectClose, expectGradient, inspect, uniforms } from "../language/support";
+
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+test("constants are folded, repeats are shared, and outputs cost the gradient nothing", () => {
+  const { ops } = inspect((m) => {
+    const a = m.flat("a");
+    m.addLogDensity(
+      a
+        .mul(m.of([1, 2]).tanh())
+        .sin()
+        .mul(
+          a
+            .mul(m.of([1, 2]).tanh())
+            .sin()
+            .cos(),
+        ),
+    );
+    return { b: a.expm1() };
+  });
+  expect(ops.filter((op) => ["tanh", "sin", "expm1"].includes(op))).toEqual(["sin"]);
+});
+
+test("a linear normal likelihood is reduced, and keeps its value and gradient", () => {
+  const property = fc.property(fc.integer(), fc.boolean(), (seed, knownSds) => {
+    const n = 60;
+    const [x, y, sds] = [uniforms(seed, n), uniforms(seed + 1, n), uniforms(seed + 2, n, 1, 2)];
+    const rows = x.map((value, i) => [value, value * 2, y[(i + 1) % n]]);
+    const group = x.map((_, i) => i % 2);
+    const { target, ops } = inspect((m) => {
+      const [a, b, c, s] = [
+        m.flat("a"),
+        m.flat("b", { size: 3 }),
+        m.flat("c", { size: 2 }),
+        m.flat("s"),
+      ];
+      const mean = m
+        .matmul(rows, b)
+        .sub(c.exp().take(group).div(sds))
+        .add(a.square().mul(x))
+        .add(a)
+        .add(y.map(Math.sin));
+      m.normal("y", { mean, sd: knownSds ? sds : s.exp(), observed: y });
+    });
+    expect(ops).toContain("triangularNormalSum");
+    const point = uniforms(seed + 3, 7);
+    const [a, b0, b1, b2, c0, c1, s] = point;
+    const terms = rows.map(([r0, r1, r2], i) => {
+      const mean =
+        r0 * b0 +
+        r1 * b1 +
+        r2 * b2 -
+        Math.exp([c0, c1][group[i]]) / sds[i] +
+        a * a * x[i] +
+        a +
+        Math.sin(y[i]);
+      return normal({ mean, sd: knownSds ? sds[i] : Math.exp(s) }).logpdf(y[i]);
+    });
+    expectClose(target.logDensity(point), sum(terms));
+    expectGradient(target, point);
+  });
+  fc.assert(property, { seed: 1, numRuns: 20 });
+});
+
+test("the reduction keeps its digits far from the origin, where sums of squares lose them all", () => {
+  // Whole numbers, so the residuals at the point below are exactly -1, 0 and 1.
+  const x = Array.from({ length: 999 }, (_, i) => 1e9 + i);
+  const { target, ops } = inspect((m) => {
+    const mean = m.flat("b").mul(x).add(m.flat("a"));
+    m.normal("y", { mean, sd: 1, observed: x.map((value, i) => 3 * value + 4 + (i % 3)) });
+  });
+  expect(ops).toContain("triangularNormalSum");
+  expectClose(target.logDensity([3, 5]), -333 - (999 * Math.log(2 * Math.PI)) / 2, 1e-6);
+});
+
+test("a mean that is not linear is left as it is", () => {
+  const x = uniforms(1, 50);
+  const { ops } = inspect(
+    (m) => void m.normal("y", { mean: m.flat("a").mul(x).sin(), sd: 1, observed: x }),
+  );
+  expect(ops).not.toContain("triangularNormalSum");
+});
+
+test("sums of logarithms neither overflow nor hide a negative number", () => {
+  const scales = [1e300, 1e300, 1e-300, 1e-320, 1e100, 1e100, 1e-140, 1e-140, 1e-140, 3];
+  const { target, ops } = inspect((m) => m.addLogDensity(m.flat("a").mul(scales).log()));
+  expect(ops).toContain("logSum");
+  expectClose(target.logDensity([2]), sum(scales.map((scale) => Math.log(2 * scale))));
+  expect(target.logDensity([-1])).toBeNaN();
+  const many = inspect((m) => m.addLogDensity(m.flat("a").mul(new Array(3000).fill(1)).log1pExp()));
+  expectClose(many.target.logDensity([0]), 3000 * Math.LN2);
+});
+
+test("a long loop over scalars does not overflow the stack", () => {
+  const { target } = inspect((m) => {
+    const a = m.flat("a");
+    let total = a;
+    for (let i = 0; i < 15000; i++) total = total.add(a);
+    m.addLogDensity(total);
+  });
+  expect(target.logDensity([2])).toBe(30002);
+});

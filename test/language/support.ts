@@ -1,0 +1,66 @@
+import { createRng, defineModel, mcseMean } from "../../src";
+import { compile, programTarget } from "../../src/language/compile";
+import { Machine } from "../../src/graph/machine";
+
+export const quiet = { seed: 1, workers: 0, onWarning() {} };
+
+/** A model's flat target, the operations of its gradient, and a function that gives its outputs. */
+export function inspect(build) {
+  const { definition } = defineModel(build);
+  const { density, report } = compile(definition, definition.outputs, false);
+  const reporter = new Machine(report);
+  return {
+    definition,
+    target: programTarget(density),
+    ops: density.nodes.map(({ op }) => op),
+    outputs(x) {
+      reporter.forward(Float64Array.from(x));
+      return Object.fromEntries(
+        definition.outputs.map(({ name }, k) => [name, [...reporter.roots[k].value]]),
+      );
+    },
+  };
+}
+
+export function uniforms(seed, length, from = -1, to = 1) {
+  const rng = createRng(seed);
+  return Array.from({ length }, () => from + (to - from) * rng.uniform());
+}
+
+/** The derivative of f along coordinate i, by the five-point rule. */
+export function slope(f, x, i, step = 1e-4) {
+  const at = (k) => f(Float64Array.from(x, (value, j) => (j === i ? value + k * step : value)));
+  return (8 * (at(1) - at(-1)) - at(2) + at(-2)) / (12 * step);
+}
+
+export function expectClose(actual, expected, tolerance = 1e-11) {
+  const [found, wanted] = [[actual].flat(2), [expected].flat(2)];
+  const isClose = (x, i) =>
+    x === wanted[i] || Math.abs(x - wanted[i]) <= tolerance * Math.max(1, Math.abs(x));
+  if (
+    found.length !== wanted.length ||
+    !found.every((x, i) => isClose(x, i) && (Number.isFinite(x) || x === wanted[i]))
+  ) {
+    expect(found).toEqual(wanted);
+    throw new Error(`${found} is not a finite number`);
+  }
+}
+
+/** Compares a target's gradient with finite differences, twice: nothing may be left from the first call. */
+export function expectGradient(target, point) {
+  const x = Float64Array.from(point);
+  const expected = Array.from(x, (_, i) => slope(target.logDensity, x, i));
+  for (let call = 0; call < 2; call++) {
+    const gradient = new Float64Array(x.length);
+    expectClose(target.logDensityGradient(x, gradient), target.logDensity(x), 0);
+    expectClose([...gradient], expected, 1e-6);
+  }
+}
+
+/** Whether f of the draws has this mean, within four standard errors. */
+export function expectMean(chains, expected, f = (x) => x) {
+  const values = chains.map((chain) => chain.map(f));
+  const all = values.flatMap((chain) => [...chain]);
+  const mean = all.reduce((a, b) => a + b) / all.length;
+  expect(Math.abs(mean - expected)).toBeLessThan(4 * mcseMean(values));
+}

@@ -1,0 +1,80 @@
+import fc from "fast-check";
+import { readNamedStarts } from "../../src/inference/starts";
+import { expectClose, expectGradient, inspect, slope, uniforms } from "./support";
+
+function logAbsDeterminant(rows) {
+  if (rows.length === 0) return 0;
+  const [pivot, ...rest] = rows.sort((a, b) => Math.abs(b[0]) - Math.abs(a[0]));
+  const reduced = rest.map((row) =>
+    row.slice(1).map((x, j) => x - (row[0] / pivot[0]) * pivot[j + 1]),
+  );
+  return Math.log(Math.abs(pivot[0])) + logAbsDeterminant(reduced);
+}
+
+const flat = (options) => (m) => void m.flat("x", options);
+const increases = (...values) => values.every((x, i) => i === 0 || x > values[i - 1]);
+
+const CASES = {
+  lower: [flat({ lower: 2, size: 2 }), ({ x }) => x.every((v) => v > 2)],
+  upper: [flat({ upper: [2, -3] }), ({ x }) => x[0] < 2 && x[1] < -3],
+  unit: [flat({ lower: 0, upper: 1 }), ({ x }) => increases(0, ...x, 1)],
+  between: [
+    flat({ lower: -3, upper: [4, 5] }),
+    ({ x }) => x.every((v, i) => increases(-3, v, 4 + i)),
+  ],
+  mixed: [
+    flat({ lower: [0, -Infinity, 1, -Infinity, 5], upper: [Infinity, -2, 2, Infinity, Infinity] }),
+    ({ x }) => x[0] > 0 && x[1] < -2 && increases(1, x[2], 2) && x[4] > 5,
+  ],
+  dependent: [
+    (m) => {
+      const a = m.flat("a", { lower: 0 });
+      m.flat("x", { lower: a.neg(), upper: a.square(), size: 2 });
+    },
+    ({ a: [a], x }) => x.every((v) => increases(-a, v, a * a)),
+  ],
+  ordered: [flat({ ordered: true, size: 4 }), ({ x }) => increases(...x)],
+  "ordered of one": [flat({ ordered: true, size: 1 }), ({ x }) => x.length === 1],
+  "ordered above": [flat({ ordered: true, size: 3, lower: 1 }), ({ x }) => increases(1, ...x)],
+  "ordered below": [flat({ ordered: true, size: 3, upper: 1 }), ({ x }) => increases(...x, 1)],
+  "ordered between": [
+    (m) => void m.flat("x", { ordered: true, size: 3, lower: 1, upper: m.flat("a", { lower: 1 }) }),
+    ({ a, x }) => increases(1, ...x, ...a),
+  ],
+  simplex: [
+    (m) => void m.dirichlet("x", { concentration: 1, size: 4 }),
+    ({ x }) => x.every((v) => v > 0) && Math.abs(x.reduce((a, b) => a + b) - 1) < 1e-14,
+  ],
+};
+
+test.each(Object.keys(CASES))("%s: keeps its constraint, has its Jacobian, and inverts", (name) => {
+  const [build, holds] = CASES[name];
+  const { target, outputs, definition } = inspect(build);
+  const size = target.dimension;
+  const excess = (point) => {
+    const element = (i) => (at) => Object.values(outputs(at)).flat()[i];
+    const rows = point.map((_, i) => point.map((_, j) => slope(element(i), point, j)));
+    return target.logDensity(point) - logAbsDeterminant(rows);
+  };
+  const constant = excess(new Array(size).fill(0));
+  const property = fc.property(fc.integer(), (seed) => {
+    const point = uniforms(seed, size, -3, 3);
+    const values = outputs(point);
+    expect(holds(values)).toBe(true);
+    expectClose(excess(point), constant, 1e-7);
+    expectGradient(target, point);
+    const init = Object.fromEntries(
+      definition.parameters.map(({ name, shape }) => [
+        name,
+        shape.length ? values[name] : values[name][0],
+      ]),
+    );
+    expectClose([...readNamedStarts(init, definition, [0]).all], point, 1e-9);
+  });
+  fc.assert(property, { seed: 1, numRuns: 10 });
+});
+
+test("a value near a far smaller upper limit keeps its digits", () => {
+  const { outputs } = inspect(flat({ lower: -1e12, upper: 0 }));
+  expectClose(outputs([50]).x[0] / (-1e12 * Math.exp(-50)), 1);
+});
