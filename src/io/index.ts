@@ -1,4 +1,4 @@
-export type { Bytes } from "./nifti/bytes";
+export type { Bytes } from "./bytes";
 export type { NiftiGeometry } from "./nifti/geometry";
 export type { NiftiLike } from "./nifti/like";
 export { type NiftiImage, type NiftiPair, readNifti } from "./nifti/read-nifti";

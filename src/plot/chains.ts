@@ -2,13 +2,13 @@ import type { Markish } from "@observablehq/plot";
 import { autocorrelation } from "../diagnostics/autocorrelation";
 import { type Chains, type DrawTree, pool } from "../diagnostics/chains";
 import { allFinite } from "../diagnostics/moments";
-import { checkInteger } from "../input/check";
+import { anInteger, type OptionTable, readOptions } from "../input/options";
 import { argsort } from "../numeric/argsort";
 import { extentOf } from "./axis";
 import { DISTINCT_COLORS, GREY, seriesColor } from "./colors";
 import { bulkExtent, estimateDensity, peakOf, type Point, sortFinite } from "./density";
 import { type Chart, type Figure, startFigure } from "./figure";
-import type { DrawsOptions } from "./options";
+import { DRAWS_OPTIONS, type DrawsOptions } from "./options";
 import { PANELS, readScalars, selectParameters } from "./select";
 import { thinLine } from "./thin";
 
@@ -23,8 +23,9 @@ const RANK_BINS = 20;
  * const svg = await plotTraces(fit.draws, { parameters: ["slope", "slopeSd"] });
  */
 export async function plotTraces(draws: DrawTree, options: DrawsOptions = {}): Promise<string> {
-  const figure = await startFigure(options, ["parameters"]);
-  addPanels(figure, draws, options, 340, (chains) => {
+  const settings = readOptions("options", options, DRAWS_OPTIONS);
+  const figure = await startFigure(settings);
+  addPanels(figure, draws, settings.parameters, 340, (chains) => {
     const lines = chains.map((chain) =>
       thinLine(chain, Math.max(20, TRACE_BUCKETS / chains.length)),
     );
@@ -44,8 +45,9 @@ export async function plotTraces(draws: DrawTree, options: DrawsOptions = {}): P
  * const svg = await plotDensities(fit.draws);
  */
 export async function plotDensities(draws: DrawTree, options: DrawsOptions = {}): Promise<string> {
-  const figure = await startFigure(options, ["parameters"]);
-  addPanels(figure, draws, options, 230, (chains) => {
+  const settings = readOptions("options", options, DRAWS_OPTIONS);
+  const figure = await startFigure(settings);
+  addPanels(figure, draws, settings.parameters, 230, (chains) => {
     const sorted = chains.map((chain) => sortFinite([chain]));
     // Every chain is in view, however far it has strayed.
     const extent = extentOf(
@@ -75,8 +77,9 @@ export async function plotDensities(draws: DrawTree, options: DrawsOptions = {})
  * const svg = await plotRanks(fit.draws);
  */
 export async function plotRanks(draws: DrawTree, options: DrawsOptions = {}): Promise<string> {
-  const figure = await startFigure(options, ["parameters"]);
-  addPanels(figure, draws, options, 230, (chains) => {
+  const settings = readOptions("options", options, DRAWS_OPTIONS);
+  const figure = await startFigure(settings);
+  addPanels(figure, draws, settings.parameters, 230, (chains) => {
     const size = chains.length * chains[0].length;
     const steps = (chains.every(allFinite) ? rankHistograms(chains) : []).map((heights) =>
       [...heights, heights.at(-1)!].map((y, bin): Point => [(bin * size) / heights.length, y]),
@@ -94,21 +97,31 @@ export async function plotRanks(draws: DrawTree, options: DrawsOptions = {}): Pr
   return figure.finish("Ranks of the draws by chain");
 }
 
+/** The options of {@link plotAutocorrelation}. */
+export interface LagOptions extends DrawsOptions {
+  /** The last lag shown: 40 by default. */
+  maxLag?: number;
+}
+
+const LAG_OPTIONS = {
+  ...DRAWS_OPTIONS,
+  maxLag: { check: anInteger({ min: 1 }), default: 40 },
+} satisfies OptionTable<LagOptions>;
+
 /**
  * Each chain's autocorrelation by lag. The sooner it falls to 0, the more each draw is worth.
  *
- * @param options `maxLag` is the last lag shown: 40 by default.
  * @example
  * const svg = await plotAutocorrelation(fit.draws, { maxLag: 100 });
  */
 export async function plotAutocorrelation(
   draws: DrawTree,
-  options: DrawsOptions & { maxLag?: number } = {},
+  options: LagOptions = {},
 ): Promise<string> {
-  const figure = await startFigure(options, ["parameters", "maxLag"]);
-  const { maxLag = 40 } = options;
-  checkInteger("maxLag", maxLag, { min: 1 });
-  addPanels(figure, draws, options, 230, (chains) => {
+  const settings = readOptions("options", options, LAG_OPTIONS);
+  const figure = await startFigure(settings);
+  const { maxLag } = settings;
+  addPanels(figure, draws, settings.parameters, 230, (chains) => {
     const correlations = chains.map((chain) => autocorrelation(chain, { maxLag }));
     const lines = correlations.map((series) => thinLine(series, 200));
     return {
@@ -124,12 +137,12 @@ export async function plotAutocorrelation(
 function addPanels(
   figure: Figure,
   draws: DrawTree,
-  options: DrawsOptions,
+  parameters: readonly string[] | undefined,
   narrowest: number,
   chartOf: (chains: Chains) => Chart,
 ): void {
   const scalars = readScalars("draws", draws);
-  const { chosen, remark } = selectParameters(options.parameters, scalars.keys(), PANELS);
+  const { chosen, remark } = selectParameters(parameters, scalars.keys(), PANELS);
   const shown = chosen.map((name) => scalars.get(name)!);
   const count = Math.max(...shown.map(({ chains }) => chains.length));
   if (count > DISTINCT_COLORS) figure.note(`${count} chains, in ${DISTINCT_COLORS} colours.`);

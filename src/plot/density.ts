@@ -37,13 +37,13 @@ export function estimateDensity(sorted: Float64Array, extent: Extent): Point[] {
   // Whole numbers are not smoothed, as nothing lies between them.
   const isDiscrete = end - start < BINS / 2 && sorted.every(Number.isInteger);
   const bandwidth = isDiscrete ? 0.1 : Math.max(1, (0.9 * spread * n ** -0.2) / step);
-  const kernel = counts.map((_, distance) => Math.exp(-0.5 * (distance / bandwidth) ** 2));
+  const bell = counts.map((_, distance) => Math.exp(-0.5 * (distance / bandwidth) ** 2));
   return Array.from(counts, (_, at) => {
     // Dividing by the weight that falls inside undoes the loss at the ends.
     let [sum, weight] = [0, 0];
     for (let bin = 0; bin < BINS; bin++) {
-      sum += kernel[Math.abs(bin - at)] * counts[bin];
-      weight += kernel[Math.abs(bin - at)];
+      sum += bell[Math.abs(bin - at)] * counts[bin];
+      weight += bell[Math.abs(bin - at)];
     }
     return [start + ((end - start) * at) / (BINS - 1), sum / weight / n / step];
   });

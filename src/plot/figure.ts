@@ -1,10 +1,9 @@
 import { loadPeers } from "#plot-peers";
 import type { Markish } from "@observablehq/plot";
-import { checkKeys, checkNumber } from "../input/check";
-import { InputError, show } from "../input/errors";
+import type { Settings } from "../input/options";
 import { type Axis, ticksOf } from "./axis";
 import { GREY, INK } from "./colors";
-import type { FigureOptions } from "./options";
+import type { FIGURE_OPTIONS } from "./options";
 import type { Peers } from "./peers";
 import {
   CHARACTER_WIDTH,
@@ -35,14 +34,11 @@ const PADDING = 12;
 /** The height of a line of text. */
 export const LINE = 18;
 
-/** Checks a plot's options, which are the shared ones and its `own`, and starts its figure. */
-export async function startFigure(options: FigureOptions, own: readonly string[]): Promise<Figure> {
-  checkKeys("options", options, ["width", "title", ...own]);
-  const { width = 760, title } = options;
-  checkNumber("width", width, { min: 320, max: 4000 });
-  if (title !== undefined && typeof title !== "string") {
-    throw new InputError(`title must be text, but is ${show(title)}`);
-  }
+/** Starts a figure, from the settings of any table that takes in `FIGURE_OPTIONS`. */
+export async function startFigure({
+  width,
+  title,
+}: Settings<typeof FIGURE_OPTIONS>): Promise<Figure> {
   return new Figure(await loadPeers(), width - 2 * PADDING, title);
 }
 

@@ -1,9 +1,29 @@
-export { plotAutocorrelation, plotDensities, plotRanks, plotTraces } from "./chains";
+export {
+  type LagOptions,
+  plotAutocorrelation,
+  plotDensities,
+  plotRanks,
+  plotTraces,
+} from "./chains";
 export { plotBlandAltman } from "./eiv/bland-altman";
 export { plotPairs } from "./eiv/pairs";
 export { plotPriors } from "./eiv/priors";
 export { plotSlopes } from "./eiv/slopes";
-export { plotIntervals } from "./intervals";
+export { type ForestOptions, plotIntervals } from "./intervals";
 export { plotProfile } from "./maps/profile";
-export { plotMontage, plotPosteriorMaps, plotSlices } from "./maps/slices";
-export type * from "./options";
+export {
+  type MontageOptions,
+  plotMontage,
+  plotPosteriorMaps,
+  plotSlices,
+  type PosteriorMapsOptions,
+  type SlicesOptions,
+} from "./maps/slices";
+export type {
+  DrawsOptions,
+  FigureOptions,
+  GroupOptions,
+  IntervalOptions,
+  MapOptions,
+  ThresholdOptions,
+} from "./options";

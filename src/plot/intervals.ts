@@ -1,13 +1,19 @@
 import type { Markish } from "@observablehq/plot";
 import type { Chains, DrawTree } from "../diagnostics/chains";
 import { quantileOfSorted } from "../diagnostics/quantiles";
-import { checkBoolean, checkNumber, isList } from "../input/check";
+import { isList } from "../input/check";
 import { InputError, show } from "../input/errors";
+import { aBoolean, type OptionTable, readOptions } from "../input/options";
 import { extentOf, formatPercent } from "./axis";
 import { DISTINCT_COLORS, GREY, seriesColor } from "./colors";
 import { sortFinite } from "./density";
 import { type Figure, startFigure } from "./figure";
-import type { DrawsOptions, IntervalOptions } from "./options";
+import {
+  DRAWS_OPTIONS,
+  type DrawsOptions,
+  INTERVAL_OPTIONS,
+  type IntervalOptions,
+} from "./options";
 import { readScalars, ROWS, selectParameters } from "./select";
 
 /** Intervals in named rows. A row has a place for each series, which may be empty. */
@@ -21,38 +27,42 @@ export interface Forest {
   label?: string;
 }
 
+/** The options of {@link plotIntervals}. */
+export interface ForestOptions extends DrawsOptions, IntervalOptions {
+  /** Whether `draws` holds the draws of several fits by name, for each row to show side by side. */
+  compare?: boolean;
+}
+
+const FOREST_OPTIONS = {
+  ...DRAWS_OPTIONS,
+  ...INTERVAL_OPTIONS,
+  compare: { check: aBoolean, default: false },
+} satisfies OptionTable<ForestOptions>;
+
 /**
  * Posterior medians with their central 50% and 95% intervals, one row for each scalar.
  *
- * @param options With `compare: true`, `draws` holds the draws of several fits by name, and each
- *   row shows them side by side.
  * @example
  * await plotIntervals(fit.draws, { parameters: ["theta"] });
  * await plotIntervals({ pooled: a.draws, separate: b.draws }, { compare: true });
  */
-export async function plotIntervals(
-  draws: DrawTree,
-  options: DrawsOptions & IntervalOptions & { compare?: boolean } = {},
-): Promise<string> {
-  const figure = await startFigure(options, ["parameters", "probability", "compare"]);
-  const compare = checkBoolean("compare", options.compare ?? false);
+export async function plotIntervals(draws: DrawTree, options: ForestOptions = {}): Promise<string> {
+  const settings = readOptions("options", options, FOREST_OPTIONS);
+  const figure = await startFigure(settings);
+  const { compare, parameters, probability } = settings;
   const fits = compare ? readSeries<DrawTree>("draws", draws) : [["", draws] as const];
   const scalars = fits.map(([name, tree]) =>
     readScalars(compare ? `draws.${name}` : "draws", tree),
   );
   const names = new Set(scalars.flatMap((byName) => [...byName.keys()]));
-  const { chosen, remark } = selectParameters(options.parameters, names, ROWS);
+  const { chosen, remark } = selectParameters(parameters, names, ROWS);
   addForest(figure, {
     series: compare ? fits.map(([name]) => name) : [],
     rows: chosen.map((name) => ({ name, draws: scalars.map((fit) => fit.get(name)?.chains) })),
-    probability: readProbability(options),
+    probability,
   });
   figure.note(remark);
   return figure.finish("Posterior intervals");
-}
-
-export function readProbability({ probability = 0.95 }: IntervalOptions): number {
-  return checkNumber("probability", probability, { min: 0.5, below: 1 });
 }
 
 /** The entries of an object of things to compare, each of which gets a colour. */

@@ -1,5 +1,9 @@
-import type { Vector } from "../input/arrays";
+import { readList, readNumbers, type Vector } from "../input/arrays";
+import { checkNumber } from "../input/check";
+import { InputError, show } from "../input/errors";
+import { aNumber, oneOf, type OptionTable } from "../input/options";
 import type { GroupLabel } from "../models/eiv/types";
+import type { Extent } from "./axis";
 
 /** The options of every plot. */
 export interface FigureOptions {
@@ -8,6 +12,11 @@ export interface FigureOptions {
   /** A heading, which is also the name that screen readers give the figure. */
   title?: string;
 }
+
+export const FIGURE_OPTIONS = {
+  width: { check: aNumber({ min: 320, max: 4000 }), default: 760 },
+  title: { check: checkCaption },
+} satisfies OptionTable<FigureOptions>;
 
 /** The options of the plots of any fit's draws. */
 export interface DrawsOptions extends FigureOptions {
@@ -18,11 +27,21 @@ export interface DrawsOptions extends FigureOptions {
   parameters?: readonly string[];
 }
 
+export const DRAWS_OPTIONS = {
+  ...FIGURE_OPTIONS,
+  parameters: { check: (name, names: readonly string[]) => Array.from(readList(name, names)) },
+} satisfies OptionTable<DrawsOptions>;
+
 /** The options of the plots that show posterior intervals. */
 export interface IntervalOptions extends FigureOptions {
   /** The share of the posterior in the central interval: 0.95 by default. */
   probability?: number;
 }
+
+export const INTERVAL_OPTIONS = {
+  ...FIGURE_OPTIONS,
+  probability: { check: aNumber({ min: 0.5, below: 1 }), default: 0.95 },
+} satisfies OptionTable<IntervalOptions>;
 
 /** The options of the plots with a panel or a row for each group. */
 export interface GroupOptions extends IntervalOptions {
@@ -30,11 +49,24 @@ export interface GroupOptions extends IntervalOptions {
   groups?: Vector<GroupLabel>;
 }
 
+export const GROUP_OPTIONS = {
+  ...INTERVAL_OPTIONS,
+  groups: { check: (name, labels: Vector<GroupLabel>) => Array.from(readList(name, labels)) },
+} satisfies OptionTable<GroupOptions>;
+
 /** The options of the plots that can mark what is significant. */
 export interface ThresholdOptions extends FigureOptions {
   /** The level that `pFwe` must not exceed: 0.05 by default, if there is a `pFwe`. False for none. */
   threshold?: number | false;
 }
+
+export const THRESHOLD_OPTIONS = {
+  ...FIGURE_OPTIONS,
+  threshold: {
+    check: (name, level: number | false) =>
+      level === false ? level : checkNumber(name, level, { above: 0, max: 1 }),
+  },
+} satisfies OptionTable<ThresholdOptions>;
 
 /** The options of the plots of one map. */
 export interface MapOptions extends ThresholdOptions {
@@ -46,4 +78,25 @@ export interface MapOptions extends ThresholdOptions {
   range?: Vector;
   /** What the colour bar measures. */
   label?: string;
+}
+
+export const MAP_OPTIONS = {
+  ...THRESHOLD_OPTIONS,
+  pFwe: { check: (name, map: Vector) => readList(name, map) },
+  scale: { check: oneOf("diverging", "sequential") },
+  range: { check: readRange },
+  label: { check: checkCaption },
+} satisfies OptionTable<MapOptions>;
+
+function checkCaption(name: string, caption: string): string {
+  if (typeof caption === "string") return caption;
+  throw new InputError(`${name} must be text, but is ${show(caption)}`);
+}
+
+function readRange(name: string, given: Vector): Extent {
+  const range = readNumbers(name, given);
+  if (range.length === 2 && range[0] < range[1]) return [range[0], range[1]];
+  throw new InputError(
+    `${name} must be two numbers, the lower first, but is [${range.join(", ")}]`,
+  );
 }

@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { InputError } from "../../src/input/errors";
 import { readNifti } from "../../src/io";
-import { take, withSource } from "../../src/io/nifti/bytes";
+import { take, withSource } from "../../src/io/bytes";
 import { lattice } from "../../src/spatial/lattice";
 import { niftiBytes, QFORM, QFORM_AFFINE, SFORM, SFORM_AFFINE } from "./nifti-bytes";
 

@@ -1,8 +1,8 @@
 import { NIFTI1, NIFTI2 } from "nifti-reader-js";
 import { InputError } from "../../input/errors";
-import { type ByteSource, take } from "./bytes";
+import { type ByteSource, take } from "../bytes";
 import { affineOf, type NiftiGeometry } from "./geometry";
-import { type Encoding, voxelType } from "./voxels";
+import { type VoxelCoding, voxelType } from "./voxels";
 
 const MAX_VOXELS = 2 ** 30;
 /** The longest typed array that Node 20 allows. */
@@ -11,7 +11,7 @@ const MAX_IMAGE_BYTES = 2 ** 32;
 export const MAX_EXTENSION_BYTES = 2 ** 28;
 
 /** What a checked header says. */
-export interface Header {
+export interface NiftiHeader {
   /** The header's own length in bytes. */
   readonly size: number;
   /** Whether the voxels are in a file of their own. */
@@ -20,12 +20,12 @@ export interface Header {
   /** Where the voxels start in their file. */
   readonly imageOffset: number;
   readonly imageBytes: number;
-  readonly encoding: Encoding;
+  readonly encoding: VoxelCoding;
   readonly geometry: NiftiGeometry;
 }
 
 /** Reads and checks the NIfTI-1 or NIfTI-2 header at the start of a file. */
-export async function readHeader(name: string, source: ByteSource): Promise<Header> {
+export async function readHeader(name: string, source: ByteSource): Promise<NiftiHeader> {
   const bytes = await takeHeader(name, source);
   const size = bytes.length;
   // The parser is given the header alone, so that a faulty extension cannot spoil a good image.
@@ -110,7 +110,7 @@ function readShape([axes, ...extents]: number[]): number[] {
 function readScaling({
   scl_slope,
   scl_inter,
-}: NIFTI1 | NIFTI2): Omit<Encoding, "type" | "littleEndian"> {
+}: NIFTI1 | NIFTI2): Omit<VoxelCoding, "type" | "littleEndian"> {
   if (scl_slope === 0 || !Number.isFinite(scl_slope)) return { slope: 1, intercept: 0 };
   if (Number.isFinite(scl_inter)) return { slope: scl_slope, intercept: scl_inter };
   throw new InputError(`The header's scl_slope is ${scl_slope}, but its scl_inter is ${scl_inter}`);

@@ -1,6 +1,7 @@
 import { type ArrayView, readNumbers, type Vector } from "../../input/arrays";
-import { checkChoice, checkInteger, checkKeys } from "../../input/check";
+import { checkInteger } from "../../input/check";
 import { InputError, show } from "../../input/errors";
+import { anInteger, anObject, oneOf, type OptionTable, readOptions } from "../../input/options";
 import { readAffine } from "../../numeric/affine";
 import { affineOf, geometryOf, type NiftiGeometry } from "./geometry";
 
@@ -10,6 +11,34 @@ export interface NiftiLike {
   readonly affine: ArrayLike<Vector> | ArrayView;
   readonly geometry?: NiftiGeometry;
 }
+
+type Qform = NonNullable<NiftiGeometry["qform"]>;
+type Sform = NonNullable<NiftiGeometry["sform"]>;
+
+const CODE = { check: anInteger({ min: 1, max: 32_767 }), required: true } as const;
+
+const readQform = anObject({
+  code: CODE,
+  quaternion: { check: someNumbers(3), required: true },
+  shift: { check: someNumbers(3), required: true },
+  qfac: { check: oneOf<number[]>(1, -1), required: true },
+} satisfies OptionTable<Qform>);
+
+const readSform = anObject({
+  code: CODE,
+  rows: {
+    check: (name, rows: Sform["rows"]) =>
+      [0, 1, 2].map((row) => someNumbers(4)(`${name}[${row}]`, rows?.[row])),
+    required: true,
+  },
+} satisfies OptionTable<Sform>);
+
+const GEOMETRY = {
+  spacing: { check: someNumbers(4), required: true },
+  units: { check: anInteger({ min: 0, max: 255 }), required: true },
+  qform: { check: (name, qform: Qform | null) => qform && readQform(name, qform), required: true },
+  sform: { check: (name, sform: Sform | null) => sform && readSform(name, sform), required: true },
+} satisfies OptionTable<NiftiGeometry>;
 
 /** Checks `like`. Its `geometry` counts only while it agrees with its `affine`. */
 export function readLike(like: NiftiLike): { shape: number[]; geometry: NiftiGeometry } {
@@ -28,36 +57,17 @@ export function readLike(like: NiftiLike): { shape: number[]; geometry: NiftiGeo
   }
   if (like.geometry === undefined) return { shape, geometry: geometryOf(affine) };
 
-  const geometry = readGeometry(like.geometry);
+  const geometry = readOptions("like.geometry", like.geometry, GEOMETRY, "like.geometry.");
   if (affineOf(geometry).join() === affine.join()) return { shape, geometry };
   const moved = geometryOf(affine);
   const spacing = [...moved.spacing.slice(0, 3), geometry.spacing[3]];
   return { shape, geometry: { ...moved, spacing, units: geometry.units } };
 }
 
-function readGeometry(geometry: NiftiGeometry): NiftiGeometry {
-  const name = "like.geometry";
-  checkKeys(name, geometry, ["spacing", "units", "qform", "sform"]);
-  const { spacing, units, qform, sform } = geometry;
-  const numbers = (key: string, list: Vector, length: number): number[] => {
-    const values = Array.from(readNumbers(`${name}.${key}`, list));
+function someNumbers(length: number): (name: string, list: readonly number[]) => number[] {
+  return (name, list) => {
+    const values = Array.from(readNumbers(name, list));
     if (values.length === length) return values;
-    throw new InputError(`${name}.${key} must have ${length} numbers, but has ${values.length}`);
-  };
-  const code = (key: string, value: number): number =>
-    checkInteger(`${name}.${key}.code`, value, { min: 1, max: 32_767 });
-  return {
-    spacing: numbers("spacing", spacing, 4),
-    units: checkInteger(`${name}.units`, units, { min: 0, max: 255 }),
-    qform: qform && {
-      code: code("qform", qform.code),
-      quaternion: numbers("qform.quaternion", qform.quaternion, 3),
-      shift: numbers("qform.shift", qform.shift, 3),
-      qfac: checkChoice(`${name}.qform.qfac`, qform.qfac, [1, -1]),
-    },
-    sform: sform && {
-      code: code("sform", sform.code),
-      rows: [0, 1, 2].map((row) => numbers(`sform.rows[${row}]`, sform.rows?.[row], 4)),
-    },
+    throw new InputError(`${name} must have ${length} numbers, but has ${values.length}`);
   };
 }

@@ -1,5 +1,5 @@
-import { checkKeys } from "../../input/check";
 import { InputError } from "../../input/errors";
+import { type OptionTable, readOptions } from "../../input/options";
 import {
   type Bytes,
   type ByteSource,
@@ -8,9 +8,9 @@ import {
   take,
   viewBytes,
   withSource,
-} from "./bytes";
+} from "../bytes";
 import { affineOf, type NiftiGeometry } from "./geometry";
-import { type Header, MAX_EXTENSION_BYTES, readHeader } from "./header";
+import { type NiftiHeader, MAX_EXTENSION_BYTES, readHeader } from "./header";
 import { decodeVoxels, type NiftiData } from "./voxels";
 
 /** An image, shaped like an `ndarray`, with its place in space. Plain data. */
@@ -33,6 +33,11 @@ export interface NiftiPair {
   header: Bytes;
   image: Bytes;
 }
+
+const PAIR = {
+  header: { check: viewBytes, required: true },
+  image: { check: viewBytes, required: true },
+} satisfies OptionTable<NiftiPair>;
 
 /**
  * Reads a NIfTI-1 or NIfTI-2 image, gzipped or not. The result serves as a `mask`, as one of
@@ -58,8 +63,7 @@ function readSingle(bytes: Uint8Array): Promise<NiftiImage> {
 }
 
 async function readPair(pair: NiftiPair): Promise<NiftiImage> {
-  checkKeys("The pair", pair, ["header", "image"]);
-  const [headerBytes, bytes] = [viewBytes("header", pair.header), viewBytes("image", pair.image)];
+  const { header: headerBytes, image: bytes } = readOptions("The pair", pair, PAIR);
   const header = await withSource(
     "header",
     headerBytes,
@@ -88,7 +92,7 @@ async function readPair(pair: NiftiPair): Promise<NiftiImage> {
 async function readImage(
   name: string,
   source: ByteSource,
-  { shape, imageOffset, imageBytes, encoding, geometry }: Header,
+  { shape, imageOffset, imageBytes, encoding, geometry }: NiftiHeader,
   position: number,
 ): Promise<NiftiImage> {
   const claim = `${shape.join(" x ")} voxels, which end at byte ${imageOffset + imageBytes}`;

@@ -62,7 +62,7 @@ function readFloat128(view: DataView, at: number): number {
 }
 
 /** What turns stored bytes into values: value = slope x stored + intercept. */
-export interface Encoding {
+export interface VoxelCoding {
   readonly type: VoxelType;
   readonly littleEndian: boolean;
   readonly slope: number;
@@ -70,7 +70,7 @@ export interface Encoding {
 }
 
 /** The values of stored voxels. Takes over `bytes`, which must fill their buffer. */
-export function decodeVoxels(bytes: Uint8Array<ArrayBuffer>, encoding: Encoding): NiftiData {
+export function decodeVoxels(bytes: Uint8Array<ArrayBuffer>, encoding: VoxelCoding): NiftiData {
   const { type, littleEndian, slope, intercept } = encoding;
   const wantsLittleEndian = "read" in type || isLittleEndianHost();
   if (littleEndian !== wantsLittleEndian) swapBytes(bytes, type.size);

@@ -1,8 +1,8 @@
 import { NIFTI1 } from "nifti-reader-js";
 import { flattenView, isArrayView, readList, type Vector } from "../../input/arrays";
-import { checkBoolean, checkKeys } from "../../input/check";
 import { InputError, show } from "../../input/errors";
-import { gzip } from "./bytes";
+import { aBoolean, type OptionTable, readOptions } from "../../input/options";
+import { gzip } from "../bytes";
 import { affineOf, type NiftiGeometry } from "./geometry";
 import { type NiftiLike, readLike } from "./like";
 import { fitsFloat32, isLittleEndianHost } from "./voxels";
@@ -19,6 +19,11 @@ export interface WriteNiftiOptions {
   gzip?: boolean;
 }
 
+const WRITE_NIFTI_OPTIONS = {
+  like: { check: (_, like: NiftiLike) => readLike(like), required: true },
+  gzip: { check: aBoolean, default: false },
+} satisfies OptionTable<WriteNiftiOptions>;
+
 /**
  * Writes values on a full grid, first axis fastest, as a NIfTI-1 file. Every value is kept exactly,
  * NaN included: the file is float32 if that loses nothing, and float64 otherwise.
@@ -30,9 +35,7 @@ export async function writeNifti(
   values: Vector,
   options: WriteNiftiOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  checkKeys("options", options, ["like", "gzip"]);
-  const compress = checkBoolean("gzip", options.gzip ?? false);
-  const like = readLike(options.like);
+  const { like, gzip: compress } = readOptions("options", options, WRITE_NIFTI_OPTIONS);
   const voxels = isArrayView(values) ? flattenView("values", values) : readList("values", values);
   const shape = chooseShape(isArrayView(values) ? values.shape : [voxels.length], like.shape);
   if (shape.length > 7 || shape.some((extent) => extent > MAX_EXTENT)) {

@@ -8,7 +8,7 @@ const DELIMITERS = [",", ";", "\t", "|"];
 type Above = "titles and comments" | "comments" | "nothing";
 
 /** How the top of a file looks when it is split at one delimiter. */
-interface Reading {
+interface Layout {
   readonly delimiter: string;
   /** The titles and comments above the table. */
   readonly preamble: readonly TextRecord[];
@@ -20,9 +20,9 @@ interface Reading {
  * Finds the delimiter under which the first lines make the most regular table, and the line on
  * which that table starts.
  */
-export function findLayout(text: string, given: string | undefined, above: Above): Reading {
+export function findLayout(text: string, given: string | undefined, above: Above): Layout {
   const top = firstLines(text);
-  const read = (delimiter: string): Reading => readTop(top, delimiter, above);
+  const read = (delimiter: string): Layout => readTop(top, delimiter, above);
   if (given !== undefined) return read(given);
   const [best, second] = DELIMITERS.filter((delimiter) => top.includes(delimiter))
     .map(read)
@@ -49,7 +49,7 @@ function firstLines(text: string): string {
   return text.slice(0, end);
 }
 
-function readTop(top: string, delimiter: string, above: Above): Reading {
+function readTop(top: string, delimiter: string, above: Above): Layout {
   const all: TextRecord[] = [];
   forEachRecord(top, delimiter, (record) => all.push(record));
   const filled = ({ cells }: TextRecord): number => cells.filter(Boolean).length;
@@ -71,20 +71,20 @@ function readTop(top: string, delimiter: string, above: Above): Reading {
 }
 
 /** Whether the delimiter makes columns, and does not just occur in a few cells of one column. */
-function hasColumns({ preamble, records }: Reading): boolean {
+function hasColumns({ preamble, records }: Layout): boolean {
   if (records.length === 0 || records[0].cells.length === 1) return false;
   const split = records.filter(({ cells }) => cells.length > 1).length;
   return preamble.length === 0 || (split > 1 && 2 * split > records.length);
 }
 
 /** The records as wide as the first, less the others. */
-function regularity({ records }: Reading): number {
+function regularity({ records }: Layout): number {
   const width = records[0].cells.length;
   return records.reduce((sum, { cells }) => sum + (cells.length === width ? 1 : -1), 0);
 }
 
 /** Refuses a first record that looks like data: taking it for names would lose a row. */
-export function checkHeader({ preamble, records }: Reading): void {
+export function checkHeader({ preamble, records }: Layout): void {
   const [{ cells, line }, ...rows] = records;
   const numerals = cells.filter(isNumeral);
   if (numerals.length === 0) return;

@@ -1,8 +1,9 @@
 import { readList, type Vector } from "../../input/arrays";
-import { checkBoolean, checkChoice, checkInteger, checkKeys } from "../../input/check";
 import { InputError, show } from "../../input/errors";
+import { aBoolean, anInteger, oneOf, type OptionTable, type Settings } from "../../input/options";
 
 const MISSING = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"];
+const aLine = anInteger({ min: 1 });
 
 /** Settles what a file leaves ambiguous. Lines count from 1, as in an editor. */
 export interface ReadTableOptions {
@@ -26,58 +27,35 @@ export interface ReadTableOptions {
   ragged?: boolean;
 }
 
-interface Settings extends Omit<ReadTableOptions, "missing" | "names" | "skipLines"> {
-  missing: Set<string>;
-  names: string[] | undefined;
-  skipLines: Set<number>;
-  ragged: boolean;
+export const READ_TABLE_OPTIONS = {
+  delimiter: { check: checkDelimiter },
+  decimal: { check: oneOf(".", ",") },
+  missing: { check: readStrings, default: [] },
+  notMissing: { check: readStrings, default: [] },
+  headerLine: { check: aLine },
+  names: { check: readStrings },
+  skipLines: {
+    check: (name, lines: Vector<number>) =>
+      new Set(Array.from(readList(name, lines), (line, i) => aLine(`${name}[${i}]`, line))),
+    default: [],
+  },
+  lastLine: { check: aLine },
+  ragged: { check: aBoolean, default: false },
+} satisfies OptionTable<ReadTableOptions>;
+
+/** The cells that stand for a missing value. */
+export function missingCells({
+  missing,
+  notMissing,
+}: Settings<typeof READ_TABLE_OPTIONS>): Set<string> {
+  return new Set(["", ...MISSING.filter((cell) => !notMissing.includes(cell)), ...missing]);
 }
 
-/** Checks the options and fills in their defaults. */
-export function readOptions(options: ReadTableOptions): Settings {
-  checkKeys("options", options, [
-    "delimiter",
-    "decimal",
-    "missing",
-    "notMissing",
-    "headerLine",
-    "names",
-    "skipLines",
-    "lastLine",
-    "ragged",
-  ]);
-  const {
-    delimiter,
-    decimal,
-    missing = [],
-    notMissing = [],
-    names,
-    skipLines = [],
-    ragged = false,
-  } = options;
-  const isCharacter = typeof delimiter === "string" && /^[^"\r\n\uFEFF]$/.test(delimiter);
-  if (delimiter !== undefined && !isCharacter) {
-    throw new InputError(
-      `delimiter must be one character, and no quote or line end, but is ${show(delimiter)}`,
-    );
-  }
-  if (decimal !== undefined) checkChoice("decimal", decimal, [".", ","]);
-  for (const key of ["headerLine", "lastLine"] as const) {
-    if (options[key] !== undefined) checkInteger(key, options[key], { min: 1 });
-  }
-  const labels = readStrings("notMissing", notMissing);
-  const usual = MISSING.filter((cell) => !labels.includes(cell));
-  return {
-    ...options,
-    missing: new Set(["", ...usual, ...readStrings("missing", missing)]),
-    names: names === undefined ? undefined : readStrings("names", names),
-    skipLines: new Set(
-      Array.from(readList("skipLines", skipLines), (line, i) =>
-        checkInteger(`skipLines[${i}]`, line, { min: 1 }),
-      ),
-    ),
-    ragged: checkBoolean("ragged", ragged),
-  };
+function checkDelimiter(name: string, delimiter: string): string {
+  if (typeof delimiter === "string" && /^[^"\r\n\uFEFF]$/.test(delimiter)) return delimiter;
+  throw new InputError(
+    `${name} must be one character, and no quote or line end, but is ${show(delimiter)}`,
+  );
 }
 
 function readStrings(name: string, list: Vector<string>): string[] {

@@ -1,13 +1,14 @@
 import { InputError, listSome, show } from "../../input/errors";
+import { readOptions } from "../../input/options";
 import { Cells } from "./cells";
 import { Columns } from "./columns";
 import { checkNoTotals, checkNoUnits } from "./foreign-rows";
 import { checkHeader, findLayout } from "./layout";
-import { readOptions, type ReadTableOptions } from "./options";
+import { missingCells, READ_TABLE_OPTIONS, type ReadTableOptions } from "./options";
 import { forEachRecord, isComment, type TextRecord } from "./records";
 import { createTable, type Table } from "./table";
 import { keepLines, prepareText } from "./text";
-import { Values } from "./values";
+import { CellReader } from "./cell-reader";
 
 const MAX_COLUMNS = 1_000_000;
 
@@ -20,8 +21,9 @@ const MAX_COLUMNS = 1_000_000;
  * table.numbers("age"); // Float64Array [31.5, NaN]
  */
 export function readTable(text: string, options: ReadTableOptions = {}): Table {
-  const { delimiter, decimal, missing, headerLine, names, skipLines, lastLine, ragged } =
-    readOptions(options);
+  const settings = readOptions("options", options, READ_TABLE_OPTIONS);
+  const { delimiter, decimal, headerLine, names, skipLines, lastLine, ragged } = settings;
+  const missing = missingCells(settings);
   let content = prepareText(text);
   if (headerLine || lastLine || skipLines.size > 0) {
     const [first, last] = [headerLine ?? 1, lastLine ?? Infinity];
@@ -55,7 +57,7 @@ export function readTable(text: string, options: ReadTableOptions = {}): Table {
   const columns = new Columns(header, cells);
   const spelling = { delimiter: layout.delimiter, decimal, missing };
   const rows = new Uint32Array(cells.rowCount).map((_, row) => row);
-  return createTable(columns, new Values(cells, columns.labels, spelling), rows);
+  return createTable(columns, new CellReader(cells, columns.labels, spelling), rows);
 }
 
 /**

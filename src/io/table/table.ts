@@ -1,7 +1,7 @@
 import { readList, type Vector } from "../../input/arrays";
 import { checkFunction } from "../../input/check";
+import type { CellReader } from "./cell-reader";
 import type { Columns } from "./columns";
-import type { Values } from "./values";
 
 /**
  * A row's cells by column name, as text, with null for a missing one. `Number(row.age)` works
@@ -30,38 +30,38 @@ export interface Table {
 }
 
 /** The table of some of a file's rows. */
-export function createTable(columns: Columns, values: Values, rows: Uint32Array): Table {
+export function createTable(columns: Columns, reader: CellReader, rows: Uint32Array): Table {
   return {
     names: [...columns.names],
     rowCount: rows.length,
     numbers(name) {
       const column = columns.find(name);
-      return new Float64Array(rows.length).map((_, i) => values.number(rows[i], column));
+      return new Float64Array(rows.length).map((_, i) => reader.number(rows[i], column));
     },
     text(name) {
       const column = columns.find(name);
-      return Array.from(rows, (row) => values.text(row, column));
+      return Array.from(rows, (row) => reader.text(row, column));
     },
     matrix(names) {
       const chosen = Float64Array.from(readList("names", names), (name) => columns.find(name));
-      return Array.from(rows, (row) => chosen.map((column) => values.number(row, column)));
+      return Array.from(rows, (row) => chosen.map((column) => reader.number(row, column)));
     },
     filter(keep) {
       checkFunction("filter's test", keep);
-      const kept = rows.filter((row, index) => keep(viewRow(columns, values, row), index));
-      return createTable(columns, values, kept);
+      const kept = rows.filter((row, index) => keep(viewRow(columns, reader, row), index));
+      return createTable(columns, reader, kept);
     },
   };
 }
 
-function viewRow(columns: Columns, values: Values, row: number): TableRow {
+function viewRow(columns: Columns, reader: CellReader, row: number): TableRow {
   const cells: Record<string, string | null> = Object.create(null);
-  for (const [name, column] of columns.entries()) cells[name] = values.text(row, column);
+  for (const [name, column] of columns.entries()) cells[name] = reader.text(row, column);
   // On a plain object, a misspelt name would silently keep or drop every row.
   return new Proxy(cells, {
     get: (_, name) =>
       typeof name === "symbol" || (name === "toJSON" && !(name in cells))
         ? undefined
-        : values.plainText(row, columns.find(name)),
+        : reader.plainText(row, columns.find(name)),
   });
 }

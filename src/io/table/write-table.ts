@@ -1,7 +1,8 @@
 import Papa from "papaparse";
 import { readList, type Vector } from "../../input/arrays";
-import { checkChoice, checkKeys, isList } from "../../input/check";
+import { isList } from "../../input/check";
 import { InputError, show } from "../../input/errors";
+import { oneOf, type OptionTable, readOptions } from "../../input/options";
 
 /** Text that a spreadsheet would run as a formula. */
 const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
@@ -12,6 +13,10 @@ export interface WriteTableOptions {
   delimiter?: "," | "\t";
 }
 
+const WRITE_TABLE_OPTIONS = {
+  delimiter: { check: oneOf(",", "\t"), default: "," },
+} satisfies OptionTable<WriteTableOptions>;
+
 /**
  * Writes rows as CSV, with a column for every key. Numbers keep all their digits. Text that a
  * spreadsheet would run as a formula gets an apostrophe in front, and so stays text.
@@ -19,8 +24,7 @@ export interface WriteTableOptions {
  * writeTable([{ name: "slope", mean: -0.25 }]); // "name,mean\nslope,-0.25\n"
  */
 export function writeTable(rows: Vector<object>, options: WriteTableOptions = {}): string {
-  checkKeys("options", options, ["delimiter"]);
-  const delimiter = checkChoice("delimiter", options.delimiter ?? ",", [",", "\t"]);
+  const { delimiter } = readOptions("options", options, WRITE_TABLE_OPTIONS);
   const list = Array.from(readList("rows", rows));
   const keys = new Set<string>();
   list.forEach((row, i) => {

@@ -1,5 +1,6 @@
 import { checkKeys } from "../../input/check";
 import { InputError } from "../../input/errors";
+import { readOptions } from "../../input/options";
 import { type Agreement, measureAgreement } from "../../models/eiv/compare/agreement";
 import type { ComparisonData } from "../../models/eiv/compare/types";
 import { checkSameLength, readGrouping, readMeasurements } from "../../models/eiv/data/pairs";
@@ -8,7 +9,7 @@ import { extentOf, formatNumbers } from "../axis";
 import { BLUE, PALE, VERMILION } from "../colors";
 import { type Chart, startFigure } from "../figure";
 import { readSeries } from "../intervals";
-import type { FigureOptions } from "../options";
+import { FIGURE_OPTIONS, type FigureOptions } from "../options";
 import { addThinningNote, scatter } from "./scatter";
 
 /** One method against the reference, on the rows that have both. */
@@ -31,7 +32,7 @@ export async function plotBlandAltman(
   data: EivData | ComparisonData,
   options: FigureOptions = {},
 ): Promise<string> {
-  const figure = await startFigure(options, []);
+  const figure = await startFigure(readOptions("options", options, FIGURE_OPTIONS));
   const isComparison = (data as ComparisonData)?.methods !== undefined;
   const methods = readDifferences(data, isComparison);
   const across = extentOf(

@@ -2,14 +2,14 @@ import { pool } from "../../diagnostics/chains";
 import { quantileOfSorted } from "../../diagnostics/quantiles";
 import { checkKeys } from "../../input/check";
 import { InputError, show } from "../../input/errors";
+import { readOptions } from "../../input/options";
 import { readPairs } from "../../models/eiv/data/pairs";
 import { checkEivFit } from "../../models/eiv/predict/group-draws";
 import type { EivData, EivFit } from "../../models/eiv/types";
 import { type Extent, extentOf, formatPercent } from "../axis";
 import { BLUE, GREY, VERMILION } from "../colors";
 import { type Chart, startFigure } from "../figure";
-import { readProbability } from "../intervals";
-import type { GroupOptions } from "../options";
+import { GROUP_OPTIONS, type GroupOptions } from "../options";
 import { PANELS, select } from "../select";
 import { addThinningNote, scatter } from "./scatter";
 
@@ -29,11 +29,12 @@ export async function plotPairs(
   data: EivData,
   options: GroupOptions = {},
 ): Promise<string> {
-  const figure = await startFigure(options, ["groups", "probability"]);
+  const settings = readOptions("options", options, GROUP_OPTIONS);
+  const figure = await startFigure(settings);
   checkEivFit(fit);
   checkKeys("data", data, ["x", "y", "group"]);
-  const probability = readProbability(options);
-  const { chosen, remark } = select("groups", options.groups, fit.groups, PANELS, Object.is);
+  const { probability } = settings;
+  const { chosen, remark } = select("groups", settings.groups, fit.groups, PANELS, Object.is);
   const pairs = readPairs(data, fit.transform, () => {});
   const rows = new Map(chosen.map((label) => [pairs.labels.indexOf(label), [] as number[]]));
   pairs.group.forEach((g, row) => g >= 0 && rows.get(g)?.push(row));

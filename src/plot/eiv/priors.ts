@@ -1,12 +1,13 @@
 import type { Chains } from "../../diagnostics/chains";
 import { fromDescription } from "../../distributions/from-description";
+import { readOptions } from "../../input/options";
 import { checkEivFit } from "../../models/eiv/predict/group-draws";
 import type { EivFit, EivPriors } from "../../models/eiv/types";
 import { extentOf } from "../axis";
 import { BLUE, VERMILION } from "../colors";
 import { bulkExtent, estimateDensity, type Point, sortFinite } from "../density";
 import { type Chart, type Figure, startFigure } from "../figure";
-import type { FigureOptions } from "../options";
+import { FIGURE_OPTIONS, type FigureOptions } from "../options";
 
 /** A prior, as far as a picture needs it. */
 interface Prior {
@@ -28,7 +29,7 @@ const MAX_CURVES = 30;
  * const svg = await plotPriors(await fitEiv(data));
  */
 export async function plotPriors(fit: EivFit, options: FigureOptions = {}): Promise<string> {
-  const figure = await startFigure(options, []);
+  const figure = await startFigure(readOptions("options", options, FIGURE_OPTIONS));
   checkEivFit(fit);
   const { draws, priors, groups } = fit;
   const posteriors = {

@@ -1,8 +1,9 @@
+import { readOptions } from "../../input/options";
 import { checkEivFit } from "../../models/eiv/predict/group-draws";
 import type { EivFit } from "../../models/eiv/types";
 import { startFigure } from "../figure";
-import { addForest, type Forest, readProbability, readSeries } from "../intervals";
-import type { GroupOptions } from "../options";
+import { addForest, type Forest, readSeries } from "../intervals";
+import { GROUP_OPTIONS, type GroupOptions } from "../options";
 import { ROWS, select } from "../select";
 
 /**
@@ -17,12 +18,13 @@ export async function plotSlopes(
   fits: EivFit | Readonly<Record<string, EivFit>>,
   options: GroupOptions = {},
 ): Promise<string> {
-  const figure = await startFigure(options, ["groups", "probability"]);
+  const settings = readOptions("options", options, GROUP_OPTIONS);
+  const figure = await startFigure(settings);
   const named = Array.isArray(fits?.groups) ? [] : readSeries<EivFit>("fits", fits);
   const each = named.length > 0 ? named.map(([, fit]) => fit) : [fits as EivFit];
   each.forEach((fit) => checkEivFit(fit));
   const labels = [...new Set(each.flatMap((fit) => fit.groups))];
-  const { chosen, remark } = select("groups", options.groups, labels, ROWS, Object.is);
+  const { chosen, remark } = select("groups", settings.groups, labels, ROWS, Object.is);
   const rows: Forest["rows"] = chosen.map((label) => ({
     name: String(label),
     draws: each.map(({ draws, groups }) => draws.groupSlope[groups.indexOf(label)]),
@@ -32,7 +34,7 @@ export async function plotSlopes(
   addForest(figure, {
     series: named.map(([name]) => name),
     rows,
-    probability: readProbability(options),
+    probability: settings.probability,
     reference: 1,
     label: "slope",
   });

@@ -1,11 +1,7 @@
-import { readNumbers } from "../../input/arrays";
-import { checkChoice } from "../../input/check";
-import { InputError, show } from "../../input/errors";
 import type { Lattice } from "../../spatial/space";
 import { type Extent, extentOf } from "../axis";
 import { DIVERGING, PALE } from "../colors";
 import type { Figure } from "../figure";
-import type { MapOptions } from "../options";
 import type { Threshold } from "./read-map";
 
 /** A map as colours. */
@@ -16,6 +12,13 @@ export interface Layer {
   palette: string[];
   /** The values that the bar's colours share out evenly. */
   range: Extent;
+  label?: string;
+}
+
+/** How a map is to be coloured. What is absent follows from its values. */
+export interface Coloring {
+  scale?: "diverging" | "sequential";
+  range?: Extent;
   label?: string;
 }
 
@@ -31,16 +34,13 @@ export function colorMap(
   { Plot }: Figure,
   { shape, cells }: Lattice,
   values: Float64Array,
-  options: Pick<MapOptions, "scale" | "range" | "label">,
+  options: Coloring,
   threshold?: Threshold,
 ): Layer {
   const { scale = threshold || values.some((x) => x < 0) ? "diverging" : "sequential", label } =
     options;
-  const isDiverging = checkChoice("scale", scale, ["diverging", "sequential"]) === "diverging";
-  if (label !== undefined && typeof label !== "string") {
-    throw new InputError(`label must be text, but is ${show(label)}`);
-  }
-  let [low, high] = options.range === undefined ? extentOf([values]) : readRange(options.range);
+  const isDiverging = scale === "diverging";
+  let [low, high] = options.range ?? extentOf([values]);
   const reach = Math.max(-low, high);
   if (isDiverging && options.range === undefined) [low, high] = [-reach, reach];
 
@@ -65,12 +65,6 @@ export function colorMap(
       : GREYED;
   });
   return { shades, palette: ["#ffffff", PALE, ...colors], range: [low, high], label };
-}
-
-function readRange(given: NonNullable<MapOptions["range"]>): Extent {
-  const range = readNumbers("range", given);
-  if (range.length === 2 && range[0] < range[1]) return [range[0], range[1]];
-  throw new InputError(`range must be two numbers, the lower first, but is [${range.join(", ")}]`);
 }
 
 /** Plot's schemes give "#rrggbb", and its interpolation "rgb(r, g, b)". */

@@ -1,10 +1,11 @@
 import { InputError } from "../../input/errors";
+import { readOptions } from "../../input/options";
 import type { PosteriorMaps } from "../../models/stm/types";
 import { type Space, toGrid } from "../../spatial/space";
 import { extentOf } from "../axis";
 import { BLUE, GREY, VERMILION } from "../colors";
 import { type Key, startFigure } from "../figure";
-import type { ThresholdOptions } from "../options";
+import { THRESHOLD_OPTIONS, type ThresholdOptions } from "../options";
 import { thinLine } from "../thin";
 import { checkMaps, isTested, readLattice, readMap, readThreshold } from "./read-map";
 
@@ -25,7 +26,8 @@ export async function plotProfile(
   maps: PosteriorMaps,
   options: ThresholdOptions = {},
 ): Promise<string> {
-  const figure = await startFigure(options, ["threshold"]);
+  const settings = readOptions("options", options, THRESHOLD_OPTIONS);
+  const figure = await startFigure(settings);
   const lattice = readLattice(space);
   if (lattice.shape.filter((extent) => extent > 1).length > 1) {
     throw new InputError(
@@ -40,7 +42,7 @@ export async function plotProfile(
     ? [read("unsmoothed.estimate", unsmoothed.estimate), read("unsmoothed.se", unsmoothed.se)]
     : [mean, read("sd", maps.sd)];
   const [lower, upper] = [-1.96, 1.96].map((z) => centre.map((value, i) => value + z * spread[i]));
-  const threshold = readThreshold(pFwe, options, lattice);
+  const threshold = readThreshold(pFwe, settings, lattice);
   const levels = threshold && toGrid(lattice, threshold.pFwe);
 
   const step = Math.ceil(mean.length / BUCKETS);

@@ -1,5 +1,5 @@
 import { isArrayView, readList, type Vector } from "../../input/arrays";
-import { checkNumber, isList } from "../../input/check";
+import { isList } from "../../input/check";
 import { InputError, show } from "../../input/errors";
 import { readChain } from "../../diagnostics/chains";
 import type { CoefficientMaps, PosteriorMaps } from "../../models/stm/types";
@@ -53,7 +53,7 @@ export function readThreshold(
   space: Lattice,
 ): Threshold | undefined {
   if (threshold === false) return undefined;
-  const level = checkNumber("threshold", threshold ?? 0.05, { above: 0, max: 1 });
+  const level = threshold ?? 0.05;
   const pFwe = given === undefined ? undefined : readMap("pFwe", given, space);
   if (pFwe?.some(Number.isFinite)) return { level, pFwe };
   if (threshold === undefined) return undefined;

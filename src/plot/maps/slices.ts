@@ -1,11 +1,18 @@
 import { readNumbers, type Vector } from "../../input/arrays";
-import { checkChoice, checkInteger } from "../../input/check";
+import { checkInteger } from "../../input/check";
 import { InputError } from "../../input/errors";
+import {
+  anInteger,
+  oneOf,
+  type OptionTable,
+  readOptions,
+  type Settings,
+} from "../../input/options";
 import type { PosteriorMaps } from "../../models/stm/types";
 import type { Space } from "../../spatial/space";
 import { PALE } from "../colors";
 import { type Figure, LINE, panelTitle, startFigure } from "../figure";
-import type { FigureOptions, MapOptions } from "../options";
+import { FIGURE_OPTIONS, type FigureOptions, MAP_OPTIONS, type MapOptions } from "../options";
 import { place } from "../svg";
 import {
   countOf,
@@ -16,7 +23,7 @@ import {
   type Slice,
   type Volume,
 } from "./geometry";
-import { BAR_HEIGHT, colorMap, drawColorBar } from "./layer";
+import { BAR_HEIGHT, type Coloring, colorMap, drawColorBar } from "./layer";
 import {
   checkMaps,
   isOneMap,
@@ -28,16 +35,61 @@ import {
 } from "./read-map";
 import { addTiles } from "./tiles";
 
-const MAP_KEYS = ["pFwe", "threshold", "scale", "range", "label"];
-const USUAL_SLICES = 24;
 const MAX_SLICES = 400;
+
+/** The options of {@link plotSlices}. */
+export interface SlicesOptions extends MapOptions {
+  /** The grid indices of the voxel to cut through: by default, of the value furthest from 0. */
+  at?: Vector;
+}
+
+const SLICES_OPTIONS = {
+  ...MAP_OPTIONS,
+  at: { check: (name, at: Vector) => Array.from(readNumbers(name, at)) },
+} satisfies OptionTable<SlicesOptions>;
+
+/** The options of {@link plotMontage}. */
+export interface MontageOptions extends MapOptions {
+  /** The grid's axis to cut across: by default the most upright. */
+  axis?: 0 | 1 | 2;
+  /** How many slices to spread over the mask, 24 by default, or a list of their indices. */
+  slices?: number | Vector;
+}
+
+const MONTAGE_OPTIONS = {
+  ...MAP_OPTIONS,
+  axis: { check: oneOf(0, 1, 2) },
+  slices: {
+    check(name, given: number | Vector) {
+      const limits = { min: 1, max: MAX_SLICES };
+      if (typeof given === "number") return checkInteger(name, given, limits);
+      const indices = Array.from(readNumbers(name, given));
+      checkInteger(`the number of ${name}`, indices.length, limits);
+      return indices;
+    },
+    default: 24,
+  },
+} satisfies OptionTable<MontageOptions>;
+
+/** The options of {@link plotPosteriorMaps}. */
+export interface PosteriorMapsOptions extends FigureOptions {
+  /** The grid's axis to cut a volume across: by default the most upright. */
+  axis?: 0 | 1 | 2;
+  /** Its index: by default, of the value furthest from 0 in the standardised map, or else the mean. */
+  slice?: number;
+}
+
+const POSTERIOR_MAPS_OPTIONS = {
+  ...FIGURE_OPTIONS,
+  axis: MONTAGE_OPTIONS.axis,
+  slice: { check: anInteger({ min: 0 }) },
+} satisfies OptionTable<PosteriorMapsOptions>;
 
 /**
  * A flat map as one image, or a volume as three slices through one voxel. Given a coefficient's
  * maps it shows `z`, in grey where `pFwe` misses the threshold; given `lambda` or `tau`, the mean.
  *
  * @param map A value for each location inside the mask, or a fit's maps of one parameter.
- * @param options `at` is the voxel's grid indices: by default, those of the value furthest from 0.
  * @example
  * await plotSlices(fit.space, fit.maps.beta.age);
  * await plotSlices(fit.space, fit.maps.lambda.sd, { at: [45, 54, 45], label: "sd of lambda" });
@@ -45,13 +97,14 @@ const MAX_SLICES = 400;
 export async function plotSlices(
   space: Space,
   map: Vector | PosteriorMaps,
-  options: MapOptions & { at?: Vector } = {},
+  options: SlicesOptions = {},
 ): Promise<string> {
-  const figure = await startFigure(options, [...MAP_KEYS, "at"]);
-  const shown = readShown(space, map, options);
+  const settings = readOptions("options", options, SLICES_OPTIONS);
+  const figure = await startFigure(settings);
+  const shown = readShown(space, map, settings);
   const { volume } = shown;
   const at =
-    options.at === undefined ? findPeak(volume, shown.values) : readVoxel(volume, options.at);
+    settings.at === undefined ? findPeak(volume, shown.values) : readVoxel(volume, settings.at);
   const isFlat = volume.axes.some((axis) => countOf(axis) === 1);
   const slices = (isFlat ? [defaultAxis(volume)] : [0, 1, 2]).map((axis) =>
     cutSlice(volume, axis, at[axis] ?? 0),
@@ -63,21 +116,20 @@ export async function plotSlices(
 /**
  * Parallel slices of a volume in a grid. It takes the same maps as {@link plotSlices}.
  *
- * @param options `axis` is the grid's axis to cut across: by default the most upright. `slices` is
- *   how many to spread over the mask, 24 by default, or a list of their indices.
  * @example
  * await plotMontage(fit.space, fit.maps.beta.age, { threshold: 0.01, slices: 12 });
  */
 export async function plotMontage(
   space: Space,
   map: Vector | PosteriorMaps,
-  options: MapOptions & { axis?: 0 | 1 | 2; slices?: number | Vector } = {},
+  options: MontageOptions = {},
 ): Promise<string> {
-  const figure = await startFigure(options, [...MAP_KEYS, "axis", "slices"]);
-  const shown = readShown(space, map, options);
+  const settings = readOptions("options", options, MONTAGE_OPTIONS);
+  const figure = await startFigure(settings);
+  const shown = readShown(space, map, settings);
   const { volume, threshold } = shown;
-  const axis = readAxis(volume, options.axis);
-  const indices = readSlices(volume, axis, options.slices ?? USUAL_SLICES);
+  const axis = settings.axis ?? defaultAxis(volume);
+  const indices = readSlices(volume, axis, settings.slices);
   const slices = indices.map((index) => cutSlice(volume, axis, index));
   // Half as wide again as it is high, while each tile has room for its caption.
   const wanted = Math.sqrt((1.5 * slices.length * slices[0].height) / slices[0].width);
@@ -98,25 +150,24 @@ export async function plotMontage(
  * The posterior mean, sd and standardised map (mean / sd) of one parameter in a row, each with its
  * colour bar. `lambda` and `tau` have no standardised map.
  *
- * @param options For a volume, `axis` as in {@link plotMontage}, and the index of the `slice`: by
- *   default that of the value furthest from 0 in the standardised map, or else in the mean.
  * @example
  * await plotPosteriorMaps(fit.space, fit.maps.beta.age);
  */
 export async function plotPosteriorMaps(
   space: Space,
   maps: PosteriorMaps,
-  options: FigureOptions & { axis?: 0 | 1 | 2; slice?: number } = {},
+  options: PosteriorMapsOptions = {},
 ): Promise<string> {
-  const figure = await startFigure(options, ["axis", "slice"]);
+  const settings = readOptions("options", options, POSTERIOR_MAPS_OPTIONS);
+  const figure = await startFigure(settings);
   const volume = describeVolume(readLattice(space));
   const { standardized } = checkMaps(maps);
   const read = (key: string, map: Vector): Float64Array =>
     readMap(`maps.${key}`, map, volume.space);
   const [mean, sd] = [read("mean", maps.mean), read("sd", maps.sd)];
   const ratio = standardized && read("standardized", standardized);
-  const axis = readAxis(volume, options.axis);
-  const { slice: index = findPeak(volume, ratio ?? mean)[axis] } = options;
+  const axis = settings.axis ?? defaultAxis(volume);
+  const { slice: index = findPeak(volume, ratio ?? mean)[axis] } = settings;
   const slice = cutSlice(volume, axis, checkIndex("slice", index, volume, axis));
 
   const layers = [colorMap(figure, volume.space, mean, {}), colorMap(figure, volume.space, sd, {})];
@@ -147,10 +198,14 @@ interface Shown {
   volume: Volume;
   values: Float64Array;
   threshold?: Threshold;
-  coloring: MapOptions;
+  coloring: Coloring;
 }
 
-function readShown(space: Space, map: Vector | PosteriorMaps, options: MapOptions): Shown {
+function readShown(
+  space: Space,
+  map: Vector | PosteriorMaps,
+  options: Settings<typeof MAP_OPTIONS>,
+): Shown {
   const lattice = readLattice(space);
   const maps = isOneMap(map) ? undefined : checkMaps(map);
   const z = maps && isTested(maps) ? maps.z : undefined;
@@ -194,31 +249,23 @@ function findPeak(volume: Volume, values: Float64Array): number[] {
   return indicesOf(volume, volume.space.cells[peak]);
 }
 
-function readAxis(volume: Volume, axis = defaultAxis(volume)): number {
-  return checkChoice("axis", axis, [0, 1, 2]);
-}
-
 function checkIndex(name: string, index: number, { space }: Volume, axis: number): number {
   return checkInteger(name, index, { min: 0, below: space.shape[axis] ?? 1 });
 }
 
-function readVoxel(volume: Volume, given: Vector): number[] {
-  const at = Array.from(readNumbers("at", given));
+function readVoxel(volume: Volume, at: number[]): number[] {
   const { length } = volume.space.shape;
   if (at.length !== length)
     throw new InputError(`at needs ${length} indices, but has ${at.length}`);
   return at.map((index, axis) => checkIndex(`at[${axis}]`, index, volume, axis));
 }
 
-function readSlices(volume: Volume, axis: number, given: number | Vector): number[] {
-  const limits = { min: 1, max: MAX_SLICES };
+function readSlices(volume: Volume, axis: number, given: number | number[]): number[] {
   if (typeof given !== "number") {
-    const indices = Array.from(readNumbers("slices", given));
-    checkInteger("the number of slices", indices.length, limits);
-    return indices.map((index, i) => checkIndex(`slices[${i}]`, index, volume, axis));
+    return given.map((index, i) => checkIndex(`slices[${i}]`, index, volume, axis));
   }
   const depth = countOf(volume.axes[axis]);
-  const length = Math.min(depth, checkInteger("slices", given, limits));
+  const length = Math.min(depth, given);
   const { first } = volume.axes[axis];
   return Array.from({ length }, (_, i) => first + Math.floor(((i + 0.5) * depth) / length));
 }

@@ -1,4 +1,4 @@
-import { InputError, show } from "../../input/errors";
+import { InputError, show } from "../input/errors";
 
 /** Deflate spends at least 2 bits on a run of 258 bytes. */
 const MAX_DEFLATE_RATIO = 1032;
@@ -24,7 +24,7 @@ function isBytes(value: unknown): value is Bytes {
 }
 
 /** A view of exactly the caller's bytes, which may be a slice of a larger buffer. */
-export function viewBytes(name: string, value: unknown): Uint8Array {
+export function viewBytes(name: string, value: Bytes): Uint8Array {
   if (!isBytes(value)) {
     throw new InputError(
       `${name} must be a file's content, as a Uint8Array or an ArrayBuffer, but is ${show(value)}`,

@@ -17,7 +17,7 @@ export interface Spelling {
 }
 
 /** Reads cells as text or numbers. The whole file decides a decimal mark, whatever rows are read. */
-export class Values {
+export class CellReader {
   private readonly columnMarks = new Map<number, DecimalMark | undefined>();
   private readonly numericColumns = new Map<number, boolean>();
   private tableMarks: Set<DecimalMark | undefined> | undefined;
