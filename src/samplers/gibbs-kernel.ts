@@ -26,7 +26,8 @@ export class GibbsKernel implements Kernel {
       const block = new SampledBlock(placed.sampler, placed.indices, context, gradient, build);
       this.sampled.push(block);
       for (const key of placed.singleSite ? [] : Object.keys(block.kernel.stats)) {
-        this.sources.push({ name: `${placed.name}.${key}`, block, key });
+        // A block's log density is out of date as soon as the next block moves.
+        if (key !== "logDensity") this.sources.push({ name: `${placed.name}.${key}`, block, key });
       }
       return block;
     });

@@ -28,7 +28,7 @@ interface SliceState extends KernelState {
 
 /** A sweep of slice updates: one along each axis, or along each of as many learnt directions. */
 export class SliceKernel implements Kernel {
-  readonly stats = { evaluations: 0 };
+  readonly stats = { evaluations: 0, logDensity: NaN };
   private adapting = true;
   private widthUpdates = 0;
   private widths: Float64Array;
@@ -73,6 +73,7 @@ export class SliceKernel implements Kernel {
       const ratio = Math.max((WIDTH_PER_JUMP * Math.abs(jump)) / widths[i], MIN_JUMP);
       widths[i] = Math.max(widths[i] * ratio ** rate, MIN_WIDTH);
     }
+    this.stats.logDensity = this.logDensity;
     if (this.adapting) this.learnDirections();
   }
 

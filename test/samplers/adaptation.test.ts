@@ -89,7 +89,7 @@ describe.each([nuts, hmc])("%p", (make) => {
   test("reports an energy whose mean is the dimension", async () => {
     const { stats } = await fitOf(target, { sampler: make(), warmup: 200 });
     expect(Object.keys(stats).sort().join()).toBe(
-      "acceptance,divergent,energy,leapfrogs,saturated,stepSize,treeDepth",
+      "acceptance,divergent,energy,leapfrogs,logDensity,saturated,stepSize,treeDepth",
     );
     expect(Math.abs(meanOf(stats.energy) - 6)).toBeLessThan(0.3);
   });

@@ -67,6 +67,7 @@ test("blocks may go by name, and report their statistics", async () => {
   expect(Object.keys(fit.stats)).toEqual(
     expect.arrayContaining(["divergent", "blocks[0].evaluations", "blocks[1].stepSize"]),
   );
+  expect(Object.keys(fit.stats).filter((key) => key.endsWith(".logDensity"))).toEqual([]);
 });
 
 test("divergences within a block reach the warnings", async () => {

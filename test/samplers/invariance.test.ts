@@ -1,7 +1,7 @@
 // One step from an exact draw must give an exact draw. The starts are independent, so the errors are
 // known, and steps are far too bold for a fault in the weights or the stopping rule to hide.
 import { createRng } from "../../src/random/rng";
-import { hmc, nuts, slice } from "../../src/samplers/index";
+import { createKernel, hmc, nuts, slice } from "../../src/samplers/index";
 import { sliceStep } from "../../src/samplers/slice-step";
 import { independentNormals, targetOf, warmedUp } from "./targets";
 
@@ -37,6 +37,16 @@ test.each([
   const z = (sum, sd) => Math.abs(sum) / sd / Math.sqrt(REPEATS);
   expect(Math.max(z(exponential, 1), z(lowerTail, 0.3), z(squares, Math.SQRT2))).toBeLessThan(4);
   expect(moved).toBeGreaterThan(REPEATS / 3);
+});
+
+test.each([nuts, hmc, slice])("%p reports the log density of each draw", (make) => {
+  const position = Float64Array.of(0.5, 1);
+  const context = { target: skewed, position, rng: createRng(1), warmup: 200 };
+  const kernel = createKernel(make(), context);
+  for (let i = 0; i < 300; i++) {
+    kernel.step();
+    expect(kernel.stats.logDensity).toBe(skewed.logDensity(position));
+  }
 });
 
 test("nuts stops just where the U-turn rule, applied to a stored orbit, says", () => {

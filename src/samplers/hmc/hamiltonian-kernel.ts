@@ -35,6 +35,7 @@ export class HamiltonianKernel implements Kernel {
     acceptance: NaN,
     energy: NaN,
     stepSize: NaN,
+    logDensity: NaN,
   };
   private readonly current: PhasePoint;
   private readonly learner: MetricLearner;
@@ -81,6 +82,7 @@ export class HamiltonianKernel implements Kernel {
     stats.acceptance = tally.acceptanceSum / tally.leapfrogs;
     stats.energy = current.energy;
     stats.stepSize = leapfrog.stepSize;
+    stats.logDensity = current.logDensity;
     if (this.adapting) this.adapt(tally.stumbled);
   }
 

@@ -20,6 +20,7 @@ export type HamiltonianStats = {
   /** The Hamiltonian at the draw. */
   energy: number;
   stepSize: number;
+  logDensity: number;
 };
 
 /** What warm-up has to say about the length of a trajectory. */
