@@ -120,13 +120,6 @@ export class Graph {
     return this.shapeOf(id).length === 0 ? this.valuesOf(id)?.[0] : undefined;
   }
 
-  /** A hash of the data and the formulas, and of no result that could vary by engine. */
-  hash(): Hasher {
-    const hasher = new Hasher();
-    for (const key of this.byKey.keys()) hasher.text(key);
-    return hasher;
-  }
-
   /** The part of the graph that `roots` need. */
   program(roots: NodeId[], inputSize: number): Program {
     const needed = new Set(roots);

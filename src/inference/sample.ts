@@ -94,7 +94,7 @@ async function sampleDefined(
   run: Run<AnyOptions>,
 ): Promise<Fit<NamedDraws> | ModelFit> {
   const { definition } = subject;
-  const { parameters, outputs, fingerprint } = definition;
+  const { parameters, outputs, fingerprints } = definition;
   const functions = subject.kind === "density" ? subject.functions : undefined;
   const { init, sampler: given = functions && !functions.gradient ? slice() : nuts() } =
     run.options;
@@ -110,7 +110,7 @@ async function sampleDefined(
     task: MODEL_TASK,
     model: { ...compiled, definition, functions, sampler, starts },
     width: countValues(recorded),
-    fingerprint,
+    fingerprint: fingerprints.data + fingerprints.declarations,
     settings: { sampler },
     secondsPerIteration:
       LEAPFROGS * (estimateSeconds(compiled.density) + SECONDS_A_COORDINATE * inputSize),

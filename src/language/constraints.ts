@@ -5,9 +5,12 @@ import type { Trace } from "./trace";
 import { addSimplex } from "./transforms";
 import { declareFlat } from "./variables";
 
+const KINDS = ["real", "positive", "bounded", "ordered", "simplex"] as const;
+
 /** Where a parameter of {@link defineDensity} lives. `Value` is `number` or `Float64Array`. */
 export interface Constraint<Value extends number | Float64Array = number | Float64Array> {
-  readonly kind: "bounds" | "ordered" | "simplex";
+  /** The function that made it, and what that was given. */
+  readonly kind: (typeof KINDS)[number];
   readonly options: { size?: number; lower?: number | Vector; upper?: number | Vector };
   /** Only for the type checker: what `logDensity` receives. */
   readonly value?: Value;
@@ -23,7 +26,7 @@ export function real(options?: { size?: undefined }): Constraint<number>;
 export function real(options: { size: number }): Constraint<Float64Array>;
 export function real(options: { size?: number } = {}): Constraint {
   readSize("real", options);
-  return { kind: "bounds", options: { ...options } };
+  return { kind: "real", options: { ...options } };
 }
 
 /** A number above 0, or with `size` a vector of them. */
@@ -31,7 +34,7 @@ export function positive(options?: { size?: undefined }): Constraint<number>;
 export function positive(options: { size: number }): Constraint<Float64Array>;
 export function positive(options: { size?: number } = {}): Constraint {
   readSize("positive", options);
-  return { kind: "bounds", options: { ...options, lower: 0 } };
+  return { kind: "positive", options: { ...options } };
 }
 
 /**
@@ -67,7 +70,7 @@ export function bounded(
     lower: copy("bounded's lower limit", lower),
     upper: copy("bounded's upper limit", upper),
   };
-  return { kind: "bounds", options: { ...options, ...limits } };
+  return { kind: "bounded", options: { ...options, ...limits } };
 }
 
 /** A vector in increasing order, between limits if they are given. */
@@ -89,14 +92,18 @@ export function simplex(options: { size: number }): Constraint<Float64Array> {
 /** Adds a caller's constraint to a trace, as a parameter without a prior. */
 export function declareConstrained(trace: Trace, name: string, constraint: Constraint): void {
   const { kind, options } = constraint ?? {};
-  if (!["bounds", "ordered", "simplex"].includes(kind)) {
+  if (!KINDS.includes(kind)) {
     throw new InputError(
       `parameters.${name} must be the result of real(), positive(), bounded(), ordered() or ` +
         `simplex(), but is ${show(constraint)}`,
     );
   }
-  if (kind === "simplex") addSimplex(trace, trace.claim(name), [options.size ?? 0]);
-  else if (declareFlat(trace, name, { ...options, ordered: kind === "ordered" }).rank === 2) {
+  const { rank } = trace.transcript.record(kind, [name, options], () => {
+    if (kind === "simplex") return addSimplex(trace, trace.claim(name), [options.size ?? 0]);
+    const limits = kind === "positive" ? { lower: 0 } : {};
+    return declareFlat(trace, name, { ...options, ...limits, ordered: kind === "ordered" });
+  });
+  if (rank === 2) {
     throw new InputError(
       `parameters.${name} must be a scalar or a vector, but its limits are a matrix`,
     );

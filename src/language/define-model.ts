@@ -71,7 +71,9 @@ function readOutputs(trace: Trace, returned: unknown): Named[] {
     );
   }
   return Object.entries(returned).map(([name, value]) => {
-    const { node, shape } = express(trace, `the output ${name}`, value);
+    const { node, shape } = trace.transcript.record("return", [name, value], () =>
+      express(trace, `the output ${name}`, value),
+    );
     return { name, node, shape };
   });
 }
@@ -135,5 +137,23 @@ function createBuilder(trace: Trace): ModelBuilder {
       return fill(express(trace, label, 1), readShape(label, checkInteger(label, size))).diagonal();
     },
   };
-  return builder as ModelBuilder;
+  return transcribe(trace, "m", builder) as ModelBuilder;
+}
+
+/** These may be callbacks of `map` or `forEach`, whose further arguments are not the user's. */
+const OF_ONE_VALUE = ["m.of", "m.addLogDensity", "m.identity"];
+
+/** A copy of a function, or of an object of them, whose calls go into the transcript. */
+function transcribe(trace: Trace, path: string, part: unknown): unknown {
+  if (typeof part === "function") {
+    const count = OF_ONE_VALUE.includes(path) ? 1 : Infinity;
+    return (...given: unknown[]) =>
+      trace.transcript.record(path, given.slice(0, count), () => part(...given));
+  }
+  return Object.fromEntries(
+    Object.entries(part as object).map(([key, item]) => [
+      key,
+      transcribe(trace, `${path}.${key}`, item),
+    ]),
+  );
 }

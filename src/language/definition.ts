@@ -1,4 +1,5 @@
 import type { GraphNode, NodeId, Shape } from "../graph/node";
+import type { Fingerprints } from "./transcript";
 
 /** A value with a name. */
 export interface Named {
@@ -46,5 +47,5 @@ export interface Definition {
   parameters: Parameter[];
   terms: Term[];
   outputs: Named[];
-  fingerprint: string;
+  fingerprints: Fingerprints;
 }

@@ -49,108 +49,108 @@ export class Expression<R extends Rank = Rank> extends Handle {
 
   /** this + other. */
   add<T extends Operand>(other: T): Combined<R, T> {
-    return this.combine("add", other);
+    return combine(this, "add", other);
   }
   /** this - other. */
   sub<T extends Operand>(other: T): Combined<R, T> {
-    return this.combine("sub", other);
+    return combine(this, "sub", other);
   }
   /** this times other, element by element. */
   mul<T extends Operand>(other: T): Combined<R, T> {
-    return this.combine("mul", other);
+    return combine(this, "mul", other);
   }
   /** this / other, element by element. */
   div<T extends Operand>(other: T): Combined<R, T> {
-    return this.combine("div", other);
+    return combine(this, "div", other);
   }
   /** This to a power, element by element. */
   pow<T extends Operand>(other: T): Combined<R, T> {
-    return this.combine("pow", other);
+    return combine(this, "pow", other);
   }
   /** The larger of the two. */
   max<T extends Operand>(other: T): Combined<R, T> {
-    return this.combine("max", other);
+    return combine(this, "max", other);
   }
   /** The smaller of the two. */
   min<T extends Operand>(other: T): Combined<R, T> {
     const { trace, node } = this;
     const { graph } = trace;
     const negated = [node, trace.lift("min's argument", other)].map((id) => graph.negate(id));
-    return this.wrap(graph.negate(shaping.combine(trace, "min", "max", negated[0], negated[1])));
+    return wrap(this, graph.negate(shaping.combine(trace, "min", "max", negated[0], negated[1])));
   }
   /** log(exp(this) + exp(other)), without overflow. */
   logAddExp<T extends Operand>(other: T): Combined<R, T> {
-    return this.combine("logAddExp", other);
+    return combine(this, "logAddExp", other);
   }
 
   /** -x. */
   neg(): Expression<R> {
-    return this.wrap(this.trace.graph.negate(this.node));
+    return wrap(this, this.trace.graph.negate(this.node));
   }
   /** |x|. */
   abs(): Expression<R> {
-    return this.map("abs");
+    return map(this, "abs");
   }
   /** x^2. */
   square(): Expression<R> {
-    return this.map("square");
+    return map(this, "square");
   }
   /** The square root. */
   sqrt(): Expression<R> {
-    return this.map("sqrt");
+    return map(this, "sqrt");
   }
   /** e^x. */
   exp(): Expression<R> {
-    return this.map("exp");
+    return map(this, "exp");
   }
   /** e^x - 1, accurate near 0. */
   expm1(): Expression<R> {
-    return this.map("expm1");
+    return map(this, "expm1");
   }
   /** The natural logarithm. */
   log(): Expression<R> {
-    return this.map("log");
+    return map(this, "log");
   }
   /** log(1 + x), accurate near 0. */
   log1p(): Expression<R> {
-    return this.map("log1p");
+    return map(this, "log1p");
   }
   /** The sine, of radians. */
   sin(): Expression<R> {
-    return this.map("sin");
+    return map(this, "sin");
   }
   /** The cosine, of radians. */
   cos(): Expression<R> {
-    return this.map("cos");
+    return map(this, "cos");
   }
   /** The hyperbolic tangent. */
   tanh(): Expression<R> {
-    return this.map("tanh");
+    return map(this, "tanh");
   }
   /** 1 / (1 + exp(-x)), the inverse of `logit`. */
   logistic(): Expression<R> {
-    return this.map("logistic");
+    return map(this, "logistic");
   }
   /** log(x / (1 - x)). */
   logit(): Expression<R> {
-    return this.wrap(this.log().sub(this.neg().log1p()).node);
+    return wrap(this, this.log().sub(this.neg().log1p()).node);
   }
   /** log(1 + exp(x)), without overflow. */
   log1pExp(): Expression<R> {
-    return this.combine("logAddExp", 0);
+    return combine(this, "logAddExp", 0);
   }
   /** log Gamma(x), for positive x. */
   logGamma(): Expression<R> {
-    return this.map("logGamma");
+    return map(this, "logGamma");
   }
   /** The cdf of the standard normal: the inverse of the probit. */
   normalCdf(): Expression<R> {
-    return this.map("normalCdf");
+    return map(this, "normalCdf");
   }
 
   /** The sum of all the elements. */
   sum(): Expression<0> {
-    return this.wrap(this.trace.graph.weightedSum([this.node]));
+    return wrap(this, this.trace.graph.weightedSum([this.node]));
   }
   /** The mean of all the elements. */
   mean(): Expression<0> {
@@ -158,12 +158,12 @@ export class Expression<R extends Rank = Rank> extends Handle {
   }
   /** The logarithm of the sum of exp(x) over all the elements, without overflow. */
   logSumExp(): Expression<0> {
-    return this.wrap(this.trace.graph.apply("logSumExp", [this.node], []));
+    return wrap(this, this.trace.graph.apply("logSumExp", [this.node], []));
   }
   /** exp(x) of a vector, scaled to sum to 1. */
   softmax(): Expression<1> {
     shaping.checkRank(this.trace, "softmax", this.node, [1]);
-    return this.wrap(this.sub(this.logSumExp()).exp().node);
+    return wrap(this, this.sub(this.logSumExp()).exp().node);
   }
   /** The running sums of a vector. */
   cumsum(): Expression<1> {
@@ -184,28 +184,28 @@ export class Expression<R extends Rank = Rank> extends Handle {
     const shape = shaping.checkRank(trace, "recurrence", node, [1]);
     const lags = trace.lift("recurrence's argument", c);
     shaping.checkRank(trace, "recurrence's argument", lags, [0, 1]);
-    return this.wrap(trace.graph.apply("recurrence", [node, lags], shape));
+    return wrap(this, trace.graph.apply("recurrence", [node, lags], shape));
   }
 
   /** An element of a vector, or a row or element of a matrix. Counts from 0, or back from -1. */
   at(index: number): Expression<R extends 2 ? 1 : 0>;
   at(row: number, column: number): Expression<0>;
   at(index: number, ...rest: number[]): Expression {
-    return this.wrap(shaping.pick(this.trace, this.node, [index, ...rest.slice(0, 1)]));
+    return wrap(this, shaping.pick(this.trace, this.node, [index, ...rest.slice(0, 1)]));
   }
   /** The elements or rows from `start` up to, but not including, `end`. */
   slice(start: number, end?: number): Expression<R> {
-    return this.wrap(shaping.slice(this.trace, this.node, start, end));
+    return wrap(this, shaping.slice(this.trace, this.node, start, end));
   }
   /** The elements or rows at some indices, counted from 0: `effect.take(group)`. */
   take(indices: Vector): Expression<R> {
-    return this.wrap(shaping.take(this.trace, this.node, indices));
+    return wrap(this, shaping.take(this.trace, this.node, indices));
   }
   /** The same elements, row after row, as a vector of some length or a [rows, columns] matrix. */
   reshape<const Size extends number | readonly [number, number]>(
     size: Size,
   ): Expression<Size extends number ? 1 : 2> {
-    return this.wrap(shaping.reshape(this.trace, this.node, size));
+    return wrap(this, shaping.reshape(this.trace, this.node, size));
   }
 
   /** The inner product of two vectors. */
@@ -213,28 +213,29 @@ export class Expression<R extends Rank = Rank> extends Handle {
     const { trace, node } = this;
     const ids = [node, trace.lift("dot's argument", other)];
     for (const id of ids) shaping.checkRank(trace, "dot", id, [1]);
-    return this.wrap(shaping.multiply(trace, "dot", ids[0], ids[1]));
+    return wrap(this, shaping.multiply(trace, "dot", ids[0], ids[1]));
   }
   /** The matrix product. A vector is a row on the left, and a column on the right. */
   matmul<T extends Operand>(other: T): Expression<ProductRank<R, RankOf<T>>> {
     const { trace, node } = this;
-    return this.wrap(
+    return wrap(
+      this,
       shaping.multiply(trace, "matmul", node, trace.lift("matmul's argument", other)),
     );
   }
   /** A matrix with its rows as columns. */
   transpose(): Expression<2> {
-    return this.wrap(shaping.transpose(this.trace, this.node));
+    return wrap(this, shaping.transpose(this.trace, this.node));
   }
   /** The diagonal of a square matrix, or the square matrix with a vector on its diagonal. */
   diagonal(): Expression<R extends 2 ? 1 : 2> {
-    return this.wrap(shaping.diagonal(this.trace, this.node));
+    return wrap(this, shaping.diagonal(this.trace, this.node));
   }
   /** The lower triangular L whose L L' is this symmetric, positive definite matrix. */
   cholesky(): Expression<2> {
     const { trace, node, shape } = this;
     const side = Int32Array.of(shaping.checkSquare(trace, "cholesky", node));
-    return this.wrap(trace.graph.apply("cholesky", [node], shape, side));
+    return wrap(this, trace.graph.apply("cholesky", [node], shape, side));
   }
 
   /** The elements of a vector or the rows of a matrix, as in `const [a, b] = beta`. */
@@ -253,19 +254,35 @@ export class Expression<R extends Rank = Rank> extends Handle {
         "Math.log(a). To compare or branch on values, use defineDensity",
     );
   }
+}
 
-  private wrap<Result extends Rank>(node: NodeId): Expression<Result> {
-    return new Expression(this.trace, node);
-  }
+// Every method is public, and so part of what a user wrote. Iterating counts as calls of `at`.
+for (const [name, { value: method }] of Object.entries(
+  Object.getOwnPropertyDescriptors(Expression.prototype as object),
+)) {
+  if (name === "constructor" || typeof method !== "function") continue;
+  Object.defineProperty(Expression.prototype, name, {
+    value(this: Expression, ...given: unknown[]): unknown {
+      return this.trace.transcript.record(name, [this, ...given], () => method.apply(this, given));
+    },
+  });
+}
 
-  private map(op: OperationName): Expression<R> {
-    return this.wrap(this.trace.graph.map(op, this.node));
-  }
+function wrap<Result extends Rank>({ trace }: Expression, node: NodeId): Expression<Result> {
+  return new Expression(trace, node);
+}
 
-  private combine<Result extends Rank>(op: OperationName, other: unknown): Expression<Result> {
-    const { trace, node } = this;
-    return this.wrap(shaping.combine(trace, op, op, node, trace.lift(`${op}'s argument`, other)));
-  }
+function map<R extends Rank>(x: Expression<R>, op: OperationName): Expression<R> {
+  return wrap(x, x.trace.graph.map(op, x.node));
+}
+
+function combine<Result extends Rank>(
+  x: Expression,
+  op: OperationName,
+  other: unknown,
+): Expression<Result> {
+  const { trace, node } = x;
+  return wrap(x, shaping.combine(trace, op, op, node, trace.lift(`${op}'s argument`, other)));
 }
 
 /** A caller's operand as an expression. */

@@ -4,6 +4,7 @@ import { InputError, listSome, show } from "../input/errors";
 import { checkSize, Graph } from "../graph/graph";
 import { describeShape, isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
 import type { Definition, Named, Parameter, Term } from "./definition";
+import { Transcript } from "./transcript";
 
 /** A node of a model that is being traced. */
 export class Handle {
@@ -18,6 +19,7 @@ export class Handle {
 /** What a model's function has declared so far. */
 export class Trace {
   readonly graph = new Graph();
+  readonly transcript = new Transcript();
   readonly parameters: Parameter[] = [];
   readonly terms: Term[] = [];
   /** The unconstrained coordinates so far. */
@@ -134,11 +136,8 @@ export class Trace {
     this.finished = true;
     const { graph, parameters, terms } = this;
     if (parameters.length === 0) throw new InputError("the model has no parameter to sample");
-    const labels = [parameters, terms, outputs].map((list) =>
-      list.map(({ name, node }) => [name, node]),
-    );
-    const fingerprint = graph.hash().text(JSON.stringify(labels)).digest();
-    return { nodes: graph.nodes.slice(), parameters, terms, outputs, fingerprint };
+    const fingerprints = this.transcript.fingerprints();
+    return { nodes: graph.nodes.slice(), parameters, terms, outputs, fingerprints };
   }
 }
 
