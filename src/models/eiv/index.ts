@@ -14,7 +14,7 @@ export {
   predictTrueValues,
   predictY,
 } from "./predict/predict";
-export { type EivReplicate, replicateEiv } from "./predict/replicate";
+export { type EivReplicate, type EivReplicateOptions, replicateEiv } from "./predict/replicate";
 export { type EivDesign, type EivSimulation, simulateEiv } from "./simulate";
 export { eivTarget, type EivTarget, type EivTargetOptions } from "./target";
 export type * from "./types";

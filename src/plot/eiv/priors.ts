@@ -10,7 +10,7 @@ import { type Chart, type Figure, startFigure } from "../figure";
 import { FIGURE_OPTIONS, type FigureOptions } from "../options";
 
 /** A prior, as far as a picture needs it. */
-interface Prior {
+interface PriorCurve {
   /** Need not integrate to 1. */
   density(x: number): number;
   /** Its central half. */
@@ -55,7 +55,7 @@ export async function plotPriors(fit: EivFit, options: FigureOptions = {}): Prom
   return figure.finish("Priors and posteriors");
 }
 
-function priorOf(name: keyof EivPriors, priors: EivPriors): Prior | undefined {
+function priorOf(name: keyof EivPriors, priors: EivPriors): PriorCurve | undefined {
   const description = priors[name];
   if (!description) return name === "sigmaX" ? shareOfNoise(priors) : undefined;
   const { pdf, cdf, quantile } = fromDescription(description);
@@ -65,7 +65,7 @@ function priorOf(name: keyof EivPriors, priors: EivPriors): Prior | undefined {
 }
 
 /** With unknown errors, sigmaX is noise cos(angle), for an angle spread evenly up to pi / 2. */
-function shareOfNoise(priors: EivPriors): Prior | undefined {
+function shareOfNoise(priors: EivPriors): PriorCurve | undefined {
   const noise = priorOf("noise", priors);
   if (!noise) return undefined;
   const cosines = Array.from({ length: 32 }, (_, j) => Math.cos(((j + 0.5) * Math.PI) / 64));
@@ -75,7 +75,12 @@ function shareOfNoise(priors: EivPriors): Prior | undefined {
   };
 }
 
-function chartOf({ Plot }: Figure, prior: Prior, posteriors: Chains[], isScale: boolean): Chart {
+function chartOf(
+  { Plot }: Figure,
+  prior: PriorCurve,
+  posteriors: Chains[],
+  isScale: boolean,
+): Chart {
   const sorted = posteriors.map(sortFinite);
   const extents = sorted.map(bulkExtent);
   // The prior's middle is in view too, as far as that leaves the posterior visible.

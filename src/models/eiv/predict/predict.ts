@@ -1,6 +1,7 @@
 import { readList, type Vector } from "../../../input/arrays";
-import { checkKeys, checkNumber } from "../../../input/check";
+import { checkKeys } from "../../../input/check";
 import { InputError, listSome, show } from "../../../input/errors";
+import { aNumber, type OptionTable, readOptions } from "../../../input/options";
 import { checkSameLength, readMeasurements } from "../data/pairs";
 import { residualVariance } from "../likelihood";
 import type { EivData, EivFit, GroupLabel } from "../types";
@@ -29,6 +30,10 @@ export interface EivPredictionOptions {
   /** What the interval holds: 0.95 by default. */
   probability?: number;
 }
+
+const PREDICTION_OPTIONS = {
+  probability: { check: aNumber({ above: 0, below: 1 }), default: 0.95 },
+} satisfies OptionTable<EivPredictionOptions>;
 
 /** Each draw gives a whole normal distribution, so more of them would change little. */
 const MAX_DRAWS = 1000;
@@ -106,9 +111,7 @@ function predict(
   options: EivPredictionOptions,
   conditional: Conditional,
 ): EivPrediction {
-  checkKeys("options", options, ["probability"]);
-  const { probability = 0.95 } = options;
-  const tail = (1 - checkNumber("probability", probability, { above: 0, below: 1 })) / 2;
+  const tail = (1 - readOptions("options", options, PREDICTION_OPTIONS).probability) / 2;
   const levels = [0.5, tail, 1 - tail];
   const results = levels.map(() => new Float64Array(count).fill(NaN));
   for (const [g, rows] of rowsByGroup(fit, group, count)) {

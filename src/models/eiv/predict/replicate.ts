@@ -1,4 +1,5 @@
-import { checkInteger, checkKeys } from "../../../input/check";
+import { checkInteger } from "../../../input/check";
+import { anInteger, type OptionTable, readOptions } from "../../../input/options";
 import { checkSeed, createRng, type Seed } from "../../../random/rng";
 import type { EivFit, GroupLabel } from "../types";
 import { checkEivFit, drawsOfGroup } from "./group-draws";
@@ -10,6 +11,19 @@ export interface EivReplicate {
   group: GroupLabel[];
 }
 
+/** The options of {@link replicateEiv}. */
+export interface EivReplicateOptions {
+  /** How many studies: 1 by default. */
+  count?: number;
+  /** The fit's by default. */
+  seed?: Seed;
+}
+
+const REPLICATE_OPTIONS = {
+  count: { check: anInteger({ min: 1 }), default: 1 },
+  seed: { check: (_, seed: Seed) => checkSeed(seed) },
+} satisfies OptionTable<EivReplicateOptions>;
+
 /** The most pairs in all replicates together: 2.4 GB. */
 const MAX_PAIRS = 1e8;
 
@@ -17,25 +31,19 @@ const MAX_PAIRS = 1e8;
  * Draws whole studies from the posterior predictive distribution, each from one posterior draw and
  * with the fitted groups' sizes. Data that look unlike their replicates do not suit the model.
  *
- * @param options `count` is 1 by default, and `seed` is the fit's.
  * @example
  * const spreads = replicateEiv(fit, { count: 200 }).map(({ y }) => Math.max(...y) - Math.min(...y));
  */
-export function replicateEiv(
-  fit: EivFit,
-  options: { count?: number; seed?: Seed } = {},
-): EivReplicate[] {
+export function replicateEiv(fit: EivFit, options: EivReplicateOptions = {}): EivReplicate[] {
   checkEivFit(fit);
-  checkKeys("options", options, ["count", "seed"]);
-  const { count = 1, seed = fit.seed } = options;
+  const { count, seed = fit.seed } = readOptions("options", options, REPLICATE_OPTIONS);
   const labels = fit.groupSummaries.flatMap(({ group, pairs }) =>
     new Array<GroupLabel>(pairs).fill(group),
   );
   checkInteger("count", count, {
-    min: 1,
     max: Math.max(1, Math.floor(MAX_PAIRS / labels.length)),
   });
-  const rng = createRng(checkSeed(seed), "replicateEiv");
+  const rng = createRng(seed, "replicateEiv");
   const total = fit.draws.slope.length * fit.draws.slope[0].length;
   const picks = Array.from({ length: count }, () => rng.integer(total));
   const replicates = picks.map(() => ({
