@@ -38,8 +38,14 @@ test("a key that only some rows have is not taken from their prototype", () => {
   expect(writeTable([{ a: 1, constructor: 2 }, { a: 3 }])).toBe("a,constructor\n1,2\n3,\n");
 });
 
+test("gives each entry of a list a column", () => {
+  expect(writeTable([{ size: 3, at: [-4, 0.5], z: 5 }])).toBe("size,at[0],at[1],z\n3,-4,0.5,5\n");
+});
+
 test("refuses what is not a table", () => {
   expect(() => writeTable([[1, 2]])).toThrow(/rows\[0\] must be an object/);
-  expect(() => writeTable([{ a: [1, 2] }])).toThrow(/rows\[0\]\["a"\] must be a number/);
+  expect(() => writeTable([{ a: { b: 1 } }])).toThrow(/rows\[0\]\["a"\] must be a number/);
+  expect(() => writeTable([{ a: [[1]] }])).toThrow(/rows\[0\]\["a\[0\]"\] must be a number/);
+  expect(() => writeTable([{ a: [1], "a[0]": 2 }])).toThrow(/two cells for "a\[0\]"/);
   expect(() => writeTable([{ a: 1 }], { sep: ";" })).toThrow(/unknown key "sep"/);
 });

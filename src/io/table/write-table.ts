@@ -18,26 +18,21 @@ const WRITE_TABLE_OPTIONS = {
 } satisfies OptionTable<WriteTableOptions>;
 
 /**
- * Writes rows as CSV, with a column for every key. Numbers keep all their digits. Text that a
- * spreadsheet would run as a formula gets an apostrophe in front, and so stays text.
+ * Writes rows as CSV, with a column for every key, or for every entry of a list. Numbers keep all
+ * their digits. Text that a spreadsheet would run as a formula gets an apostrophe in front.
  * @example
  * writeTable([{ name: "slope", mean: -0.25 }]); // "name,mean\nslope,-0.25\n"
  */
 export function writeTable(rows: Vector<object>, options: WriteTableOptions = {}): string {
   const { delimiter } = readOptions("options", options, WRITE_TABLE_OPTIONS);
-  const list = Array.from(readList("rows", rows));
+  const list = Array.from(readList("rows", rows), writeRow);
   const keys = new Set<string>();
-  list.forEach((row, i) => {
-    if (typeof row !== "object" || row === null || isList(row)) {
-      throw new InputError(`rows[${i}] must be an object of named cells, but is ${show(row)}`);
-    }
-    for (const key of Object.keys(row)) keys.add(key);
-  });
+  for (const cells of list) for (const key of cells.keys()) keys.add(key);
   if (keys.size === 0) return "";
 
   const names = [...keys];
-  const body = list.map((row, i) => {
-    const cells = names.map((name) => writeCell(row, i, name));
+  const body = list.map((row) => {
+    const cells = names.map((name) => row.get(name) ?? "");
     // Readers skip a row with nothing in it.
     return cells.some(Boolean) ? cells : cells.fill("NA");
   });
@@ -47,8 +42,24 @@ export function writeTable(rows: Vector<object>, options: WriteTableOptions = {}
   return `${Papa.unparse(lines, { delimiter, newline: "\n", quotes })}\n`;
 }
 
-function writeCell(row: object, index: number, name: string): string {
-  const value: unknown = Object.hasOwn(row, name) ? row[name as keyof object] : null;
+/** A row's cells by column. */
+function writeRow(row: object, index: number): Map<string, string> {
+  if (typeof row !== "object" || row === null || isList(row)) {
+    throw new InputError(`rows[${index}] must be an object of named cells, but is ${show(row)}`);
+  }
+  const cells = new Map<string, string>();
+  const add = (name: string, value: unknown): void => {
+    if (cells.has(name)) throw new InputError(`rows[${index}] has two cells for ${show(name)}`);
+    cells.set(name, writeCell(value, index, name));
+  };
+  for (const [key, value] of Object.entries(row)) {
+    if (isList(value)) Array.from(value).forEach((item, i) => add(`${key}[${i}]`, item));
+    else add(key, value);
+  }
+  return cells;
+}
+
+function writeCell(value: unknown, index: number, name: string): string {
   if (value === null || value === undefined) return "";
   if (typeof value === "string") return escapeFormula(value);
   if (Object.is(value, -0)) return "-0";

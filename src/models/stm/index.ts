@@ -1,3 +1,4 @@
+export * from "./clusters/index";
 export * from "./design/index";
 export * from "./effects/index";
 export type { EffectMaps } from "./effects/types";

@@ -1,0 +1,3 @@
+export { type Cluster, type ClusterOptions, findClusters } from "./find-clusters";
+export type { PValueName, TestedMaps } from "./significance";
+export type { Connectivity } from "./touching";

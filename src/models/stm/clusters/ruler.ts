@@ -1,0 +1,54 @@
+import { applyAffine, cross, dot3, type Triple } from "../../../numeric/triples";
+import { triangleNormal } from "../../../spatial/triangles";
+import type { Lattice, Mesh, Space } from "../../../spatial/space";
+
+/** Places and sizes in a space. */
+export interface Ruler {
+  /** In mm if the space has a geometry, and otherwise as indices. */
+  placeOf(location: number): number[];
+  /** The length, area or volume of some locations. Empty if the space has no geometry. */
+  measure(locations: readonly number[]): { mm?: number; mm2?: number; mm3?: number };
+}
+
+export function rulerOf(space: Space): Ruler {
+  if (space.kind === "lattice") return latticeRuler(space);
+  if (space.kind === "mesh") return meshRuler(space);
+  return { placeOf: (location) => [space.cells[location]], measure: () => ({}) };
+}
+
+function latticeRuler({ shape, cells, voxelSize, affine }: Lattice): Ruler {
+  const hasGeometry = affine !== undefined || voxelSize.some((side) => side !== 1);
+  const unit = ["mm", "mm2", "mm3"][shape.length - 1];
+  // The determinant, since a sheared voxel is smaller than the product of its sides.
+  const step = (axis: number): Triple => [affine![0][axis], affine![1][axis], affine![2][axis]];
+  const voxel =
+    affine && shape.length === 3
+      ? Math.abs(dot3(step(0), cross(step(1), step(2))))
+      : voxelSize.reduce((product, side) => product * side);
+  return {
+    placeOf(location) {
+      let stride = 1;
+      const indices = shape.map((extent) => {
+        const index = Math.floor(cells[location] / stride) % extent;
+        stride *= extent;
+        return index;
+      });
+      return affine ? applyAffine(affine, indices) : indices.map((i, axis) => i * voxelSize[axis]);
+    },
+    measure: ({ length }) => (hasGeometry ? { [unit]: length * voxel } : {}),
+  };
+}
+
+function meshRuler(space: Mesh): Ruler {
+  const { vertices, triangles, cells } = space;
+  // Each vertex has a third of each triangle that it belongs to.
+  const areas = new Float64Array(vertices.length / 3);
+  for (let corner = 0; corner < triangles.length; corner += 3) {
+    const third = Math.hypot(...triangleNormal(space, corner / 3)) / 6;
+    for (let i = 0; i < 3; i++) areas[triangles[corner + i]] += third;
+  }
+  return {
+    placeOf: (location) => [...vertices.subarray(3 * cells[location], 3 * cells[location] + 3)],
+    measure: (locations) => ({ mm2: locations.reduce((sum, i) => sum + areas[cells[i]], 0) }),
+  };
+}
