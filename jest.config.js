@@ -4,7 +4,7 @@ export default {
   maxWorkers: 2,
   testTimeout: 120_000,
   transform: {
-    "\\.ts$|nifti-reader-js.*\\.js$": [
+    "\\.ts$|stored-runs\\.mjs$|nifti-reader-js.*\\.js$": [
       "@swc/jest",
       {
         jsc: {

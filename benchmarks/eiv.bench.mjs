@@ -156,7 +156,7 @@ async function scaling() {
       pairs,
       "CPU s": round(seconds),
       "draws, MB": round(
-        result.checkpoint.chains.reduce((sum, c) => sum + c.draws.byteLength, 0) / 1e6,
+        result.draws.slope.reduce((sum, chain) => sum + chain.buffer.byteLength, 0) / 1e6,
       ),
       "peak of the process so far, MB": round(process.resourceUsage().maxRSS / 1e3),
       "slope's ESS": Math.round(smallestEss({ slope: result.draws.slope })),

@@ -1,7 +1,10 @@
 import type { Chains } from "../diagnostics/chains";
 import type { ArrayView, Vector } from "../input/arrays";
+import { type OptionTable, pickOptions } from "../input/options";
 import { checkFit } from "../run/check-fit";
+import type { Variable } from "../run/kept-draws";
 import { type Run, withRun } from "../run/run";
+import { recognizeDraw, recognizeTarget } from "../run/target-chain";
 import type { FitBase, RunOptions } from "../run/types";
 import { checkTarget } from "../samplers/guard-target";
 import type { Target } from "../samplers/kernel";
@@ -12,9 +15,9 @@ import type { Density } from "../language/define-density";
 import type { Model } from "../language/define-model";
 import { type NamedDraws, splitColumns } from "./draws";
 import { estimateSeconds } from "../graph/machine";
-import type { Definition } from "../language/definition";
+import type { Definition, Named } from "../language/definition";
 import { type NamedStart, readFlatStarts, readNamedStarts } from "./starts";
-import { MODEL_TASK, TARGET_TASK } from "./tasks";
+import { flatChainSpec, MODEL_TASK, modelChainSpec, TARGET_TASK } from "./tasks";
 
 /** Gradients in an iteration, and the sampler's own time for each coordinate of each: rough guesses. */
 const LEAPFROGS = 12;
@@ -59,12 +62,23 @@ export function sample(
   subject: Model | Density | Target,
   options: AnyOptions = {},
 ): Promise<Fit<unknown>> {
-  return withRun({ name: "sample", optionNames: ["sampler", "init"] }, options, (run) =>
+  return withRun({ name: "sample", optionNames: Object.keys(SAMPLE_OPTIONS) }, options, (run) =>
     isDefined(subject) ? sampleDefined(subject, run) : sampleTarget(subject, run),
   );
 }
 
-type AnyOptions = RunOptions & { sampler?: Sampler; init?: unknown };
+type AnyOptions = Omit<SampleOptions, "init"> & { init?: unknown };
+
+/** The sampler's default and the check of `init` depend on what is sampled. */
+const SAMPLE_OPTIONS = {
+  sampler: { check: (name: string, sampler: Sampler) => readSampler(name, sampler) },
+  init: { check: (_: string, init: unknown) => init },
+} satisfies OptionTable<Omit<AnyOptions, keyof RunOptions>>;
+
+/** Makes the function that reads what shapes the chains. */
+function settingsOver(fallback: Sampler): (options: AnyOptions) => { sampler: Sampler } {
+  return (options) => ({ sampler: pickOptions(options, SAMPLE_OPTIONS).sampler ?? fallback });
+}
 
 function isDefined(subject: Model | Density | Target): subject is Model | Density {
   const { kind, definition } = (subject ?? {}) as Partial<Model | Density>;
@@ -73,15 +87,16 @@ function isDefined(subject: Model | Density | Target): subject is Model | Densit
 
 async function sampleTarget(target: Target, run: Run<AnyOptions>): Promise<Fit<{ x: Chains[] }>> {
   const { dimension } = checkTarget("target", target);
-  const { init, sampler: given = defaultSampler(target) } = run.options;
-  const sampler = readSampler("sampler", given);
+  const settings = settingsOver(defaultSampler(target));
+  const { sampler } = settings(run.options);
+  const starts = readFlatStarts(run.options.init, dimension, run.settings.chainNumbers);
   const { column, base } = await run.chains({
     task: TARGET_TASK,
-    model: { target, sampler, starts: readFlatStarts(init, dimension, run.settings.chainNumbers) },
-    width: dimension,
-    // A function cannot be hashed. A resumed chain compares its log density instead.
-    fingerprint: `a target of dimension ${dimension}`,
-    settings: { sampler },
+    model: { target, sampler, starts },
+    variables: [{ name: "x", size: dimension }],
+    fingerprints: { declarations: `a target of dimension ${dimension}` },
+    recognize: (_, position) => recognizeTarget(flatChainSpec(target, sampler), position),
+    settings,
     secondsPerIteration: 0,
   });
   const draws = { x: Array.from({ length: dimension }, (_, i) => column(i)) };
@@ -96,22 +111,29 @@ async function sampleDefined(
   const { definition } = subject;
   const { parameters, outputs, fingerprints } = definition;
   const functions = subject.kind === "density" ? subject.functions : undefined;
-  const { init, sampler: given = functions && !functions.gradient ? slice() : nuts() } =
-    run.options;
-  const sampler = readSampler("sampler", given);
-  const starts = readNamedStarts(init, definition, run.settings.chainNumbers);
+  const settings = settingsOver(functions && !functions.gradient ? slice() : nuts());
+  const { sampler } = settings(run.options);
+  const starts = readNamedStarts(run.options.init, definition, run.settings.chainNumbers);
   // An output that is a parameter, or another output, shares its columns.
   const recorded = [
     ...new Map([...parameters, ...outputs].map((named) => [named.node, named])).values(),
   ];
   const compiled = compile(definition, recorded, functions !== undefined);
   const { inputSize } = compiled.density;
+  const plan = { ...compiled, definition, functions, sampler, starts };
   const { column, base } = await run.chains({
     task: MODEL_TASK,
-    model: { ...compiled, definition, functions, sampler, starts },
-    width: countValues(recorded),
-    fingerprint: fingerprints.data + fingerprints.declarations,
-    settings: { sampler },
+    model: plan,
+    variables: nameVariables(definition, recorded),
+    fingerprints,
+    recognize(stored, position, lastDraw) {
+      const hasFingerprints = stored.fingerprints.declarations !== undefined;
+      if (hasFingerprints && !functions) return;
+      const spec = modelChainSpec(plan);
+      recognizeTarget(spec, position);
+      if (!hasFingerprints && lastDraw) recognizeDraw(spec, position, lastDraw);
+    },
+    settings,
     secondsPerIteration:
       LEAPFROGS * (estimateSeconds(compiled.density) + SECONDS_A_COORDINATE * inputSize),
   });
@@ -139,6 +161,17 @@ async function sampleDefined(
   if (!functions) return { draws, parameters: collect(parameters), ...base };
   for (const warning of checkEdges(definition, column)) run.warn(warning);
   return { draws, ...base };
+}
+
+/** What each recorded value is stored as. Outputs are marked, as one may share a parameter's name. */
+function nameVariables({ parameters, outputs }: Definition, recorded: Named[]): Variable[] {
+  const names = new Map<number, string[]>(recorded.map(({ node }) => [node, []]));
+  for (const { name, node } of parameters) names.get(node)!.push(`parameters.${name}`);
+  for (const { name, node } of outputs) names.get(node)!.push(`draws.${name}`);
+  return recorded.map((named) => {
+    const [name, ...aliases] = names.get(named.node)!;
+    return { name, size: countValues([named]), aliases };
+  });
 }
 
 /** Tells whether an element, such as "theta[2]", is of an output that is not a parameter. */

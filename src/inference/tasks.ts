@@ -1,5 +1,5 @@
 import { chainTask } from "../run/chain";
-import { createTargetChain } from "../run/target-chain";
+import { createTargetChain, type TargetChainSpec } from "../run/target-chain";
 import type { Task } from "../run/task";
 import { FARTHEST, improperError } from "../samplers/checks/proper";
 import type { Target } from "../samplers/kernel";
@@ -21,19 +21,19 @@ interface Chained {
   starts: Starts;
 }
 
-/** Runs a chain of a caller's flat target. */
-export const TARGET_TASK = /* @__PURE__ */ chainTask<Chained & { target: Target }>(
-  "target chain",
-  ({ target, sampler, starts }, context) => {
-    const init = startOf(starts, context.chain);
-    return createTargetChain({ target, sampler, init, record: (x, row) => row.set(x) }, context);
-  },
-);
+/** What a chain of a model, or with `functions` of a density, is built from. */
+export interface ModelPlan extends Chained, Compiled {
+  definition: Definition;
+  functions?: DensityFunctions;
+}
 
-/** Runs a chain of a model, or with `functions` of a density. A draw starts with the parameters. */
-export const MODEL_TASK = /* @__PURE__ */ chainTask<
-  Chained & Compiled & { definition: Definition; functions?: DensityFunctions }
->("model chain", ({ definition, density, report, functions, sampler, starts }, context) => {
+export function flatChainSpec(target: Target, sampler: Sampler): TargetChainSpec {
+  return { target, sampler, record: (x, row) => row.set(x) };
+}
+
+/** A draw starts with the parameters. */
+export function modelChainSpec(plan: ModelPlan): TargetChainSpec {
+  const { definition, density, report, functions, sampler } = plan;
   const target = functions ? densityTarget(definition, density, functions) : programTarget(density);
   const reporter = new Machine(report);
   const describe = (position: Float64Array): string => describePosition(definition, position);
@@ -47,18 +47,32 @@ export const MODEL_TASK = /* @__PURE__ */ chainTask<
         throw improperError(`a chain has drifted to ${describe(position)}`);
     }
   };
-  return createTargetChain(
-    {
-      target: { ...target, ...nameCoordinates(definition) },
-      sampler,
-      init: startOf(starts, context.chain),
-      record,
-      describe,
-      checkGradient: functions !== undefined,
-    },
+  return {
+    target: { ...target, ...nameCoordinates(definition) },
+    sampler,
+    record,
+    describe,
+    checkGradient: functions !== undefined,
+  };
+}
+
+/** Runs a chain of a caller's flat target. */
+export const TARGET_TASK = /* @__PURE__ */ chainTask<Chained & { target: Target }>(
+  "target chain",
+  ({ target, sampler, starts }, context) =>
+    createTargetChain(
+      { ...flatChainSpec(target, sampler), init: startOf(starts, context.chain) },
+      context,
+    ),
+);
+
+/** Runs a chain of a model or a density. */
+export const MODEL_TASK = /* @__PURE__ */ chainTask<ModelPlan>("model chain", (plan, context) =>
+  createTargetChain(
+    { ...modelChainSpec(plan), init: startOf(plan.starts, context.chain) },
     context,
-  );
-});
+  ),
+);
 
 /** What workers can do for this folder. */
 export const INFERENCE_TASKS: readonly Task<never, unknown>[] = [MODEL_TASK];

@@ -1,3 +1,6 @@
+import { type ArrayView, flattenView, isArrayView } from "./arrays";
+import { isList } from "./check";
+
 /** Whether an object came from a literal, in this realm or another, and not from a class. */
 export function isLiteral(value: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(value);
@@ -15,20 +18,28 @@ export function isPlain(value: unknown, seen = new Set<unknown>()): boolean {
 }
 
 /**
- * A copy of an option with each distribution reduced to its `{ family, parameters }`, and each
- * function, or object of a class, replaced by what `standIn` returns.
+ * A copy of an option with each distribution reduced to its `{ family, parameters }`, each view to
+ * its own elements, and each function, or object of a class, replaced by what `standIn` returns.
  */
 export function toPlain(value: unknown, standIn: () => unknown): unknown {
   if (typeof value === "function") return standIn();
   if (typeof value !== "object" || value === null) return value;
   if (ArrayBuffer.isView(value)) return Array.from(value as Float64Array);
   if (Array.isArray(value)) return value.map((item) => toPlain(item, standIn));
+  if (isArrayView(value) && isList(value.data)) return packView(value);
   if ("family" in value && "parameters" in value) {
     return { family: value.family, parameters: toPlain(value.parameters, standIn) };
   }
   if (!isLiteral(value)) return standIn();
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);
   return Object.fromEntries(entries.map(([key, item]) => [key, toPlain(item, standIn)]));
+}
+
+function packView(view: ArrayView): ArrayView {
+  const data = Array.from(flattenView("an option's ndarray", view));
+  const shape = Array.from(view.shape);
+  const stride = shape.map((_, axis) => shape.slice(0, axis).reduce((size, n) => size * n, 1));
+  return { data, shape, stride, offset: 0 };
 }
 
 /** Whether two results of `toPlain` are equal, whatever the order of their keys. */

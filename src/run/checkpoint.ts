@@ -1,37 +1,77 @@
 import { InputError, show } from "../input/errors";
-import { isSame } from "../input/plain";
-import type { Checkpoint } from "./types";
+import type { RngState, Seed } from "../random/rng";
+import type { KernelState } from "../samplers/kernel";
+
+/** The largest file that Node's `readFile` opens, and so the largest that `saveFit` makes. */
+export const MAX_SAVED_BYTES = 2 ** 31 - 1;
+
+/** Where a chain stands: named numbers and arrays, whose meaning is part of the stored format. */
+export type Position = Record<string, unknown>;
+
+/** What a chain has summed over its draws, as plain data. Part of the stored format. */
+export type Summaries = Record<string, unknown>;
+
+/** A chain between two iterations, as plain data. Everything but `tuning` lasts. */
+export interface ChainState {
+  chain: number;
+  /** Iterations done, warm-up included. */
+  iteration: number;
+  rng: RngState;
+  position: Position;
+  summaries?: Summaries;
+  /** By name, the kept draws of one element after another. */
+  draws: Record<string, Float64Array>;
+  stats: Record<string, Float64Array>;
+  /** A hash of each of those. A fit's draws are views of them, which a caller may sort. */
+  digests: { draws: Record<string, string>; stats: Record<string, string> };
+  /** What the sampler has learnt, and how many steps ago it began. Only a cache. */
+  tuning?: { version: number; steps: number; state: KernelState };
+}
+
+/** How a run decides when it has drawn enough. */
+export interface EssGoal {
+  targetEss: number;
+  /** The draws that it began with, which set the default of `maxDraws`. */
+  firstDraws: number;
+  /** Only if it was given. */
+  maxDraws?: number;
+}
+
+/** All that a run needs to carry on, but for the data. Plain data; see `saveFit`. */
+export interface Checkpoint {
+  /** Which function made it. */
+  model: string;
+  /** Hashes of what the user gave, never of the library's formulas. */
+  fingerprints: { data?: string; declarations?: string };
+  /** How many corrections the library had made to this model. */
+  corrections: number;
+  /** The model's options as they were given. An absent one means its default. */
+  options: Record<string, unknown>;
+  /** Outlines of the options that hold functions, which must be given again. */
+  ownOptions: Record<string, unknown>;
+  seed: Seed;
+  warmup: number;
+  draws: number;
+  /** Present until the goal is met. */
+  goal?: EssGoal;
+  /** Present in those that `onCheckpoint` receives. */
+  checkpointSeconds?: number;
+  chainNumbers: number[];
+  /** The chains that have started. */
+  chains: ChainState[];
+}
 
 /** The checkpoint that `value` is, or holds if it is a fit. */
 export function checkpointOf(name: string, value: unknown): Checkpoint {
   const found = ((value as { checkpoint?: unknown } | null)?.checkpoint ?? value) as Checkpoint;
   const whole =
-    typeof found?.fingerprint === "string" &&
+    typeof found?.fingerprints === "object" &&
     Array.isArray(found.chainNumbers) &&
     Array.isArray(found.chains) &&
-    found.chains.every((state) => ArrayBuffer.isView(state?.draws));
+    found.chains.every((state) => ArrayBuffer.isView(state?.rng?.pending));
   if (whole) return found;
   throw new InputError(
     `${name} must be a fit or a checkpoint, but is ${show(value)}. ` +
       "Store one with saveFit and open it with loadFit; JSON does not keep typed arrays",
   );
-}
-
-/** Checks that two runs sample the same posterior in the same way. */
-export function checkSameModel(
-  name: string,
-  saved: Pick<Checkpoint, "fingerprint" | "settings">,
-  other: Pick<Checkpoint, "fingerprint" | "settings">,
-): void {
-  for (const key of Object.keys({ ...saved.settings, ...other.settings })) {
-    if (!isSame(saved.settings[key], other.settings[key])) {
-      const [was, is] = [saved, other].map((run) =>
-        JSON.stringify(run.settings[key])?.slice(0, 200),
-      );
-      throw new InputError(`${name} was made with ${key} ${was}, not ${is}`);
-    }
-  }
-  if (saved.fingerprint !== other.fingerprint) {
-    throw new InputError(`${name} was made from other data`);
-  }
 }

@@ -1,9 +1,2 @@
-export type {
-  Checkpoint,
-  FitBase,
-  Progress,
-  RunOptions,
-  StageProgress,
-  Warning,
-  WorkerLike,
-} from "./types";
+export type { Checkpoint } from "./checkpoint";
+export type { FitBase, Progress, RunOptions, StageProgress, Warning, WorkerLike } from "./types";

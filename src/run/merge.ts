@@ -1,10 +1,13 @@
 import { readList } from "../input/arrays";
 import { InputError, show } from "../input/errors";
-import { checkpointOf, checkSameModel } from "./checkpoint";
-import type { Checkpoint } from "./types";
+import { checkpointOf } from "./checkpoint";
+import type { Resumable } from "./resume";
 
-/** Joins finished runs of different chain numbers into the checkpoint of one run of them all. */
-export function mergeCheckpoints(fits: ArrayLike<unknown>): Checkpoint {
+/**
+ * Joins finished runs of different chain numbers into the checkpoint of one run of them all. The
+ * run that resumes it checks each part's options and data.
+ */
+export function mergeCheckpoints(fits: ArrayLike<unknown>): Resumable {
   const parts = Array.from(readList("fits", fits), (fit, i) => checkpointOf(`fits[${i}]`, fit));
   if (parts.length === 0) throw new InputError("fits is empty: there is nothing to merge");
   const [first] = parts;
@@ -17,7 +20,6 @@ export function mergeCheckpoints(fits: ArrayLike<unknown>): Checkpoint {
         );
       }
     }
-    checkSameModel(`unlike fits[0], fits[${i}]`, part, first);
     for (const chain of part.chainNumbers) {
       if (owners.has(chain)) {
         throw new InputError(
@@ -34,7 +36,10 @@ export function mergeCheckpoints(fits: ArrayLike<unknown>): Checkpoint {
   });
   return {
     ...first,
+    // A merge draws nothing.
+    goal: undefined,
     chainNumbers: [...owners.keys()].sort((a, b) => a - b),
     chains: parts.flatMap((part) => part.chains).sort((a, b) => a.chain - b.chain),
+    parts,
   };
 }

@@ -1,7 +1,10 @@
-import { Pool } from "./pool";
 import { toPlain } from "../input/plain";
-import { type ChainJob, type ChainResults, runChains } from "./run-chains";
-import { type ModelSpec, readRunSettings, type RunSettings } from "./settings";
+import type { Checkpoint } from "./checkpoint";
+import type { ChainJob, ChainResults } from "./job";
+import { Pool } from "./pool";
+import { CALLERS_OWN } from "./resume";
+import { runChains } from "./run-chains";
+import { type ModelSpec, readRunSettings, type RunSettings, withoutUndefined } from "./settings";
 import type { Task } from "./task";
 import type { RunOptions, Warning } from "./types";
 
@@ -31,7 +34,7 @@ export interface Run<Options> {
   /** Runs tasks on every core. The split into tasks must not depend on the number of workers. */
   each<Input, Output>(batch: Batch<Input, Output>): Promise<void>;
   /** Runs, resumes or extends the model's chains. */
-  chains<Model>(job: ChainJob<Model>): Promise<ChainResults>;
+  chains<Model>(job: ChainJob<Model, Options>): Promise<ChainResults>;
 }
 
 /** Checks the shared options, calls `fit`, and ends every worker however that turns out. */
@@ -41,9 +44,8 @@ export async function withRun<Options extends RunOptions, Fit>(
   fit: (run: Run<Options>) => Promise<Fit>,
 ): Promise<Fit> {
   const settings = readRunSettings(spec, given);
-  const defined = Object.entries(given).filter(([, value]) => value !== undefined);
-  const options = { ...settings.resume?.options, ...Object.fromEntries(defined) } as Options;
-  const { signal, onStage, onWarning = ({ message }) => console.warn(message) } = options;
+  const options = { ...settings.resume?.options, ...withoutUndefined(given) };
+  const { signal, onStage, onWarning } = settings;
   const remembered = rememberOptions(spec, options);
   const warnings: Warning[] = [];
   const warn = (warning: Warning): void => {
@@ -87,14 +89,20 @@ export async function withRun<Options extends RunOptions, Fit>(
   }
 }
 
-/** The model's own options that a checkpoint can hold: those without functions. */
-function rememberOptions(spec: ModelSpec, options: object): Record<string, unknown> {
-  const remembered: Record<string, unknown> = {};
-  for (const [name, value] of Object.entries(options)) {
+/** The model's own options as a checkpoint holds them: of those with functions, only an outline. */
+function rememberOptions(
+  spec: ModelSpec,
+  given: object,
+): Pick<Checkpoint, "options" | "ownOptions"> {
+  const [options, ownOptions]: Record<string, unknown>[] = [{}, {}];
+  for (const [name, value] of Object.entries(given)) {
     if (!spec.optionNames.includes(name)) continue;
-    let storable = true;
-    const plain = toPlain(value, () => (storable = false));
-    if (storable) remembered[name] = plain;
+    let place = options;
+    const plain = toPlain(value, () => {
+      place = ownOptions;
+      return CALLERS_OWN;
+    });
+    place[name] = plain;
   }
-  return remembered;
+  return { options, ownOptions };
 }

@@ -1,98 +1,128 @@
 import { readList } from "../input/arrays";
-import { checkFunction, checkInteger, checkKeys, checkNumber } from "../input/check";
+import { checkFunction, checkInteger, checkKeys } from "../input/check";
 import { InputError, show } from "../input/errors";
+import { anInteger, aNumber, type OptionTable, pickOptions, type Settings } from "../input/options";
 import { checkSeed, freshSeed, type Seed } from "../random/rng";
-import { checkpointOf } from "./checkpoint";
-import type { Checkpoint, RunOptions } from "./types";
-
-const CALLBACKS = ["createWorker", "onProgress", "onStage", "onWarning", "onCheckpoint"] as const;
-const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
-  "chains",
-  "warmup",
-  "draws",
-  "seed",
-  "workers",
-  "signal",
-  "chainNumbers",
-  "resume",
-  "checkpointSeconds",
-  "targetEss",
-  "maxDraws",
-  ...CALLBACKS,
-];
+import { type Checkpoint, checkpointOf, type EssGoal } from "./checkpoint";
+import type { Resumable } from "./resume";
+import type { RunOptions, Warning } from "./types";
 
 const MAX_CHAINS = 10_000;
 const MAX_ITERATIONS = 1e9;
 const MAX_WORKERS = 256;
 
+type Given<Key extends keyof RunOptions> = NonNullable<RunOptions[Key]>;
+
+/** The defaults stand under those of the model, and those under what a resumed run remembers. */
+export const RUN_OPTIONS = {
+  chains: { check: anInteger({ min: 1, max: MAX_CHAINS }) },
+  warmup: { check: anInteger({ min: 0, max: MAX_ITERATIONS }), default: 1000 },
+  draws: { check: anInteger({ min: 1, max: MAX_ITERATIONS }), default: 1000 },
+  seed: { check: (_: string, seed: Seed) => checkSeed(seed), defaultFrom: () => freshSeed() },
+  workers: { check: anInteger({ min: 0, max: MAX_WORKERS }) },
+  signal: { check: checkSignal },
+  chainNumbers: { check: checkChainNumbers },
+  resume: { check: (name: string, value: Given<"resume">): Resumable => checkpointOf(name, value) },
+  checkpointSeconds: { check: aNumber({ min: 0 }), default: 60 },
+  targetEss: { check: aNumber({ above: 0 }) },
+  maxDraws: { check: anInteger({ min: 1, max: MAX_ITERATIONS }) },
+  createWorker: { check: checkFunction<Given<"createWorker">> },
+  onProgress: { check: checkFunction<Given<"onProgress">> },
+  onStage: { check: checkFunction<Given<"onStage">> },
+  onWarning: {
+    check: checkFunction<Given<"onWarning">>,
+    default: ({ message }: Warning): void => console.warn(message),
+  },
+  onCheckpoint: { check: checkFunction<Given<"onCheckpoint">> },
+} satisfies OptionTable<RunOptions>;
+
 /** What a model tells the runner about itself. */
 export interface ModelSpec {
   /** The public function's name, for messages and checkpoints. */
   name: string;
-  /** The options that it takes beside `RunOptions`. */
+  /** The keys of its own option tables: what it takes beside `RunOptions`. */
   optionNames: readonly string[];
   defaults?: { warmup: number; draws: number };
 }
 
+type Checked = Settings<typeof RUN_OPTIONS>;
+
 /** The shared options, checked and with defaults filled in. */
-export interface RunSettings {
-  seed: Seed;
+export interface RunSettings extends Omit<Checked, "targetEss"> {
   chainNumbers: number[];
-  warmup: number;
-  draws: number;
+  goal?: EssGoal;
   maxDraws: number;
-  checkpointSeconds: number;
-  resume?: Checkpoint;
 }
 
 export function readRunSettings(spec: ModelSpec, options: RunOptions): RunSettings {
-  checkKeys(`the options object of ${spec.name}`, options, [...spec.optionNames, ...RUN_OPTIONS]);
-  for (const name of CALLBACKS) if (options[name] !== undefined) checkFunction(name, options[name]);
-  const { signal, workers, targetEss, checkpointSeconds = 60 } = options;
-  if (signal !== undefined && typeof signal?.addEventListener !== "function") {
-    throw new InputError(`signal must be an AbortSignal, but is ${show(signal)}`);
-  }
-  if (workers !== undefined) checkInteger("workers", workers, { min: 0, max: MAX_WORKERS });
-  if (targetEss !== undefined) checkNumber("targetEss", targetEss, { above: 0 });
-  else if (options.maxDraws !== undefined) throw new InputError("maxDraws needs a targetEss");
-
-  const resume = options.resume === undefined ? undefined : checkpointOf("resume", options.resume);
+  const known = [...spec.optionNames, ...Object.keys(RUN_OPTIONS)];
+  checkKeys(`the options object of ${spec.name}`, options, known);
+  const { resume } = pickOptions(options, { resume: RUN_OPTIONS.resume });
   if (resume && resume.model !== spec.name) {
     throw new InputError(`resume was made by ${resume.model}, so ${spec.name} cannot continue it`);
   }
-  const base = resume ?? spec.defaults ?? { warmup: 1000, draws: 1000 };
-  const { seed = resume?.seed ?? freshSeed(), warmup = base.warmup } = options;
-  // With a target, `draws` is only where to begin, so a resumed run may be past it.
-  let { draws = base.draws } = options;
-  checkInteger("draws", draws, { min: 1, max: MAX_ITERATIONS });
-  const { maxDraws = Math.min(20 * draws, MAX_ITERATIONS) } = options;
-  checkInteger("maxDraws", maxDraws, { min: draws, max: MAX_ITERATIONS });
-  if (resume && targetEss !== undefined) draws = Math.max(draws, resume.draws);
+  const { seed, warmup, draws, checkpointSeconds } = { ...spec.defaults, ...resume };
+  const { targetEss, ...checked } = pickOptions(
+    { seed, warmup, draws, checkpointSeconds, ...withoutUndefined(options) },
+    RUN_OPTIONS,
+  );
+  const goal = readGoal(options, checked.draws, resume?.goal);
   const settings: RunSettings = {
-    seed: checkSeed(seed),
-    chainNumbers: readChainNumbers(options, resume),
-    warmup: checkInteger("warmup", warmup, { min: 0, max: MAX_ITERATIONS }),
-    draws,
-    maxDraws,
-    checkpointSeconds: checkNumber("checkpointSeconds", checkpointSeconds, { min: 0 }),
-    resume,
+    ...checked,
+    chainNumbers: readChainNumbers(checked, resume),
+    // With a target, `draws` is only where to begin, so a resumed run may be past it.
+    draws: Math.max(checked.draws, resume && targetEss !== undefined ? resume.draws : 0),
+    goal,
+    maxDraws: goal?.maxDraws ?? Math.min(20 * (goal?.firstDraws ?? 0), MAX_ITERATIONS),
   };
   if (resume) checkContinues(settings, resume);
   return settings;
 }
 
-function readChainNumbers({ chains, chainNumbers }: RunOptions, resume?: Checkpoint): number[] {
-  if (chains !== undefined) checkInteger("chains", chains, { min: 1, max: MAX_CHAINS });
+export function withoutUndefined<Options extends object>(options: Options): Options {
+  const entries = Object.entries(options).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries) as Options;
+}
+
+/** An unmet goal is remembered, with the limit that it began with. */
+function readGoal(options: RunOptions, draws: number, earlier?: EssGoal): EssGoal | undefined {
+  const { targetEss = earlier?.targetEss, maxDraws = earlier?.maxDraws } = options;
+  if (targetEss === undefined) {
+    if (maxDraws !== undefined) throw new InputError("maxDraws needs a targetEss");
+    return undefined;
+  }
+  const firstDraws =
+    options.draws ?? (targetEss === earlier?.targetEss ? earlier.firstDraws : draws);
+  if (options.maxDraws !== undefined) checkInteger("maxDraws", maxDraws, { min: firstDraws });
+  return { targetEss, firstDraws, ...(maxDraws !== undefined && { maxDraws }) };
+}
+
+function checkSignal(name: string, signal: AbortSignal): AbortSignal {
+  if (typeof signal?.addEventListener === "function") return signal;
+  throw new InputError(`${name} must be an AbortSignal, but is ${show(signal)}`);
+}
+
+function checkChainNumbers(name: string, given: readonly number[]): number[] {
+  const numbers = Array.from(readList(name, given), (chain, i) =>
+    checkInteger(`${name}[${i}]`, chain, { min: 0, below: MAX_CHAINS }),
+  );
+  if (numbers.length === 0) throw new InputError(`${name} is empty`);
+  return numbers;
+}
+
+function readChainNumbers(
+  { chains, chainNumbers }: Pick<Checked, "chains" | "chainNumbers">,
+  resume?: Checkpoint,
+): number[] {
   if (chainNumbers === undefined) {
     if (resume && (chains ?? resume.chainNumbers.length) === resume.chainNumbers.length) {
       return [...resume.chainNumbers];
     }
     return Array.from({ length: chains ?? 4 }, (_, chain) => chain);
   }
-  const numbers = Array.from(readList("chainNumbers", chainNumbers), (chain, i) =>
-    checkInteger(`chainNumbers[${i}]`, chain, { min: 0, below: chains ?? MAX_CHAINS }),
-  ).sort((a, b) => a - b);
-  if (numbers.length === 0) throw new InputError("chainNumbers is empty");
+  const numbers = chainNumbers
+    .map((chain, i) => checkInteger(`chainNumbers[${i}]`, chain, { below: chains }))
+    .sort((a, b) => a - b);
   const repeated = numbers.find((chain, i) => chain === numbers[i + 1]);
   if (repeated !== undefined) throw new InputError(`chainNumbers lists chain ${repeated} twice`);
   return numbers;

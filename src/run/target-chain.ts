@@ -5,9 +5,10 @@ import { guardTarget } from "../samplers/guard-target";
 import type { Kernel, KernelState, Target } from "../samplers/kernel";
 import { isCustom, type Sampler } from "../samplers/sampler";
 import type { ChainContext, ModelChain } from "./chain";
+import type { Position } from "./checkpoint";
 
 /** Engines round `Math.log` and the like differently, so a checkpoint may be this far off. */
-const LOG_DENSITY_TOLERANCE = 1e-10;
+const TOLERANCE = 1e-10;
 /** The scout runs for this share of warm-up, within these counts of steps, on small targets. */
 const SCOUT_SHARE = 0.1;
 const MIN_SCOUT_STEPS = 20;
@@ -36,14 +37,15 @@ interface Walker {
   kernel: Kernel;
 }
 
-interface WalkerState {
-  position: Float64Array;
-  sampler: KernelState;
+/** The position of such a chain, and the log density by which its target is known again. */
+interface TargetPosition extends Position {
+  coordinates: Float64Array;
+  logDensity: number;
 }
 
-interface TargetChainState extends KernelState, WalkerState {
-  logDensity: number;
-  scout?: WalkerState & { stepsLeft: number };
+interface TargetTuning extends KernelState {
+  sampler: KernelState;
+  scout?: { position: Float64Array; sampler: KernelState; stepsLeft: number };
 }
 
 /**
@@ -56,13 +58,15 @@ interface TargetChainState extends KernelState, WalkerState {
 export function createTargetChain(spec: TargetChainSpec, context: ChainContext): ModelChain {
   const { rng, warmup } = context;
   const target = guardTarget(spec.target, spec);
-  const start = (): Walker => {
-    const position = findStart(target, spec.sampler, rng, spec.init);
+  const start = (init?: ArrayLike<number>): Walker => {
+    const position = findStart(target, spec.sampler, rng, init);
     return { position, kernel: buildKernel(spec.sampler, { target, position, rng, warmup }) };
   };
-  let chain = start();
-  let stepsLeft = scoutSteps(spec, warmup);
+  const init = (context.position as TargetPosition | undefined)?.coordinates ?? spec.init;
+  let chain = start(init);
+  let stepsLeft = scoutSteps({ ...spec, init }, warmup);
   let scout = stepsLeft > 0 ? start() : undefined;
+  const reportsDensity = Object.hasOwn(chain.kernel.stats, "logDensity");
   return {
     step() {
       chain.kernel.step();
@@ -75,44 +79,66 @@ export function createTargetChain(spec: TargetChainSpec, context: ChainContext):
     },
     endWarmup: () => chain.kernel.endWarmup(),
     get stats() {
-      return chain.kernel.stats;
+      const { kernel, position } = chain;
+      if (reportsDensity) return kernel.stats;
+      return { ...kernel.stats, logDensity: target.logDensity(position) };
     },
     record: (row) => spec.record(chain.position, row),
-    save: (): TargetChainState => ({
-      ...saveWalker(chain),
+    position: (): TargetPosition => ({
+      coordinates: chain.position.slice(),
       logDensity: target.logDensity(chain.position),
-      ...(scout && { scout: { ...saveWalker(scout), stepsLeft } }),
+    }),
+    save: (): TargetTuning => ({
+      sampler: chain.kernel.save(),
+      ...(scout && {
+        scout: { position: scout.position.slice(), sampler: scout.kernel.save(), stepsLeft },
+      }),
     }),
     restore(state) {
-      const { position: saved, logDensity: was, sampler, scout: other } = state as TargetChainState;
-      const { position, kernel } = chain;
-      if (saved.length !== position.length) {
-        throw new InputError(
-          `the run to resume has ${saved.length} coordinates, but the target has ${position.length}`,
-        );
-      }
-      position.set(saved);
-      // A function cannot be hashed, so its value is the only sign of the data that it holds.
-      const is = target.logDensity(position);
-      const allowed = LOG_DENSITY_TOLERANCE * Math.max(1, Math.abs(was));
-      if (!Object.is(is, was) && !(Math.abs(is - was) <= allowed)) {
-        throw new InputError(
-          `the run to resume was made from other data, or another model: at ` +
-            `${target.describe(position)} its log density was ${was}, and is now ${is}`,
-        );
-      }
-      kernel.restore(sampler);
-      scout = other && (scout ?? start());
-      if (!scout || !other) return;
-      scout.position.set(other.position);
-      scout.kernel.restore(other.sampler);
-      stepsLeft = other.stepsLeft;
+      const { sampler, scout: saved } = state as TargetTuning;
+      chain.kernel.restore(sampler);
+      scout = saved && start(saved.position);
+      if (!scout || !saved) return;
+      scout.kernel.restore(saved.sampler);
+      stepsLeft = saved.stepsLeft;
     },
   };
 }
 
-function saveWalker({ position, kernel }: Walker): WalkerState {
-  return { position: position.slice(), sampler: kernel.save() };
+/**
+ * Refuses a stored chain of another target. A function cannot be hashed, so its value is the only
+ * sign of the data that it holds.
+ */
+export function recognizeTarget(spec: TargetChainSpec, position: Position): void {
+  const target = guardTarget(spec.target, spec);
+  const { coordinates, logDensity: was } = position as TargetPosition;
+  if (coordinates.length !== target.dimension) {
+    throw new InputError(
+      `the run to resume was made from another model: it has ${coordinates.length} coordinates, ` +
+        `but the target has ${target.dimension}`,
+    );
+  }
+  const is = target.logDensity(coordinates.slice());
+  if (isNear(is, was)) return;
+  throw new InputError(
+    `the run to resume was made from other data, or another model: at ` +
+      `${target.describe(coordinates)} its log density was ${was}, and is now ${is}`,
+  );
+}
+
+/** Refuses a stored chain whose last draw is not what this model records at its position. */
+export function recognizeDraw(spec: TargetChainSpec, position: Position, draw: Float64Array): void {
+  const row = new Float64Array(draw.length);
+  spec.record((position as TargetPosition).coordinates, row);
+  if (row.every((value, i) => isNear(value, draw[i]))) return;
+  throw new InputError(
+    "the run to resume was made from another model, or its draws were changed: its last draw is " +
+      "not what this model gives at its position",
+  );
+}
+
+function isNear(is: number, was: number): boolean {
+  return Object.is(is, was) || Math.abs(is - was) <= TOLERANCE * Math.max(1, Math.abs(was));
 }
 
 /** A caller's start is kept, and a caller's own code, which may have effects, runs once a step. */

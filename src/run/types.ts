@@ -1,6 +1,6 @@
 import type { Chains } from "../diagnostics/chains";
 import type { Seed } from "../random/rng";
-import type { ChainState } from "./chain";
+import type { Checkpoint } from "./checkpoint";
 
 /** A reason to doubt a fit, or something that was done to the data. */
 export interface Warning {
@@ -34,24 +34,6 @@ export interface WorkerLike {
   postMessage(message: unknown): void;
   /** Ends the worker. */
   terminate(): unknown;
-}
-
-/** All that a run needs to carry on, but for the data. Plain data; see `saveFit`. */
-export interface Checkpoint {
-  /** Which function made it. */
-  model: string;
-  /** A hash of the data. */
-  fingerprint: string;
-  /** The model's settings that shape the chains, with defaults filled in. */
-  settings: Record<string, unknown>;
-  /** The model's options as they were given, but for those that hold functions. */
-  options: Record<string, unknown>;
-  seed: Seed;
-  warmup: number;
-  draws: number;
-  chainNumbers: number[];
-  /** The chains that have started. */
-  chains: ChainState[];
 }
 
 /** The options that `sample`, `fitEiv` and `fitStm` share. */
@@ -96,6 +78,6 @@ export interface FitBase {
   warnings: Warning[];
   /** The sampler's facts about each kept transition, such as `divergent` and `energy`. */
   stats: Record<string, Chains>;
-  /** What `resume` and `mergeFits` read. It shares its memory with the draws. */
+  /** What `resume` and `mergeFits` read. The draws are views of it: sort only copies of them. */
   checkpoint: Checkpoint;
 }

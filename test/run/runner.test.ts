@@ -1,47 +1,9 @@
 // The runner, on a model small enough to check by hand: a random walk that counts its steps.
 import { InputError } from "../../src/input/errors";
 import { createRng } from "../../src/random/rng";
-import { chainTask } from "../../src/run/chain";
 import { mergeCheckpoints } from "../../src/run/merge";
-import { withRun } from "../../src/run/run";
 import { loadFit, saveFit } from "../../src/store/saved";
-
-const walk = chainTask("walk", ({ memory, failAt }, { rng }) => {
-  let state = { x: 0, steps: 0, warmupSteps: -1 };
-  const stats = { size: 0, steps: 0 };
-  return {
-    stats,
-    step() {
-      if ((stats.steps = ++state.steps) === failAt) throw new RangeError("fell over");
-      stats.size = rng.normal();
-      state.x = memory * state.x + stats.size;
-    },
-    endWarmup: () => void (state.warmupSteps = state.steps),
-    record: (row) => row.set([state.x, state.warmupSteps]),
-    save: () => ({ ...state }),
-    restore: (saved) => void (state = { ...saved }),
-  };
-});
-
-function fitWalk(options = {}, fingerprint = "data") {
-  const spec = {
-    name: "fitWalk",
-    optionNames: ["memory", "failAt"],
-    defaults: { warmup: 10, draws: 20 },
-  };
-  return withRun(spec, options, async (run) => {
-    const { memory = 0.5, failAt } = run.options;
-    const { column, base } = await run.chains({
-      task: walk,
-      model: { memory, failAt },
-      width: 2,
-      fingerprint,
-      settings: { memory },
-      secondsPerIteration: 0,
-    });
-    return { ...base, draws: { x: column(0), warmupSteps: column(1) } };
-  });
-}
+import { fitWalk } from "./walk";
 
 test("warm-up ends on time, and only later draws are kept, with their statistics", async () => {
   const fit = await fitWalk({ seed: 1, chains: 2, warmup: 3, draws: 4, memory: 0 });
@@ -153,7 +115,7 @@ describe("carrying on", () => {
 
   test("other data, and a fit that went through JSON, are refused", async () => {
     const resume = await fitWalk(options);
-    await expect(fitWalk({ resume }, "other")).rejects.toThrow(/made from other data/);
+    await expect(fitWalk({ resume }, { data: "other" })).rejects.toThrow(/made from other data/);
     await expect(fitWalk({ resume: JSON.parse(JSON.stringify(resume)) })).rejects.toThrow(
       /saveFit/,
     );
@@ -162,7 +124,7 @@ describe("carrying on", () => {
 
 describe("merging", () => {
   const part = (chainNumbers, more = {}, data = "data") =>
-    fitWalk({ seed: 1, chainNumbers, ...more }, data);
+    fitWalk({ seed: 1, chainNumbers, ...more }, { data });
 
   test("parts in any order give the fit of one run", async () => {
     const resume = mergeCheckpoints([await part([3, 1]), await part([2]), await part([0])]);
@@ -181,7 +143,8 @@ describe("merging", () => {
       [await part([1], {}, "other"), /fits\[1\] was made from other data/],
       [unfinished[0], /chain 1 of fits\[1\] has not finished/],
     ]) {
-      expect(() => mergeCheckpoints([first, other])).toThrow(message);
+      const merge = async () => fitWalk({ resume: mergeCheckpoints([first, other]) });
+      await expect(merge()).rejects.toThrow(message);
     }
   });
 });
@@ -191,6 +154,9 @@ test.each([
   [{ chains: 0 }, /chains must be at least 1, but is 0/],
   [{ draws: 1.5 }, /draws must be a whole number, but is 1.5/],
   [{ draws: 1e9 }, /more than the 1000000000 numbers/],
+  // The two statistics count too.
+  [{ draws: 3e8, chains: 1 }, /more than the 1000000000 numbers/],
+  [{ draws: 2e7, onCheckpoint() {} }, /past the 2 GB that can be saved/],
   [{ warmup: -1 }, /warmup must be at least 0/],
   [{ seed: NaN }, /seed must be/],
   [{ workers: "2" }, /workers must be a whole number, but is "2"/],

@@ -18,10 +18,13 @@ const blocks = gibbs([
   { coordinates: [2], draw: (x, rng) => 0.01 * (0.0099 * x[1] + 0.141 * rng.normal()) },
 ]);
 
-function chainOf(target, sampler, warmup, more = {}) {
+function chainOf(target, sampler, warmup, more = {}, position = undefined) {
   const rng = createRng(1);
   const record = (position, row) => row.set(position);
-  const chain = createTargetChain({ target, sampler, record, ...more }, { rng, chain: 0, warmup });
+  const chain = createTargetChain(
+    { target, sampler, record, ...more },
+    { rng, chain: 0, warmup, position },
+  );
   return { rng, chain };
 }
 
@@ -31,14 +34,14 @@ test.each([
   ["hmc", hmc(), ridge, "factor"],
   ["slice, as it learns directions", slice(), ridge, '"directions":{'],
   ["gibbs", blocks, ridge, "blocks"],
-  ["a caller's own sampler", metropolis, ridge, "position"],
+  ["a caller's own sampler", metropolis, ridge, "sampler"],
 ])("a chain rebuilt at every step is the same, bit for bit: %s", (_, sampler, target, learnt) => {
   const warmup = 200;
   const unbroken = chainOf(target, sampler, warmup);
   let broken = chainOf(target, sampler, warmup);
   for (let i = 0; i < warmup + 10; i++) {
     const [state, stream] = [broken.chain.save(), broken.rng.save()];
-    broken = chainOf(target, sampler, warmup);
+    broken = chainOf(target, sampler, warmup, {}, broken.chain.position());
     broken.chain.restore(state);
     broken.rng.restore(stream);
     for (const { chain } of [unbroken, broken]) {
@@ -47,6 +50,7 @@ test.each([
     }
   }
   expect(broken.chain.save()).toEqual(unbroken.chain.save());
+  expect(broken.chain.position()).toEqual(unbroken.chain.position());
   expect(broken.chain.stats).toEqual(unbroken.chain.stats);
   expect(JSON.stringify(unbroken.chain.save())).toContain(learnt);
 });
@@ -64,6 +68,18 @@ test.each(Object.entries({ nuts: nuts(), hmc: hmc(), slice: slice(), blocks }))(
       const { draws, stats } = await fitOf(ridge, { ...options, ...from });
       expect({ draws, stats }).toEqual({ draws: whole.draws, stats: whole.stats });
     }
+  },
+);
+
+test.each(Object.entries({ nuts: nuts(), hmc: hmc(), slice: slice(), blocks, metropolis }))(
+  "stats.logDensity is the target's at each draw: %s",
+  async (_, sampler) => {
+    const { draws, stats } = await fitOf(ridge, { sampler, chains: 2, warmup: 30, draws: 20 });
+    stats.logDensity[1].forEach((value, i) => {
+      const point = Float64Array.from(draws.x, (chains) => chains[1][i]);
+      expect(value).toBeCloseTo(ridge.logDensity(point), 9);
+    });
+    expect(stats.logDensity[1]).toHaveLength(20);
   },
 );
 
@@ -108,7 +124,7 @@ test("a caller's kernel that adapts is resumed only if it can save what it learn
 test("init is copied, and only its NaN entries are drawn", () => {
   const init = Float64Array.of(7, NaN, 0.5);
   const { chain } = chainOf(ridge, nuts(), 5, { init });
-  const [first, second, third] = chain.save().position;
+  const [first, second, third] = chain.position().coordinates;
   chain.step();
   expect([first, Math.abs(second) < 2, third]).toEqual([7, true, 0.5]);
   expect([...init]).toEqual([7, NaN, 0.5]);

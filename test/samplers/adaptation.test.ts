@@ -71,7 +71,9 @@ test("the default metric is dense only where that pays, and others as asked", ()
 test("one long axis among 400 dimensions gets a low-rank metric, and short trajectories", async () => {
   const target = equicorrelated(400, 0.99);
   const fit = await fitOf(target, { chains: 1, warmup: 500, draws: 2000 });
-  expect(fit.checkpoint.chains[0].kernel.sampler.state.metric.shape.axes.length).toBeLessThan(4);
+  expect(fit.checkpoint.chains[0].tuning.state.sampler.state.metric.shape.axes.length).toBeLessThan(
+    4,
+  );
   expect(meanOf(fit.stats.leapfrogs)).toBeLessThan(32);
   expectMean(fit, (x) => x[0] ** 2, 1, 0.1);
   expectMean(fit, (x) => (x[0] - x[1]) ** 2, 0.02, 0.002);

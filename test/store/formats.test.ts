@@ -1,12 +1,27 @@
-// Files that format version 1 wrote. They must open, and carry on, in every later release.
+// Files that released formats wrote. They must open, and carry on, in every later release.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadFit, summarize } from "../../src";
+import * as ergodic from "../../src";
+import { listScalars } from "../../src/diagnostics/draw-tree";
+import { fromBytes } from "../../src/store/bytes";
+import simulated from "../fixtures/format-1/data.json";
 import { storedRuns } from "../fixtures/format-1/runs";
 import written from "../fixtures/format-1/written.json";
+import { storedRunsOf } from "../fixtures/stored-runs.mjs";
 
-const open = (file) => loadFit(readFileSync(join(__dirname, "fixtures/format-1", file)));
+const { defineModel, loadFit, mcseMean, mergeFits, quantiles, sample, saveFit } = ergodic;
+const read = (file) => readFileSync(join(__dirname, "../fixtures", file));
+const open = (file) => loadFit(read(file));
 const onWarning = () => {};
+
+const inFolder = (folder, runs) =>
+  Object.entries(runs).map(([name, run]) => [`${folder}/${name}`, run]);
+const files = [
+  ...inFolder("format-1", storedRuns),
+  ...inFolder("format-1/more", storedRunsOf(ergodic, simulated)),
+];
+/** Runs whose model a later release has corrected, and what the refusal says. */
+const CORRECTED = {};
 
 /** Every key's path, and the sum of all finite numbers: what a reader that lost something changes. */
 function inventory(value, path = "", found = { paths: new Set(), sum: 0 }) {
@@ -20,28 +35,133 @@ function inventory(value, path = "", found = { paths: new Set(), sum: 0 }) {
   return found;
 }
 
-describe.each(Object.entries(storedRuns))("%s", (name, { fit, data }) => {
-  test("the fit opens whole", () => {
-    const results = { ...open(`${name}.fit`), checkpoint: undefined };
-    const { paths, sum } = inventory(results);
-    expect([...paths]).toEqual(expect.arrayContaining(written[name].paths));
-    expect(sum).toBe(written[name].sum);
-  });
+test.each(Object.entries(written))("%s holds what version 1 wrote", (name, expected) => {
+  const { paths, sum } = inventory({ ...open(`format-1/${name}.fit`), checkpoint: undefined });
+  expect([...paths]).toEqual(expect.arrayContaining(expected.paths));
+  expect(sum).toBe(expected.sum);
+});
 
-  test("the fit extends, and keeps its draws", async () => {
-    const stored = open(`${name}.fit`);
-    const longer = await fit(data, { resume: stored, draws: 30, onWarning });
-    const first = (tree) =>
-      JSON.stringify(tree, (_, x) => (ArrayBuffer.isView(x) ? [...x].slice(0, 20) : x));
-    expect(first(longer.draws)).toBe(first(stored.draws));
+test.each(files)("%s opens whole, and can be saved again", (name) => {
+  const fit = open(`${name}.fit`);
+  const stored = fromBytes(read(`${name}.fit`), Infinity).value;
+  delete stored.checkpoint;
+  expect(fit).toMatchObject(stored);
+  for (const value of [fit, open(`${name}.checkpoint`)]) {
+    expect(loadFit(saveFit(value))).toEqual(value);
+  }
+});
+
+describe.each(files)("%s", (name, { fit, data, again }) => {
+  const resume = (kind, more) =>
+    fit(data, { resume: open(`${name}.${kind}`), onWarning, ...again, ...more });
+
+  if (CORRECTED[name]) {
+    test.each(["fit", "checkpoint"])("the %s is refused, with the reason", async (kind) => {
+      await expect(resume(kind, { draws: 30 })).rejects.toThrow(CORRECTED[name]);
+    });
+    return;
+  }
+
+  const first = (tree, chains) =>
+    listScalars("draws", tree).map((scalar) =>
+      scalar.chains.slice(0, chains).map((chain) => [...chain.subarray(0, 20)]),
+    );
+
+  test("the fit extends, and keeps its draws and statistics", async () => {
+    const [stored, longer] = [open(`${name}.fit`), await resume("fit", { draws: 30 })];
+    expect(first(longer.draws)).toEqual(first(stored.draws));
+    for (const key in stored.stats)
+      expect(first(longer.stats[key])).toEqual(first(stored.stats[key]));
     expect(longer.checkpoint.chains.map((chain) => chain.iteration)).toEqual([70, 70]);
   });
 
-  test("a checkpoint from warm-up carries on to the stored fit", async () => {
-    const resumed = await fit(data, { resume: open(`${name}.checkpoint`), onWarning });
-    const rows = summarize(resumed.draws);
-    summarize(open(`${name}.fit`).draws).forEach(({ mean }, i) => {
-      expect(Math.abs(rows[i].mean - mean)).toBeLessThanOrEqual(1e-4 * Math.abs(mean));
+  test("with no more draws it stays where it was, with the same running summaries", async () => {
+    const stored = open(`${name}.fit`);
+    const merged = await mergeFits([stored], data, { onWarning, ...again });
+    expect(merged.draws).toEqual(stored.draws);
+    expect(merged.maps?.lambda).toEqual(stored.maps?.lambda);
+  });
+
+  test("a checkpoint from warm-up carries on to the posterior of a fresh run", async () => {
+    const draws = 1500;
+    const resumed = await resume("checkpoint", { draws });
+    // Its first chain had finished.
+    expect(first(resumed.draws, 1)).toEqual(first(open(`${name}.fit`).draws, 1));
+    const { options } = resumed.checkpoint;
+    const fresh = await fit(data, { ...options, ...again, seed: 2, draws, onWarning });
+    const scalars = listScalars("draws", resumed.draws);
+    listScalars("draws", fresh.draws).forEach(({ chains }, i) => {
+      // Some have no mean, so the share below the median is compared.
+      const [median] = quantiles(chains, [0.5]);
+      const [a, b] = [chains, scalars[i].chains].map((all) =>
+        all.map((chain) => chain.map((x) => Number(x < median))),
+      );
+      const share = (all) =>
+        all.flatMap((c) => [...c]).reduce((s, x) => s + x) / all.length / draws;
+      const error = Math.hypot(mcseMean(a) || 0, mcseMean(b) || 0);
+      expect(Math.abs(share(a) - share(b))).toBeLessThanOrEqual(4.5 * error);
     });
   });
+});
+
+test.each(files.filter(([name]) => !CORRECTED[name]))(
+  "%s has positions of the form that chains have now",
+  async (name, { fit, data, again }) => {
+    const { options, chains } = open(`${name}.fit`).checkpoint;
+    const lengths = { seed: 1, chains: 1, warmup: 40, draws: 20, onWarning };
+    const [now] = (await fit(data, { ...options, ...again, ...lengths })).checkpoint.chains;
+    const form = ({ position, summaries }) => [...inventory({ position, summaries }).paths].sort();
+    expect(form(now)).toEqual(form(chains[0]));
+  },
+);
+
+describe("a model of version 1 is known by its parameters and its log density", () => {
+  const { y } = simulated.pairs;
+  const modelOf = ({ name = "mu", sd = 5, observed = y, output = (x) => x, more }) =>
+    defineModel((m) => {
+      const mu = m.normal(name, { mean: 0, sd });
+      const sigma = m.halfNormal("sigma", { sd: 2 });
+      if (more) m.normal("more", { mean: 0, sd: 1 });
+      m.normal("y", { mean: mu, sd: sigma, observed });
+      return { mu: output(mu), sigma };
+    });
+  const resume = (kind, change) =>
+    sample(modelOf(change), { resume: open(`format-1/model.${kind}`), onWarning });
+
+  test.each([
+    { sd: 5.001 },
+    { observed: y.with(3, y[3] + 1e-4) },
+    { more: true },
+    { output: (x) => x.mul(2) },
+  ])("%j is refused", async (change) => {
+    for (const kind of ["fit", "checkpoint"]) {
+      await expect(resume(kind, change)).rejects.toThrow(/another model/);
+    }
+  });
+
+  test("so is another name, where the file has names", async () => {
+    await expect(resume("fit", { name: "nu" })).rejects.toThrow(/no draws of parameters.nu/);
+  });
+
+  test("so is another formula for an output", async () => {
+    const stored = open("format-1/more/outputs.checkpoint");
+    const other = storedRunsOf(
+      {
+        ...ergodic,
+        defineModel: (build) =>
+          defineModel((m) => {
+            const outputs = build(m);
+            return { ...outputs, total: outputs.total.add(1) };
+          }),
+      },
+      simulated,
+    );
+    await expect(sample(other.outputs.data, { resume: stored })).rejects.toThrow(/its last draw/);
+  });
+});
+
+test("a caller's own sampler must be given again", async () => {
+  const { data } = storedRunsOf(ergodic, simulated).density;
+  const resume = open("format-1/more/density.fit");
+  await expect(sample(data, { resume })).rejects.toThrow(/made with sampler .*the caller's own/);
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { InputError } from "../../src/input/errors";
 import { loadFit, saveFit } from "../../src/store/saved";
 
-const checkpoint = { fingerprint: "f", chainNumbers: [], chains: [] };
+const checkpoint = { fingerprints: {}, chainNumbers: [], chains: [] };
 const holding = (value) => ({ checkpoint, value });
 
 test("any plain value comes back as it was", () => {
@@ -62,7 +62,13 @@ test("a change to any byte, and a cut at any length, is refused", () => {
     expect(() => loadFit(bytes.with(i, bytes[i] ^ (1 << (i % 8))))).toThrow(InputError);
     expect(() => loadFit(bytes.subarray(0, i))).toThrow(InputError);
   }
-  expect(() => loadFit(bytes.with(8, 2))).toThrow(/format version 2.*later release/);
+  expect(() => loadFit(bytes.with(8, 3))).toThrow(/format version 3.*later release/);
+});
+
+test("a file that readFile could not open is not made", () => {
+  // Pages that are never written to take no memory.
+  const halves = [new Uint8Array(2 ** 30), new Uint8Array(2 ** 30)];
+  expect(() => saveFit(holding(halves))).toThrow(/at most 2147483647 .* readFile/);
 });
 
 test("what cannot be stored is an error, not a loss", () => {

@@ -1,12 +1,12 @@
 import { type Run, withRun } from "../../run/run";
 import type { ModelSpec } from "../../run/settings";
-import { readSampler } from "../../samplers/sampler";
+import { readSampler, type Sampler } from "../../samplers/sampler";
 import { eivChain, warmupPace } from "./chain";
 import { checkResiduals } from "./data/residual-checks";
 import { readStudy, summarizeGroups } from "./data/study";
 import { buildModel } from "./model";
 import { MODEL_OPTIONS, readSettings } from "./options";
-import { nameColumns, rowWidth } from "./state";
+import { nameColumns, rowVariables } from "./state";
 import type { EivData, EivFit, EivOptions } from "./types";
 import { checkAgainstBounds, checkConvergence, checkPaperScale } from "./warnings";
 
@@ -31,10 +31,13 @@ export function fitEiv(data: EivData, options: EivOptions = {}): Promise<EivFit>
   return withRun(FIT_SPEC, options, (run) => fitWith(run, data));
 }
 
+function samplerOf({ sampler }: EivOptions): Sampler | undefined {
+  return sampler === undefined ? undefined : readSampler("sampler", sampler);
+}
+
 async function fitWith(run: Run<EivOptions>, data: EivData): Promise<EivFit> {
   const settings = readSettings(run.options);
-  const given = run.options.sampler;
-  const sampler = given === undefined ? undefined : readSampler("sampler", given);
+  const sampler = samplerOf(run.options);
   const study = readStudy(data, settings, run.warn);
   const { model, priors } = buildModel(study, settings);
   await run.breathe();
@@ -46,9 +49,9 @@ async function fitWith(run: Run<EivOptions>, data: EivData): Promise<EivFit> {
   const { column, base } = await run.chains({
     task: eivChain,
     model: { model, sampler },
-    width: rowWidth(groups.length),
-    fingerprint: study.fingerprint,
-    settings: { ...settings, sampler: sampler ?? "tuned" },
+    variables: rowVariables(groups.length),
+    fingerprints: { data: study.fingerprint },
+    settings: (options) => ({ ...readSettings(options), sampler: samplerOf(options) ?? "tuned" }),
     secondsPerIteration: groups.length * pace * (sampler ? GENERAL_SECONDS : TUNED_SECONDS),
   });
   const { intercept, errors, transform } = settings;

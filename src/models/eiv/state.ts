@@ -1,5 +1,6 @@
 import type { Chains } from "../../diagnostics/chains";
 import type { Rng } from "../../random/rng";
+import type { Variable } from "../../run/kept-draws";
 import { correlationOf } from "./likelihood";
 import type { EivModel, ScaleSpec } from "./model";
 import type { EivDraws } from "./types";
@@ -33,7 +34,7 @@ export function copyGroups(from: EivState, to: EivState): void {
   to.varY.set(from.varY);
 }
 
-/** A recorded row has slope, slopeSd and newSlope, and then these for one group after another. */
+/** A recorded row has slope, slopeSd and newSlope, and then each of these for every group. */
 const BY_GROUP = [
   "groupSlope",
   "sigmaX",
@@ -42,10 +43,13 @@ const BY_GROUP = [
   "correlation",
   "groupIntercept",
 ] as const;
-const SHARED = 3;
+const SHARED = ["slope", "slopeSd", "newSlope"] as const;
 
-export function rowWidth(groups: number): number {
-  return SHARED + BY_GROUP.length * groups;
+export function rowVariables(groups: number): Variable[] {
+  return [
+    ...SHARED.map((name) => ({ name, size: 1 })),
+    ...BY_GROUP.map((name) => ({ name, size: groups })),
+  ];
 }
 
 /** Writes a draw in the data's units. `rng` supplies the new slope and the groups' means. */
@@ -59,20 +63,22 @@ export function recordState(
   row[0] = unit * state.slope;
   row[1] = unit * state.slopeSd;
   row[2] = row[0] + row[1] * rng.normal();
-  for (let g = 0, at = SHARED; g < groups.length; g++) {
+  const count = groups.length;
+  for (let g = 0; g < count; g++) {
+    const at = SHARED.length + g;
     const slope = state.groupSlope[g];
     const varTrue = state.varTrue[g];
     const varX = state.varX[g];
     const varY = state.varY[g];
-    row[at++] = unit * slope;
-    row[at++] = unitX * Math.sqrt(varX);
-    row[at++] = unitY * Math.sqrt(varY);
-    row[at++] = unitX * Math.sqrt(varTrue);
-    row[at++] = correlationOf(slope, varTrue, varX, varY);
+    row[at] = unit * slope;
+    row[at + count] = unitX * Math.sqrt(varX);
+    row[at + 2 * count] = unitY * Math.sqrt(varY);
+    row[at + 3 * count] = unitX * Math.sqrt(varTrue);
+    row[at + 4 * count] = correlationOf(slope, varTrue, varX, varY);
     // The true values cancel from mean y - slope mean x, so only the errors make it uncertain.
     const { centreX, centreY, pairs } = groups[g];
     const error = intercept ? Math.sqrt((varY + slope * slope * varX) / pairs) * rng.normal() : 0;
-    row[at++] = unitY * (centreY - slope * centreX + error);
+    row[at + 5 * count] = unitY * (centreY - slope * centreX + error);
   }
 }
 
@@ -83,7 +89,7 @@ export function nameColumns<T = Chains>(
 ): { [Name in keyof EivDraws]: EivDraws[Name] extends Chains ? T : T[] } {
   const byGroup = BY_GROUP.map((name, j) => [
     name,
-    Array.from({ length: groups }, (_, g) => column(SHARED + g * BY_GROUP.length + j)),
+    Array.from({ length: groups }, (_, g) => column(SHARED.length + j * groups + g)),
   ]);
   return {
     slope: column(0),

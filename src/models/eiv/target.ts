@@ -2,13 +2,14 @@ import { readNumbers, type Vector } from "../../input/arrays";
 import { checkFunction, checkKeys, checkNumber } from "../../input/check";
 import { InputError } from "../../input/errors";
 import { createRng } from "../../random/rng";
+import { rowWidth } from "../../run/kept-draws";
 import type { Warning } from "../../run/types";
 import type { Target } from "../../samplers/kernel";
 import { readStudy } from "./data/study";
 import { buildModel } from "./model";
 import { MODEL_OPTIONS, readSettings } from "./options";
 import { startingState } from "./start";
-import { nameColumns, recordState, rowWidth } from "./state";
+import { nameColumns, recordState, rowVariables } from "./state";
 import { EivDensity } from "./density";
 import type { EivData, EivModelOptions, EivParameters, GroupLabel } from "./types";
 
@@ -68,7 +69,7 @@ export function eivTarget(data: EivData, options: EivTargetOptions = {}): EivTar
       if (values.length !== target.dimension) {
         throw new InputError(`position has ${values.length} values, not ${target.dimension}`);
       }
-      const row = new Float64Array(rowWidth(model.groups.length));
+      const row = new Float64Array(rowWidth(rowVariables(model.groups.length)));
       recordState(model, density.stateAt(values), rng, row);
       const { slope, slopeSd, groupSlope, sigmaX, sigmaY, sigmaTrue, correlation } = nameColumns(
         model.groups.length,

@@ -1,12 +1,13 @@
 import { type Run, withRun } from "../../run/run";
 import type { ModelSpec } from "../../run/settings";
 import { logRatiosOf } from "./data/locations";
-import { MODEL_OPTIONS } from "./options";
+import { MODEL_OPTIONS, readModelSettings } from "./options";
 import { OUTPUT_OPTIONS, readOutputSettings, tracedLocations } from "./output-options";
 import { fingerprintOf, prepare, readStudy } from "./prepare";
 import { assembleFit } from "./results/assemble";
 import { buildReport } from "./results/maps";
-import { traceColumn } from "./results/recorder";
+import { MOMENT_BYTES } from "./results/moments";
+import { quantityCount, rowVariables } from "./results/recorder";
 import { type ChainPlan, stmChainTask } from "./sampling/chain";
 import type { StmData, StmFit, StmOptions } from "./types";
 
@@ -54,9 +55,15 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
   const results = await run.chains({
     task: stmChainTask,
     model: plan,
-    width: traceColumn(model, traced.length, 0),
-    fingerprint: await fingerprintOf(study, run),
-    settings: { ...study.settings, sampler, contrasts, trace },
+    variables: rowVariables(model, traced.length),
+    fingerprints: { data: await fingerprintOf(study, run) },
+    settings(options) {
+      const { sampler, contrasts, trace } = readOutputSettings(options, space, design.names);
+      return { ...readModelSettings(options, space, design.names), sampler, contrasts, trace };
+    },
+    // For each location: the moments, the position, and as much again for the tuning.
+    stateBytes:
+      model.size * (MOMENT_BYTES * quantityCount(model, plan.report) + 16 * (model.p + 2)),
     secondsPerIteration:
       model.size * (2e-7 * model.p + (readsData ? 3e-8 * images.length * passes : 0)),
   });

@@ -1,4 +1,5 @@
 import type { ChainContext, ModelChain } from "../../../run/chain";
+import type { Position } from "../../../run/checkpoint";
 import type { KernelState, Stats } from "../../../samplers/kernel";
 
 interface SavedMixture extends KernelState {
@@ -23,9 +24,10 @@ export class MixtureChain implements ModelChain {
     private readonly pace: number,
     private readonly context: ChainContext,
   ) {
+    const positions = context.position?.members as Position[] | undefined;
     this.members = Array.from({ length: count }, (_, member) => {
       const warmup = Math.max(0, Math.ceil((context.warmup * pace - member) / count));
-      return create(member, { ...context, warmup });
+      return create(member, { ...context, warmup, position: positions?.[member] });
     });
     this.current = this.members[0];
   }
@@ -51,6 +53,10 @@ export class MixtureChain implements ModelChain {
 
   record(row: Float64Array): void {
     this.current.record(row);
+  }
+
+  position(): Position {
+    return { members: this.members.map((member) => member.position()) };
   }
 
   save(): SavedMixture {

@@ -1,9 +1,10 @@
 import type { ChainContext, ModelChain } from "../../../run/chain";
+import type { Position } from "../../../run/checkpoint";
 import type { KernelState } from "../../../samplers/kernel";
 import type { EivModel, ErrorForm } from "../model";
 import { Prior } from "../prior";
 import { isClear, startingState } from "../start";
-import { copyGroups, type EivState, recordState } from "../state";
+import { type EivState, recordState } from "../state";
 import { AngleMoves } from "./angle-moves";
 import { EndSwap } from "./end-swap";
 import type { GroupMoves, SamplerParts } from "./group-moves";
@@ -24,7 +25,7 @@ const ACCEPTED_PER_SWEEP = 1.2;
 const MOST_TRIES = 6;
 const LEARNING_RATE = 0.02;
 
-interface SavedChain extends KernelState, EivState {
+interface SavedChain extends KernelState {
   sweeps: number;
   learning: boolean;
   success: Float64Array;
@@ -51,13 +52,15 @@ export class TunedChain implements ModelChain {
   constructor(
     private readonly model: EivModel,
     form: ErrorForm,
-    { rng, chain }: ChainContext,
+    { rng, chain, position }: ChainContext,
   ) {
     const { groups, slopeSdPrior } = model;
     const slopePrior = new Prior(model.slopePrior, false);
     const parts = (this.parts = {
       groups,
-      state: startingState(model, form, chain, rng),
+      state: position
+        ? structuredClone(position as Position & EivState)
+        : startingState(model, form, chain, rng),
       priors: form.scales.map((scale) => new Prior(scale.prior, true)),
       law: new SlopeLaw(slopeSdPrior ? undefined : slopePrior),
       rng,
@@ -139,18 +142,18 @@ export class TunedChain implements ModelChain {
     recordState(this.model, this.parts.state, this.parts.rng, row);
   }
 
+  position(): Position {
+    return structuredClone({ ...this.parts.state });
+  }
+
   save(): SavedChain {
     const { sweeps, learning, success, hierarchy } = this;
     const widths = hierarchy && { widths: hierarchy.widths };
-    return structuredClone({ ...this.parts.state, sweeps, learning, success, ...widths });
+    return structuredClone({ sweeps, learning, success, ...widths });
   }
 
   restore(kernelState: KernelState): void {
     const saved = kernelState as SavedChain;
-    const { state } = this.parts;
-    state.slope = saved.slope;
-    state.slopeSd = saved.slopeSd;
-    copyGroups(saved, state);
     this.sweeps = saved.sweeps;
     this.learning = saved.learning;
     this.success.set(saved.success);

@@ -1,7 +1,7 @@
 import type { Chains } from "../../../diagnostics/chains";
 import { quantiles } from "../../../diagnostics/quantiles";
 import type { Run } from "../../../run/run";
-import type { ChainResults } from "../../../run/run-chains";
+import type { ChainResults } from "../../../run/job";
 import { gather } from "../data/images";
 import { computeEffects } from "../effects/effects";
 import type { EffectMaps, EffectsInput } from "../effects/types";
@@ -9,7 +9,7 @@ import { sampledPhis } from "../model";
 import type { OutputSettings } from "../output-options";
 import type { Prepared, Study } from "../prepare";
 import type { ChainPlan } from "../sampling/chain";
-import type { CoefficientMaps, PosteriorMaps, StmFit } from "../types";
+import type { CoefficientMaps, PosteriorMaps, StmFit, StmOptions } from "../types";
 import { reportConvergence } from "./convergence";
 import { posteriorMaps, spread } from "./maps";
 import type { Moments } from "./moments";
@@ -28,12 +28,12 @@ export interface Sampled {
 }
 
 /** Makes the maps, the convergence report and its warnings. */
-export async function assembleFit(sampled: Sampled, run: Run<unknown>): Promise<StmFit> {
+export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promise<StmFit> {
   const { study, output, prepared, plan, traced, results } = sampled;
   const { space, design, ids } = study;
   const { model, locations } = prepared;
   const { names } = design;
-  const moments = results.kernels.map((kernel) => kernel.moments as Moments);
+  const moments = results.summaries.map((summaries) => summaries.moments as Moments);
   const maps = await posteriorMaps(space.size, prepared, plan.report, moments, run);
   const [lambda, tau] = [maps[LAMBDA], maps[TAU]];
   const beta = maps.slice(INTERCEPT, INTERCEPT + model.p);
@@ -88,7 +88,7 @@ function joinMaps(posterior: PosteriorMaps, effect: EffectMaps): CoefficientMaps
 function drawsOf({ study, plan: { model }, traced, results }: Sampled): StmFit["draws"] {
   const { names } = study.design;
   const tracesOf = (quantity: number): Chains[] =>
-    Array.from(traced, (_, i) => results.column(traceColumn(model, i, quantity)));
+    Array.from(traced, (_, i) => results.column(traceColumn(model, traced.length, quantity) + i));
   const withPhi = sampledPhis(model).map((k) => names[k]);
   return {
     nu: byName(names, results.column),

@@ -1,6 +1,9 @@
 /** Batches merge in pairs on reaching this many, so a long run has from 4 to 7 and a part. */
 const MAX_BATCHES = 8;
 
+/** The most that a chain's moments take for each quantity. */
+export const MOMENT_BYTES = 3 * 8 + 4 * (MAX_BATCHES - 1);
+
 /** The running moments of many quantities in one chain. Plain data, and a stored format. */
 export interface Moments {
   count: number;

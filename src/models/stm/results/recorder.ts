@@ -1,3 +1,4 @@
+import type { Variable } from "../../../run/kept-draws";
 import { sampledPhis, type StmModel, type StmState } from "../model";
 import { addValues, createMoments, endDraw, type Moments } from "./moments";
 
@@ -46,7 +47,7 @@ export function toUserUnits(report: Report, quantity: number, d: number, value: 
 
 /**
  * Keeps the running moments of every location, and writes a draw's row: each nu, each sampled phi,
- * and then lambda, tau and the coefficients of each traced location.
+ * and then lambda, tau and each coefficient in turn, at all the traced locations.
  */
 export class Recorder {
   moments: Moments;
@@ -75,16 +76,29 @@ export class Recorder {
     row.set(state.nu);
     let at = model.p;
     for (const k of this.sampled) row[at++] = state.phi[k];
-    for (const d of this.traced) {
+    const { traced } = this;
+    for (let i = 0; i < traced.length; i++) {
+      const d = traced[i];
       if (d >= 0) measure(state, report, d, values);
       for (let quantity = 0; quantity < INTERCEPT + model.p; quantity++) {
-        row[at++] = d >= 0 ? toUserUnits(report, quantity, d, values[quantity]) : NaN;
+        row[at + quantity * traced.length + i] =
+          d >= 0 ? toUserUnits(report, quantity, d, values[quantity]) : NaN;
       }
     }
   }
 }
 
-/** The column of a row that holds a quantity of the i-th traced location. */
-export function traceColumn(model: StmModel, i: number, quantity: number): number {
-  return model.p + sampledPhis(model).length + i * (INTERCEPT + model.p) + quantity;
+export function rowVariables(model: StmModel, traced: number): Variable[] {
+  return [
+    { name: "nu", size: model.p },
+    { name: "phi", size: sampledPhis(model).length },
+    { name: "lambda", size: traced },
+    { name: "tau", size: traced },
+    { name: "beta", size: model.p * traced },
+  ];
+}
+
+/** The column of a row that holds a quantity of the first of the traced locations. */
+export function traceColumn(model: StmModel, traced: number, quantity: number): number {
+  return model.p + sampledPhis(model).length + quantity * traced;
 }

@@ -1,6 +1,5 @@
 import { type ChainContext, chainTask, type ModelChain } from "../../../run/chain";
 import { createTargetChain } from "../../../run/target-chain";
-import type { KernelState } from "../../../samplers/kernel";
 import type { Sampler } from "../../../samplers/sampler";
 import { createState, type StmModel } from "../model";
 import { copyMoments, type Moments } from "../results/moments";
@@ -28,47 +27,36 @@ export const stmChainTask = /* @__PURE__ */ chainTask("stm-chain", createStmChai
 
 function createStmChain(plan: ChainPlan, context: ChainContext): ModelChain {
   const recorder = new Recorder(plan.model, plan.report, plan.traced);
+  if (context.summaries) recorder.moments = copyMoments(context.summaries.moments as Moments);
   const chain =
     typeof plan.sampler === "string"
       ? sweepChain(plan, recorder, context)
       : generalChain(plan, plan.sampler, recorder, context);
-  return {
-    step: () => chain.step(),
-    endWarmup: () => chain.endWarmup(),
-    record: (row) => chain.record(row),
-    get stats() {
-      return chain.stats;
-    },
-    save: () => ({ sampler: chain.save(), moments: copyMoments(recorder.moments) }),
-    restore(saved) {
-      chain.restore(saved.sampler as KernelState);
-      recorder.moments = copyMoments(saved.moments as Moments);
-    },
-  };
+  return Object.assign(chain, { summaries: () => ({ moments: copyMoments(recorder.moments) }) });
 }
 
-function sweepChain(plan: ChainPlan, recorder: Recorder, { rng }: ChainContext): ModelChain {
+function sweepChain(
+  plan: ChainPlan,
+  recorder: Recorder,
+  { rng, position }: ChainContext,
+): ModelChain {
   const { model } = plan;
   const state = createState(model);
-  drawStart(model, state, rng);
+  const parts = Object.entries(state) as [string, Float64Array][];
+  if (position) for (const [name, values] of parts) values.set(position[name] as Float64Array);
+  else drawStart(model, state, rng);
   const sweep =
     plan.sampler === "collapsed"
       ? new CollapsedSweep(model, state, rng)
       : new SingleSiteSweep(model, state, rng);
-  const parts = Object.entries(state) as [string, Float64Array][];
   return {
     step: () => sweep.step(),
     endWarmup: () => sweep.endWarmup(),
     record: (row) => recorder.record(state, row),
     stats: sweep.stats,
-    save: () => ({
-      ...sweep.save(),
-      ...Object.fromEntries(parts.map(([name, values]) => [name, values.slice()])),
-    }),
-    restore(saved) {
-      for (const [name, values] of parts) values.set(saved[name] as Float64Array);
-      sweep.restore(saved);
-    },
+    position: () => Object.fromEntries(parts.map(([name, values]) => [name, values.slice()])),
+    save: () => sweep.save(),
+    restore: (saved) => sweep.restore(saved),
   };
 }
 
