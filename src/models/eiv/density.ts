@@ -2,7 +2,7 @@ import { logistic, logit } from "../../numeric/log-scale";
 import type { Target } from "../../samplers/kernel";
 import { logLikelihood, squaresAbout } from "./likelihood";
 import type { EivModel, ErrorForm } from "./model";
-import { Prior } from "./prior";
+import { WorkingPrior } from "./prior";
 import { type EivState, emptyState, scaleOf } from "./state";
 
 /** One parameter's map from the whole line onto the support of its prior. */
@@ -13,7 +13,7 @@ class Coordinate {
   /** The derivative of log |rate|. */
   private bend = NaN;
 
-  constructor(readonly prior: Prior) {}
+  constructor(readonly prior: WorkingPrior) {}
 
   /** Moves to `free`, and returns the log prior density there, with the Jacobian. */
   weigh(free: number): number {
@@ -69,9 +69,9 @@ export class EivDensity {
     private readonly form: ErrorForm,
   ) {
     const { groups, slopePrior, slopeSdPrior } = model;
-    this.slope = new Coordinate(new Prior(slopePrior, false));
-    this.slopeSd = slopeSdPrior && new Coordinate(new Prior(slopeSdPrior, true));
-    this.scales = form.scales.map((scale) => new Coordinate(new Prior(scale.prior, true)));
+    this.slope = new Coordinate(new WorkingPrior(slopePrior, false));
+    this.slopeSd = slopeSdPrior && new Coordinate(new WorkingPrior(slopeSdPrior, true));
+    this.scales = form.scales.map((scale) => new Coordinate(new WorkingPrior(scale.prior, true)));
     this.state = emptyState(groups.length);
     const byGroup = (name: string): string[] => groups.map((_, g) => `${name}[${g}]`);
     const shared = slopeSdPrior ? ["slope", "slopeSd", ...byGroup("z")] : ["slope"];

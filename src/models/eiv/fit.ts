@@ -12,7 +12,7 @@ import { checkAgainstBounds, checkConvergence, checkPaperScale } from "./warning
 
 export const FIT_SPEC: ModelSpec = {
   name: "fitEiv",
-  optionNames: /* @__PURE__ */ [MODEL_OPTIONS, "sampler"].flat(),
+  optionNames: /* @__PURE__ */ Object.keys(MODEL_OPTIONS).concat("sampler"),
 };
 
 /** Rough costs of an iteration for each group, which decide whether workers pay. */

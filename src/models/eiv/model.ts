@@ -1,6 +1,6 @@
 import type { DistributionDescription } from "../../distributions/distribution";
 import { InputError } from "../../input/errors";
-import type { Study } from "./data/study";
+import type { PairedStudy } from "./data/study";
 import { type GroupSums, squaresOfY } from "./likelihood";
 import type { EivSettings } from "./options";
 import type { EivFit } from "./types";
@@ -56,7 +56,7 @@ const WIDEST = 1e15;
 
 /** Builds the model. `angle` stands in for the mixture over angles that unknown errors call for. */
 export function buildModel(
-  study: Study,
+  study: PairedStudy,
   settings: EivSettings,
   angle?: number,
 ): { model: EivModel; priors: EivFit["priors"] } {
@@ -93,7 +93,7 @@ export function buildModel(
 }
 
 /** The pooled within-group sds of x and y, from the tempered sums. */
-function pooledSpreads({ lines, weights }: Study): [number, number] {
+function pooledSpreads({ lines, weights }: PairedStudy): [number, number] {
   const total = (term: (sums: GroupSums) => number): number =>
     lines.reduce((sum, line, g) => sum + weights[g] * term(line), 0);
   const n = total((sums) => sums.n);

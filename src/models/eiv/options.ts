@@ -1,34 +1,48 @@
 import { fromDescription, readDescription } from "../../distributions/from-description";
-import { checkBoolean, checkChoice, checkKeys, checkNumber } from "../../input/check";
+import type { DistributionDescription } from "../../distributions/distribution";
 import { InputError, show } from "../../input/errors";
+import {
+  aBoolean,
+  aNumber,
+  anObject,
+  oneOf,
+  type OptionTable,
+  pickOptions,
+  readOptions,
+  type Settings,
+} from "../../input/options";
 import type { EivErrors, EivModelOptions, EivPriors } from "./types";
 
-export const MODEL_OPTIONS: readonly (keyof EivModelOptions)[] = [
-  "preset",
-  "intercept",
-  "robust",
-  "errors",
-  "priors",
-  "transform",
-];
+const PRIORS = {
+  slope: { check: readDescription },
+  slopeSd: { check: readSdPrior },
+  sigmaTrue: { check: readSdPrior },
+  sigmaX: { check: readSdPrior },
+  sigmaY: { check: readSdPrior },
+  noise: { check: readSdPrior },
+} satisfies OptionTable<EivPriors>;
+
+const isDefault = ({ preset }: EivModelOptions): boolean => preset !== "paper";
+
+export const MODEL_OPTIONS = {
+  preset: { check: /* @__PURE__ */ oneOf("default", "paper"), default: "default" },
+  intercept: { check: aBoolean, defaultFrom: isDefault },
+  robust: { check: aBoolean, defaultFrom: isDefault },
+  errors: {
+    check: readErrors,
+    defaultFrom: (options) => (isDefault(options) ? "unknown" : "independent"),
+  },
+  priors: { check: /* @__PURE__ */ anObject(PRIORS), default: {} },
+  transform: { check: /* @__PURE__ */ oneOf("none", "log"), default: "none" },
+} satisfies OptionTable<EivModelOptions>;
 
 /** The model's options, checked and with defaults filled in. `priors` has only the caller's. */
-export type EivSettings = Required<EivModelOptions>;
+export type EivSettings = Settings<typeof MODEL_OPTIONS>;
 
 export function readSettings(options: EivModelOptions): EivSettings {
-  const { preset = "default", transform = "none", priors = {} } = options;
-  const isPaper = checkChoice("preset", preset, ["default", "paper"]) === "paper";
-  const { intercept = !isPaper, robust = !isPaper } = options;
-  const { errors: given = isPaper ? "independent" : "unknown" } = options;
-  const errors = readErrors(given);
-  return {
-    preset,
-    intercept: checkBoolean("intercept", intercept),
-    robust: checkBoolean("robust", robust),
-    errors,
-    priors: readPriors(priors, errors),
-    transform: checkChoice("transform", transform, ["none", "log"]),
-  };
+  const settings = pickOptions(options, MODEL_OPTIONS);
+  checkPriorsApply(settings);
+  return settings;
 }
 
 /** The ways in which a model holds its errors. */
@@ -37,25 +51,28 @@ export function kindOf(errors: EivErrors): "unknown" | "independent" | "ratio" |
   return "ratio" in errors ? "ratio" : "known";
 }
 
-function readErrors(errors: EivErrors): EivErrors {
+function readErrors(name: string, errors: EivErrors): EivErrors {
   if (errors === "unknown" || errors === "independent") return errors;
-  if (typeof errors !== "object") {
+  if (typeof errors !== "object" || errors === null) {
     throw new InputError(
-      `errors must be "unknown", "independent", { ratio } or { x, y }, but is ${show(errors)}`,
+      `${name} must be "unknown", "independent", { ratio } or { x, y }, but is ${show(errors)}`,
     );
   }
-  checkKeys("errors", errors, ["ratio", "x", "y"]);
-  const { ratio, x, y } = errors as Partial<Record<string, number>>;
+  const sd = { check: aNumber({ min: 0 }) };
+  const table = { ratio: { check: aNumber({ above: 0 }) }, x: sd, y: sd };
+  const { ratio, x, y } = readOptions(name, errors, table, `${name}.`);
   if (ratio !== undefined) {
     if ((x ?? y) !== undefined) throw new InputError("errors takes a ratio or x and y, not both");
-    return { ratio: checkNumber("errors.ratio", ratio, { above: 0 }) };
+    return { ratio };
   }
-  const known = {
-    x: checkNumber("errors.x", x, { min: 0 }),
-    y: checkNumber("errors.y", y, { min: 0 }),
-  };
   if (x === 0 && y === 0) throw new InputError("errors.x and errors.y cannot both be 0");
-  return known;
+  return { x: sd.check("errors.x", x!), y: sd.check("errors.y", y!) };
+}
+
+function readSdPrior(name: string, value: DistributionDescription): DistributionDescription {
+  const description = readDescription(name, value);
+  if (fromDescription(description).sf(0) > 0) return description;
+  throw new InputError(`${name} is for a standard deviation, but has no mass above 0`);
 }
 
 const ERROR_PRIORS = {
@@ -65,29 +82,18 @@ const ERROR_PRIORS = {
   known: [],
 };
 
-function readPriors(given: EivPriors, errors: EivErrors): EivPriors {
-  const shared = ["slope", "slopeSd", "sigmaTrue"];
-  checkKeys("priors", given, [...shared, "sigmaX", "sigmaY", "noise"]);
-  const allowed = [...shared, ...ERROR_PRIORS[kindOf(errors)]];
-  const priors: EivPriors = {};
-  for (const [name, value] of Object.entries(given)) {
-    if (value === undefined) continue;
-    if (!allowed.includes(name)) {
-      throw new InputError(
-        `priors.${name} has no place with errors: ${JSON.stringify(errors)}, which takes priors ` +
-          `for ${allowed.join(", ")}. errors: "independent" takes sigmaX and sigmaY`,
-      );
-    }
-    const description = readDescription(`priors.${name}`, value);
-    if (name !== "slope" && !(fromDescription(description).sf(0) > 0)) {
-      throw new InputError(`priors.${name} is for a standard deviation, but has no mass above 0`);
-    }
-    priors[name as keyof EivPriors] = description;
+function checkPriorsApply({ priors, errors }: EivSettings): void {
+  const allowed = ["slope", "slopeSd", "sigmaTrue", ...ERROR_PRIORS[kindOf(errors)]];
+  const misplaced = Object.keys(priors).find((name) => !allowed.includes(name));
+  if (misplaced) {
+    throw new InputError(
+      `priors.${misplaced} has no place with errors: ${JSON.stringify(errors)}, which takes priors ` +
+        `for ${allowed.join(", ")}. errors: "independent" takes sigmaX and sigmaY`,
+    );
   }
   if (kindOf(errors) === "ratio" && priors.sigmaX && priors.sigmaY) {
     throw new InputError(
       "with errors.ratio, sigmaY follows from sigmaX: give priors.sigmaX or priors.sigmaY, not both",
     );
   }
-  return priors;
 }

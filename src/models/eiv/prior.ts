@@ -4,7 +4,7 @@ import type { Rng } from "../../random/rng";
 import type { PriorSpec } from "./model";
 
 /** A prior as samplers see it: in working units, and for a standard deviation, cut at 0. */
-export class Prior {
+export class WorkingPrior {
   readonly lower: number;
   readonly upper: number;
   private readonly distribution: Distribution;

@@ -1,6 +1,7 @@
 import { readNumbers, type Vector } from "../../input/arrays";
-import { checkInteger, checkKeys, checkNumber, type Limits } from "../../input/check";
+import { checkNumber } from "../../input/check";
 import { InputError } from "../../input/errors";
+import { anInteger, aNumber, type Check, type OptionTable, readOptions } from "../../input/options";
 import { checkSeed, createRng, freshSeed, type Seed } from "../../random/rng";
 import { correlationOf } from "./likelihood";
 import type { EivParameters } from "./types";
@@ -38,20 +39,36 @@ export interface EivSimulation {
   seed: Seed;
 }
 
-const KEYS: readonly (keyof EivDesign)[] = [
-  "groups",
-  "pairs",
-  "slope",
-  "slopeSd",
-  "sigmaTrue",
-  "sigmaX",
-  "sigmaY",
-  "meanTrue",
-  "groupIntercept",
-  "seed",
-];
 const MAX_GROUPS = 1e6;
 const MAX_PAIRS = 1e8;
+
+/** The check of one number for all groups, or a list with one for each. */
+function perGroup(check: Check<number>): Check<number | Vector, number | number[]> {
+  return (name, value) =>
+    typeof value === "object"
+      ? Array.from(readNumbers(name, value), (item, g) => check(`${name}[${g}]`, item))
+      : check(name, value);
+}
+
+function countGroups({ groups, pairs }: EivDesign): number {
+  return groups ?? (typeof pairs === "object" ? readNumbers("pairs", pairs).length : 14);
+}
+
+const DESIGN = {
+  groups: { check: anInteger({ min: 1, max: MAX_GROUPS }), defaultFrom: countGroups },
+  pairs: { check: perGroup(anInteger({ min: 1 })), default: 100 },
+  slope: { check: aNumber(), default: 1 },
+  slopeSd: {
+    check: aNumber({ min: 0 }),
+    defaultFrom: (given) => (countGroups(given) > 1 ? 0.1 : 0),
+  },
+  sigmaTrue: { check: perGroup(aNumber({ above: 0 })), default: 1 },
+  sigmaX: { check: perGroup(aNumber({ min: 0 })), default: 0.3 },
+  sigmaY: { check: perGroup(aNumber({ min: 0 })), default: 0.3 },
+  meanTrue: { check: perGroup(aNumber()), default: 0 },
+  groupIntercept: { check: perGroup(aNumber()), default: 0 },
+  seed: { check: (_, seed: Seed) => checkSeed(seed), defaultFrom: freshSeed },
+} satisfies OptionTable<EivDesign>;
 
 /**
  * Simulates a study from the errors-in-variables model.
@@ -61,34 +78,22 @@ const MAX_PAIRS = 1e8;
  * const fit = await fitEiv(data);
  */
 export function simulateEiv(design: EivDesign = {}): EivSimulation {
-  checkKeys("simulateEiv's argument", design, KEYS);
-  const listed = typeof design.pairs === "object" ? readNumbers("pairs", design.pairs).length : 14;
-  const { groups = listed, slope = 1, slopeSd = groups > 1 ? 0.1 : 0, seed = freshSeed() } = design;
-  checkInteger("groups", groups, { min: 1, max: MAX_GROUPS });
-  checkNumber("slope", slope);
-  checkNumber("slopeSd", slopeSd, { min: 0 });
-
-  const byGroup = (name: keyof EivDesign, usual: number, limits?: Limits): number[] => {
-    const check = name === "pairs" ? checkInteger : checkNumber;
-    const { [name]: value = usual } = design;
-    if (typeof value !== "object")
-      return new Array<number>(groups).fill(check(name, value, limits));
-    const values = readNumbers(name, value);
-    if (values.length !== groups) {
-      throw new InputError(`${name} has ${values.length} entries, but there are ${groups} groups`);
-    }
-    return Array.from(values, (item, g) => check(`${name}[${g}]`, item, limits));
+  const settings = readOptions("simulateEiv's argument", design, DESIGN);
+  const { groups, slope, slopeSd, seed } = settings;
+  const byGroup = (name: Exclude<keyof EivDesign, "seed">): number[] => {
+    const value = settings[name];
+    if (typeof value === "number") return new Array<number>(groups).fill(value);
+    if (value.length === groups) return value;
+    throw new InputError(`${name} has ${value.length} entries, but there are ${groups} groups`);
   };
-  const pairs = byGroup("pairs", 100, { min: 1 });
-  const sigmaTrue = byGroup("sigmaTrue", 1, { above: 0 });
-  const sigmaX = byGroup("sigmaX", 0.3, { min: 0 });
-  const sigmaY = byGroup("sigmaY", 0.3, { min: 0 });
-  const meanTrue = byGroup("meanTrue", 0);
-  const groupIntercept = byGroup("groupIntercept", 0);
+  const [pairs, meanTrue, groupIntercept] = (["pairs", "meanTrue", "groupIntercept"] as const).map(
+    byGroup,
+  );
+  const [sigmaTrue, sigmaX, sigmaY] = (["sigmaTrue", "sigmaX", "sigmaY"] as const).map(byGroup);
   const rows = pairs.reduce((sum, count) => sum + count);
   checkNumber("the number of pairs in all groups", rows, { max: MAX_PAIRS });
 
-  const rng = createRng(checkSeed(seed), "simulateEiv");
+  const rng = createRng(seed, "simulateEiv");
   const groupSlope = pairs.map(() => slope + slopeSd * rng.normal());
   const [x, y, trueValues] = [0, 1, 2].map(() => new Float64Array(rows));
   const group = new Int32Array(rows);
@@ -103,6 +108,6 @@ export function simulateEiv(design: EivDesign = {}): EivSimulation {
   const correlation = groupSlope.map((b, g) =>
     correlationOf(b, sigmaTrue[g] ** 2, sigmaX[g] ** 2, sigmaY[g] ** 2),
   );
-  const perGroup = { groupSlope, groupIntercept, sigmaX, sigmaY, sigmaTrue, correlation };
-  return { data: { x, y, group }, truth: { slope, slopeSd, ...perGroup, trueValues }, seed };
+  const ofGroups = { groupSlope, groupIntercept, sigmaX, sigmaY, sigmaTrue, correlation };
+  return { data: { x, y, group }, truth: { slope, slopeSd, ...ofGroups, trueValues }, seed };
 }

@@ -1,7 +1,7 @@
 import type { Rng } from "../../random/rng";
 import { type GroupSums, squaresAbout, squaresOfY } from "./likelihood";
 import type { EivModel, ErrorForm } from "./model";
-import { Prior } from "./prior";
+import { WorkingPrior } from "./prior";
 import { type EivState, emptyState } from "./state";
 
 /** Whether a group's correlation is clear enough for its slope to keep to one sign. */
@@ -43,7 +43,7 @@ export function startingState(model: EivModel, form: ErrorForm, chain: number, r
   const pooled = poolSums(groups);
   const [inX, inY] = startingShares(form, pooled, chain);
   const common = demingSlope(pooled, inX, inY);
-  const priors = form.scales.map((scale) => new Prior(scale.prior, true));
+  const priors = form.scales.map((scale) => new WorkingPrior(scale.prior, true));
 
   groups.forEach((sums, g) => {
     const source = isClear(sums) && sums.rss > 0 ? sums : pooled;
@@ -68,11 +68,13 @@ export function startingState(model: EivModel, form: ErrorForm, chain: number, r
   });
 
   const mean = state.groupSlope.reduce((sum, slope) => sum + slope) / groups.length;
-  state.slope = new Prior(model.slopePrior, false).admit(mean);
+  state.slope = new WorkingPrior(model.slopePrior, false).admit(mean);
   if (model.slopeSdPrior) {
     const squares = state.groupSlope.reduce((sum, slope) => sum + (slope - state.slope) ** 2, 0);
     const sd = Math.sqrt(squares / groups.length) + 0.05 * Math.abs(common);
-    state.slopeSd = new Prior(model.slopeSdPrior, true).admit(sd * Math.exp(0.3 * rng.normal()));
+    state.slopeSd = new WorkingPrior(model.slopeSdPrior, true).admit(
+      sd * Math.exp(0.3 * rng.normal()),
+    );
   } else {
     state.slopeSd = 0;
     state.groupSlope[0] = state.slope;

@@ -1,6 +1,7 @@
 import { readNumbers, type Vector } from "../../input/arrays";
-import { checkFunction, checkKeys, checkNumber } from "../../input/check";
+import { checkFunction } from "../../input/check";
 import { InputError } from "../../input/errors";
+import { aNumber, type OptionTable, readOptions } from "../../input/options";
 import { createRng } from "../../random/rng";
 import { rowWidth } from "../../run/kept-draws";
 import type { Warning } from "../../run/types";
@@ -44,17 +45,22 @@ export interface EivTarget {
  * const fit = await sample(target, { init });
  */
 export function eivTarget(data: EivData, options: EivTargetOptions = {}): EivTarget {
-  checkKeys("the options object of eivTarget", options, [...MODEL_OPTIONS, "angle", "onWarning"]);
+  const { angle, onWarning } = readOptions("the options object of eivTarget", options, {
+    ...MODEL_OPTIONS,
+    angle: { check: aNumber({ above: 0, below: Math.PI / 2 }) },
+    onWarning: {
+      check: checkFunction<(warning: Warning) => void>,
+      default: ({ message }) => console.warn(message),
+    },
+  } satisfies OptionTable<EivTargetOptions>);
   const settings = readSettings(options);
-  const { angle, onWarning = ({ message }) => console.warn(message) } = options;
   if ((settings.errors === "unknown") !== (angle !== undefined)) {
     throw new InputError(
       'eivTarget needs an angle with errors: "unknown", the default, and takes none otherwise: ' +
         "that posterior is a mixture of one target for each angle",
     );
   }
-  if (angle !== undefined) checkNumber("angle", angle, { above: 0, below: Math.PI / 2 });
-  const study = readStudy(data, settings, checkFunction("onWarning", onWarning));
+  const study = readStudy(data, settings, onWarning);
   const { model } = buildModel(study, settings, angle);
   const [form] = model.forms;
   const density = new EivDensity(model, form);

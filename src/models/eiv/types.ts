@@ -4,7 +4,7 @@ import type { Vector } from "../../input/arrays";
 import type { FitBase, RunOptions } from "../../run/types";
 import type { Sampler } from "../../samplers/sampler";
 
-/** What a group is called. The number 1 and the text "1" are different groups. */
+/** What a group is called. The number 1 and the text "1" are one group. Blank text is missing. */
 export type GroupLabel = string | number;
 
 /** One quantity measured in two ways, aligned by row. A row with NaN or null is left out. */
@@ -13,7 +13,22 @@ export interface EivData {
   y: Vector<number | null | undefined>;
   /** The subject, batch or site of each row. Without it, all rows are one group, "all". */
   group?: Vector<GroupLabel | null | undefined>;
+  /**
+   * The sample that each row measures. Rows of one item in one group are replicates, and may lack
+   * their x or their y.
+   */
+  item?: Vector<GroupLabel | null | undefined>;
 }
+
+/** The sds of the errors and their correlation: each one number, or one a row, and 0 if absent. */
+export interface EivStatedErrors {
+  x?: number | Vector<number | null | undefined>;
+  y?: number | Vector<number | null | undefined>;
+  correlation?: number | Vector<number | null | undefined>;
+}
+
+/** Where pairs scatter beyond their stated errors or replicates: on either side, in y, or nowhere. */
+export type EivScatter = "unknown" | "y" | "none";
 
 /**
  * What is known of the measurement errors.
@@ -83,20 +98,51 @@ export type EivDraws = EivParameters<Chains> & {
   newSlope: Chains;
   /** Where each group's line meets x = 0. All 0 without `intercept`. */
   groupIntercept: Chains[];
+  /** Where scatter was estimated: its sd about the line, in y's units. */
+  scatter?: Chains[];
+  /** Its sds in x and in y. `sigmaX` and `sigmaY` include them. */
+  scatterX?: Chains[];
+  scatterY?: Chains[];
+  /** The correlation of a typical row's whole errors in x and y. Where it is absent, it is 0. */
+  errorCorrelation?: Chains[];
 };
+
+/** How the noise changes with the level: its sd is a straight line between two ends. */
+export interface EivNoiseProfile {
+  /** The lowest and the highest true value, in x's units. */
+  levels: [number, number];
+  /** What multiplies `sigmaX`, `sigmaY` and the scatter at each of those. */
+  factors: [number, number];
+}
 
 /** What one group's data say with no model, after any `transform`. */
 export interface EivGroupSummary {
   group: GroupLabel;
+  /** The rows that were kept; with `item`, the items, whose means the rest is about. */
   pairs: number;
+  /** With `item`, the rows that were kept. */
+  rows?: number;
   meanX: number;
   meanY: number;
   /** The regression of y on x; through the origin without `intercept`. NaN if x does not vary. */
   leastSquares: { slope: number; intercept: number };
   /** Frisch's bounds, the lower first: the slopes of the regressions of y on x and of x on y. */
   bounds: [number, number];
-  /** The share of its pairs that the group counts for under `robust`: at most 1. */
+  /** The share of its pairs that the group's slope counts for under `robust`: at most 1. */
   weight: number;
+  /** The least and the greatest of the kept values. Fits saved by 0.1.0 lack it. */
+  range?: { x: [number, number]; y: [number, number] };
+  /**
+   * The point that the line pivots about, and the variance of its height there over that of one
+   * pair's residual. Fits saved by 0.1.0 lack it: for them it is the means, and 1 / pairs.
+   */
+  centre?: { x: number; y: number; share: number };
+  /** Absent if the noise is even. */
+  profile?: EivNoiseProfile;
+  /** The correlation of neighbouring residuals, if one was allowed for. */
+  serial?: number;
+  /** The sds of one row's errors: the typical stated ones, or those of the replicates. */
+  errors?: { x: number; y: number; correlation: number };
 }
 
 /** The result of {@link fitEiv}: plain data, which does not hold the pairs. */
@@ -110,5 +156,11 @@ export interface EivFit extends FitBase {
   priors: EivPriors & Required<Pick<EivPriors, "slope" | "sigmaTrue">>;
   intercept: boolean;
   errors: EivErrors;
+  /** Present with stated errors, or with replicates that the errors were learnt from. */
+  scatter?: EivScatter;
+  /** Of those errors about York's line: near 1 if they are all the noise there is. */
+  reducedChiSquare?: number;
+  /** The wild rows that were left out, counting from 0. Fits saved by 0.1.0 lack it. */
+  outliers?: number[];
   transform: "none" | "log";
 }

@@ -105,6 +105,20 @@ test("with no error in x, the line is that of ordinary regression", async () => 
   );
 });
 
+test("the error in x makes the line's height uncertain, in proportion to the slope", async () => {
+  const design = { groups: 1, pairs: 100, slope: 3, sigmaX: 0.4, sigmaY: 0.2, seed: 2 };
+  const { x, y } = simulateEiv(design).data;
+  const { draws } = await fit({ x, y }, { errors: { ratio: 0.5 }, robust: false });
+  const [slope, sigmaX, sigmaY] = [draws.slope, draws.sigmaX[0], draws.sigmaY[0]].map(pool);
+  const z = pool(draws.groupIntercept[0]).map(
+    (intercept, i) =>
+      (intercept + slope[i] * mean(x) - mean(y)) /
+      (Math.hypot(sigmaY[i], slope[i] * sigmaX[i]) / 10),
+  );
+  // The mean of 4,000 independent squares has a standard error of 0.022.
+  expect(Math.abs(mean(z.map((value) => value * value)) - 1)).toBeLessThan(0.09);
+});
+
 test("newSlope is a draw from the hierarchy, and intercepts are 0 without them", async () => {
   const { draws } = await fit(data, { intercept: false, warmup: 200, chains: 2 });
   const [slope, sd] = [pool(draws.slope), pool(draws.slopeSd)];

@@ -61,6 +61,14 @@ test("incomplete rows are left out and counted", async () => {
   expect(result.draws).toEqual((await fit(data, brief)).draws);
 });
 
+test("a number and its text are one group, and blank text is missing", async () => {
+  const mixed = group.map((label, i) => (i % 2 ? String(label) : label));
+  const result = await fit({ x: [...x, 1, 2], y: [...y, 3, 1], group: [...mixed, "", " "] }, brief);
+  expect(result.groups).toEqual([1, 2, 3]);
+  expect(message(result, "rows-left-out")).toContain("2 of 62 rows");
+  expect(result.draws).toEqual((await fit(data, brief)).draws);
+});
+
 test.each([
   ["one pair", [1], [2]],
   ["no complete pair", [NaN], [2]],

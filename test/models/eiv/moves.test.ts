@@ -1,7 +1,7 @@
 // In a fit, sound moves can hide a wrong one. Here each runs alone, on one small group.
 import { essMean } from "../../../src/diagnostics/ess";
 import { gamma, halfCauchy, normal } from "../../../src/distributions";
-import { Prior } from "../../../src/models/eiv/prior";
+import { WorkingPrior } from "../../../src/models/eiv/prior";
 import { AngleMoves } from "../../../src/models/eiv/sampling/angle-moves";
 import { RidgeMoves } from "../../../src/models/eiv/sampling/ridge-moves";
 import { SlopeLaw } from "../../../src/models/eiv/sampling/slope-law";
@@ -48,7 +48,7 @@ test.each([
     false,
   ],
 ])("%s keep the posterior", (_, create, drawErrors, tries, thorough) => {
-  const prior = (description, isScale) => new Prior({ description, unit: 1 }, isScale);
+  const prior = (description, isScale) => new WorkingPrior({ description, unit: 1 }, isScale);
   const [groupSlope, varTrue, varX, varY] = [1, 1, 0.7, 0.3].map((value) => Float64Array.of(value));
   const moves = create({
     groups: [{ n, sxx, fitted: sxy / sxx, rss: syy - sxy ** 2 / sxx }],

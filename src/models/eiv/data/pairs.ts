@@ -1,4 +1,5 @@
 import { readList, readNumbers } from "../../../input/arrays";
+import { checkKeys } from "../../../input/check";
 import { InputError, listSome, show } from "../../../input/errors";
 import { Hasher } from "../../../random/hash";
 import type { Warning } from "../../../run/types";
@@ -6,7 +7,7 @@ import type { EivData, GroupLabel } from "../types";
 
 /** Each row's group. */
 export interface Grouping {
-  /** In order of first appearance. */
+  /** In order of first appearance, and as first written. */
   labels: GroupLabel[];
   /** Each row's place in `labels`, or -1 for a row that is left out. */
   group: Int32Array;
@@ -16,7 +17,14 @@ export interface Grouping {
 export interface Pairs extends Grouping {
   x: Float64Array;
   y: Float64Array;
+  /**
+   * Each row's item, numbered from 0 across all groups, or -1 for a row that is left out. With
+   * items, a row that is kept may have NaN for its x or its y.
+   */
+  item?: Int32Array;
 }
+
+const DATA_KEYS = { x: 0, y: 0, group: 0, item: 0 } satisfies Record<keyof EivData, 0>;
 
 export function checkSameLength(name: string, length: number, other: string, rows: number): void {
   if (length !== rows) {
@@ -24,25 +32,52 @@ export function checkSameLength(name: string, length: number, other: string, row
   }
 }
 
-/** Numbers the groups of the `rows` rows of the argument `beside`. */
-export function readGrouping(given: EivData["group"], beside: string, rows: number): Grouping {
+/** The place of a label among others, or -1. */
+export function placeOfLabel(labels: readonly GroupLabel[], label: GroupLabel): number {
+  return labels.findIndex((other) => String(other) === String(label));
+}
+
+/** Numbers the labels of the `rows` rows of the argument `beside`. */
+export function readGrouping(
+  given: EivData["group"],
+  beside: string,
+  rows: number,
+  name = "group",
+): Grouping {
   const group = new Int32Array(rows);
   if (given === undefined) return { labels: ["all"], group };
-  const list = readList("group", given);
-  checkSameLength("group", list.length, beside, rows);
+  const list = readList(name, given);
+  checkSameLength(name, list.length, beside, rows);
+  const labels: GroupLabel[] = [];
   const places = new Map<GroupLabel, number>();
   for (let i = 0; i < rows; i++) {
     const label = list[i];
     if (i > 0 && label === list[i - 1]) group[i] = group[i - 1];
     else if (label == null || Number.isNaN(label)) group[i] = -1;
     else if (typeof label === "string" || Number.isFinite(label)) {
-      if (!places.has(label)) places.set(label, places.size);
+      if (!places.has(label)) {
+        const text = String(label);
+        const place = text.trim() === "" ? -1 : (places.get(text) ?? labels.push(label) - 1);
+        places.set(label, place).set(text, place);
+      }
       group[i] = places.get(label)!;
     } else {
-      throw new InputError(`group[${i}] must be text or a finite number, but is ${show(label)}`);
+      throw new InputError(`${name}[${i}] must be text or a finite number, but is ${show(label)}`);
     }
   }
-  return { labels: [...places.keys()], group };
+  return { labels, group };
+}
+
+/** Numbers the items. One label in two groups is two items. */
+export function readItems(given: EivData["item"], beside: string, group: Int32Array): Int32Array {
+  const { labels, group: item } = readGrouping(given, beside, group.length, "item");
+  const places = new Map<number, number>();
+  return item.map((label, i) => {
+    if (label < 0 || group[i] < 0) return -1;
+    const key = group[i] * labels.length + label;
+    if (!places.has(key)) places.set(key, places.size);
+    return places.get(key)!;
+  });
 }
 
 /** A copy of measurements, with NaN where one is missing, that `transform` can be applied to. */
@@ -65,17 +100,23 @@ export function readPairs(
   transform: "none" | "log",
   warn: (warning: Warning) => void,
 ): Pairs & { fingerprint: string } {
+  checkKeys("data", data, Object.keys(DATA_KEYS));
   const x = readMeasurements("x", data.x, transform);
   const y = readMeasurements("y", data.y, transform);
   checkSameLength("y", y.length, "x", x.length);
   if (x.length === 0) throw new InputError("x and y are empty");
   const { labels, group } = readGrouping(data.group, "x", x.length);
+  const item = data.item === undefined ? undefined : readItems(data.item, "x", group);
   const hasher = new Hasher().numbers(x).numbers(y).words(group).text(JSON.stringify(labels));
+  if (item) hasher.words(item);
 
+  const isWhole = item ? wholeItems(x, y, item) : undefined;
   const incomplete: number[] = [];
   for (let i = 0; i < x.length; i++) {
-    if (group[i] < 0 || Number.isNaN(x[i]) || Number.isNaN(y[i])) {
+    const gaps = Number(Number.isNaN(x[i])) + Number(Number.isNaN(y[i]));
+    if (group[i] < 0 || (item ? gaps === 2 || !isWhole!(item[i]) : gaps > 0)) {
       group[i] = -1;
+      if (item) item[i] = -1;
       incomplete.push(i);
     } else if (transform === "log") {
       x[i] = Math.log(x[i]);
@@ -83,15 +124,32 @@ export function readPairs(
     }
   }
   if (incomplete.length === x.length) {
-    throw new InputError(`every one of the ${x.length} rows lacks its x, its y or its group`);
+    throw new InputError(
+      item
+        ? `no item among the ${x.length} rows has both an x and a y`
+        : `every one of the ${x.length} rows lacks its x, its y or its group`,
+    );
   }
   if (incomplete.length > 0) {
+    const cause = item
+      ? "having no value, group or item, or an item with no x or no y"
+      : "a missing x, y or group";
     warn({
       code: "rows-left-out",
       message:
-        `Left out ${incomplete.length} of ${x.length} rows for a missing x, y or group ` +
+        `Left out ${incomplete.length} of ${x.length} rows for ${cause} ` +
         `(counting from 0: ${listSome(incomplete)}).`,
     });
   }
-  return { x, y, labels, group, fingerprint: hasher.digest() };
+  return { x, y, labels, group, ...(item && { item }), fingerprint: hasher.digest() };
+}
+
+/** Tells whether an item has both an x and a y, in any of its rows. */
+function wholeItems(x: Float64Array, y: Float64Array, item: Int32Array): (item: number) => boolean {
+  const [hasX, hasY] = [x, y].map((values) => {
+    const has = new Uint8Array(item.length);
+    item.forEach((own, i) => own >= 0 && !Number.isNaN(values[i]) && (has[own] = 1));
+    return has;
+  });
+  return (own) => own >= 0 && hasX[own] + hasY[own] === 2;
 }

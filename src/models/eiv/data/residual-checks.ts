@@ -1,7 +1,7 @@
 import type { Warning } from "../../../run/types";
 import { squaresOfY } from "../likelihood";
 import type { GroupLine } from "./lines";
-import type { Study } from "./study";
+import type { PairedStudy } from "./study";
 
 /** A correlation is reported when it is both this large and this many standard errors from 0. */
 const MIN_CORRELATION = 0.15;
@@ -10,7 +10,7 @@ const MIN_Z = 3.5;
 const MIN_PAIRS = 6;
 
 /** Warns of what the residuals say against the model's assumptions. */
-export function checkResiduals(study: Study, transform: "none" | "log"): Warning[] {
+export function checkResiduals(study: PairedStudy, transform: "none" | "log"): Warning[] {
   const { growth, serial, rows } = correlateResiduals(study, transform);
   const isClear = (correlation: number): boolean =>
     correlation > Math.max(MIN_CORRELATION, MIN_Z / Math.sqrt(rows));
@@ -42,7 +42,7 @@ export function checkResiduals(study: Study, transform: "none" | "log"): Warning
 
 /** Correlations pooled over groups, and the rows that they rest on. */
 function correlateResiduals(
-  { x, y, group, lines }: Study,
+  { x, y, group, lines }: PairedStudy,
   transform: "none" | "log",
 ): { growth: number; serial: number; rows: number } {
   const groups = lines.map((line) =>

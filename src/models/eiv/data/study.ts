@@ -7,7 +7,7 @@ import { fitLines, type GroupLine, temperingWeights } from "./lines";
 import { type Pairs, readPairs } from "./pairs";
 
 /** The rows and groups that a fit uses. Lists are in the order of `labels`. */
-export interface Study extends Pairs {
+export interface PairedStudy extends Pairs {
   lines: GroupLine[];
   weights: number[];
   fingerprint: string;
@@ -18,7 +18,7 @@ export function readStudy(
   data: EivData,
   settings: EivSettings,
   warn: (warning: Warning) => void,
-): Study {
+): PairedStudy {
   checkKeys("data", data, ["x", "y", "group"]);
   const pairs = readPairs(data, settings.transform, warn);
   const all = fitLines(pairs, settings.intercept);
@@ -61,7 +61,7 @@ function faultOf(line: GroupLine, { errors }: EivSettings): string | undefined {
 }
 
 /** What each group's data say with no model. */
-export function summarizeGroups({ labels, lines, weights }: Study): EivGroupSummary[] {
+export function summarizeGroups({ labels, lines, weights }: PairedStudy): EivGroupSummary[] {
   return lines.map(({ pairs, meanX, meanY, centreX, centreY, flatX, fitted, sxx, rss }, g) => {
     const slope = flatX ? NaN : fitted;
     const reverse = slope + rss / (slope * sxx);

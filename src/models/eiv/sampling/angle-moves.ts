@@ -1,7 +1,8 @@
+import { accepts } from "../../../samplers/metropolis";
 import { sliceStep } from "../../../samplers/slice-step";
 import { squaresAbout } from "../likelihood";
 import type { ScaleSpec } from "../model";
-import type { Prior } from "../prior";
+import type { WorkingPrior } from "../prior";
 import { type GroupMoves, isExtreme, type SamplerParts } from "./group-moves";
 
 /**
@@ -13,12 +14,22 @@ import { type GroupMoves, isExtreme, type SamplerParts } from "./group-moves";
  *
  * Given the slope, the likelihood of each is inverse gamma. A slope is carried with both held,
  * which only turns the ellipse.
+ *
+ * The two parts are (y - slope x) / sqrt(D) and (sin^2 x + slope cos^2 y) / sqrt(D). The true value
+ * cancels from the first, and their errors have covariance slope cos^2 sin^2 noise^2 (1 - 1) = 0.
+ * With sums of squares Q and A, the likelihood is
+ *
+ *     (across along)^(-n/2) exp(-Q / (2 across) - A / (2 along))
+ *
+ * Proposing each variance from InvGamma(n / 2, its sum / 2) leaves the weight across along, times
+ * the priors' 1 / (noise sigmaTrue) as a density in variances. A + cos^2 sin^2 Q is the same for
+ * every slope, so turning the ellipse changes the exponent only by -Q / 2 times `heldSharpness`.
  */
 export class AngleMoves implements GroupMoves {
   private readonly cos2: number;
   private readonly sin2: number;
-  private readonly truePrior: Prior;
-  private readonly noisePrior: Prior;
+  private readonly truePrior: WorkingPrior;
+  private readonly noisePrior: WorkingPrior;
   private readonly heldSignal: Float64Array;
   /** The precision across the line, less that along it. */
   private readonly heldSharpness: Float64Array;
@@ -75,7 +86,7 @@ export class AngleMoves implements GroupMoves {
     const wasNoise = state.varX[g] + state.varY[g];
     const rest = this.logRest(varTrue, noise) - this.logRest(was, wasNoise);
     const ratio = this.weight(varTrue, noise, length) / this.weight(was, wasNoise, length);
-    if (!(rng.uniform() < (rest === 0 ? ratio : ratio * Math.exp(rest)))) return false;
+    if (!accepts(rest === 0 ? ratio : ratio * Math.exp(rest), rng)) return false;
     state.varTrue[g] = varTrue;
     state.varX[g] = noise * cos2;
     state.varY[g] = noise * sin2;

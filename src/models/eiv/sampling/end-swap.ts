@@ -1,13 +1,14 @@
+import { acceptsLog } from "../../../samplers/metropolis";
 import { squaresOfY } from "../likelihood";
-import type { Prior } from "../prior";
+import type { WorkingPrior } from "../prior";
 import { isClear } from "../start";
 import { copyGroups, type EivState, emptyState } from "../state";
 import type { SamplerParts } from "./group-moves";
 import { RidgeProposal } from "./ridge-proposal";
 
 /** The swap is used where the log density between the two ends dips by roughly more than this. */
-const LEAST_BARRIER = 2;
-const MOST_TRIES = 96;
+const MIN_BARRIER = 2;
+const MAX_TRIES = 96;
 
 /**
  * With independent errors, groups that are alike give a mode at each end of their common ridge,
@@ -27,18 +28,22 @@ export class EndSwap {
   /** @param endProduct The slope at one end times the slope at the other. */
   private constructor(
     private readonly parts: SamplerParts,
-    private readonly slopePrior: Prior,
-    private readonly sdPrior: Prior,
+    private readonly slopePrior: WorkingPrior,
+    private readonly sdPrior: WorkingPrior,
     private readonly endProduct: number,
   ) {
     const count = parts.groups.length;
-    this.tries = Math.min(MOST_TRIES, 16 + 2 * count);
+    this.tries = Math.min(MAX_TRIES, 16 + 2 * count);
     this.period = Math.ceil(this.tries / 8 + count / 8);
     this.proposal = new RidgeProposal(parts);
     this.chosen = emptyState(count);
   }
 
-  static ifNeeded(parts: SamplerParts, slopePrior: Prior, sdPrior: Prior): EndSwap | undefined {
+  static ifNeeded(
+    parts: SamplerParts,
+    slopePrior: WorkingPrior,
+    sdPrior: WorkingPrior,
+  ): EndSwap | undefined {
     const clear = parts.groups.filter(isClear);
     const mean = (values: number[]): number => values.reduce((a, b) => a + b, 0) / values.length;
     const sd = (values: number[], centre: number): number =>
@@ -49,7 +54,7 @@ export class EndSwap {
     // A group's density has a pole at each end, blurred by how far the groups' ends scatter.
     const scatter = Math.sqrt(sd(near, nearEnd) * sd(far, farEnd));
     const barrier = 0.5 * clear.length * Math.log((farEnd - nearEnd) / (4 * scatter));
-    if (!(clear.length > 1 && barrier > LEAST_BARRIER)) return undefined;
+    if (!(clear.length > 1 && barrier > MIN_BARRIER)) return undefined;
     return new EndSwap(parts, slopePrior, sdPrior, Math.exp(nearEnd + farEnd));
   }
 
@@ -60,7 +65,7 @@ export class EndSwap {
     const stretch = this.endProduct / (slope * slope);
     const present = this.logMarginal(slope, slopeSd, true);
     const swapped = this.logMarginal(stretch * slope, stretch * slopeSd, false);
-    if (!(rng.exponential() > present - swapped - 2 * Math.log(stretch))) return;
+    if (!acceptsLog(swapped - present + 2 * Math.log(stretch), rng)) return;
     state.slope *= stretch;
     state.slopeSd *= stretch;
     copyGroups(this.chosen, state);

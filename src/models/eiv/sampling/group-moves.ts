@@ -1,7 +1,7 @@
 import type { Rng } from "../../../random/rng";
 import type { SlopeLaw } from "./slope-law";
 import type { GroupSums } from "../likelihood";
-import type { Prior } from "../prior";
+import type { WorkingPrior } from "../prior";
 import type { EivState } from "../state";
 
 /** What every part of the sampler works on. */
@@ -9,7 +9,7 @@ export interface SamplerParts {
   readonly groups: readonly GroupSums[];
   readonly state: EivState;
   /** In the order of the form's scales. */
-  readonly priors: readonly Prior[];
+  readonly priors: readonly WorkingPrior[];
   readonly law: SlopeLaw;
   readonly rng: Rng;
 }

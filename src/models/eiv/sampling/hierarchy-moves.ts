@@ -1,5 +1,6 @@
+import { acceptsLog } from "../../../samplers/metropolis";
 import { sliceStep } from "../../../samplers/slice-step";
-import type { Prior } from "../prior";
+import type { WorkingPrior } from "../prior";
 import type { GroupMoves, SamplerParts } from "./group-moves";
 
 /** How fast a width follows the steps taken in warm-up. */
@@ -10,6 +11,12 @@ const LOG_FACTOR_WIDTH = 4;
 /**
  * Updates slope and slopeSd twice over (Yu and Meng's interweaving): given the group slopes, which
  * mixes when slopeSd is large, and taking the group slopes along, which mixes when it is small.
+ *
+ * Given G group slopes, the density is prior(slope) prior(slopeSd) slopeSd^-G times
+ * exp(-sum (groupSlope - slope)^2 / (2 slopeSd^2)); in log slopeSd, one power of it cancels. With
+ * each z = (groupSlope - slope) / slopeSd held instead, the Jacobian slopeSd^G cancels that factor
+ * and the exponent is fixed, which leaves the two priors and the groups' own densities. Changing
+ * every sign is its own inverse and keeps each z^2, so the same terms decide it.
  */
 export class HierarchyMoves {
   /** Of the moves that take the group slopes along: that of slope, and that of slopeSd. */
@@ -29,8 +36,8 @@ export class HierarchyMoves {
 
   constructor(
     private readonly parts: SamplerParts,
-    private readonly slopePrior: Prior,
-    private readonly sdPrior: Prior,
+    private readonly slopePrior: WorkingPrior,
+    private readonly sdPrior: WorkingPrior,
     private readonly moves: readonly [GroupMoves, GroupMoves],
   ) {
     this.listed = moves.map(() => new Int32Array(parts.groups.length));
@@ -144,7 +151,7 @@ export class HierarchyMoves {
     for (let g = 0; g < this.slopes.length; g++) this.direction[g] = -2 * state.groupSlope[g];
     const flipped = this.ofGroups(1) + this.slopePrior.logDensity(-state.slope);
     const present = this.ofGroups(0) + this.slopePrior.logDensity(state.slope);
-    if (!(rng.exponential() > present - flipped)) return;
+    if (!acceptsLog(flipped - present, rng)) return;
     this.ofGroups(1, true);
     state.slope = -state.slope;
   }

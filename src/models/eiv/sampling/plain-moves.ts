@@ -1,3 +1,4 @@
+import { acceptsLog } from "../../../samplers/metropolis";
 import { sliceStep } from "../../../samplers/slice-step";
 import { logLikelihood, squaresOfY } from "../likelihood";
 import type { GroupMoves, SamplerParts } from "./group-moves";
@@ -5,7 +6,9 @@ import type { GroupMoves, SamplerParts } from "./group-moves";
 /**
  * Moves of a slope with both error variances held, which suit any form of the errors. sigmaTrue
  * either stays too, or follows so as to hold signal = sigmaTrue^2 (1 + tilt slope^2): the true
- * values' variance along the line, with x and y scaled by their spreads.
+ * values' variance along the line, with x and y scaled by their spreads. That is a change of
+ * coordinates from (slope, sigmaTrue) to (slope, signal), so the density is the posterior's times
+ * d sigmaTrue / d signal = 1 / (2 sqrt(signal (1 + tilt slope^2))).
  */
 export class PlainMoves implements GroupMoves {
   /** Whether sigmaTrue follows. It takes effect at `hold`. */
@@ -33,8 +36,10 @@ export class PlainMoves implements GroupMoves {
     const precision = (sums.n * signal * signal) / ((signal + state.varX[g]) * errors);
     const width = 4 / Math.sqrt((precision < Infinity ? precision : 0) + 1 / (law.sd * law.sd));
     const slope = sliceStep(this.ofSlope, state.groupSlope[g], width, rng);
-    // Data with little correlation can leave a mode at each sign.
-    const flips = rng.uniform() * (1 + Math.exp(this.ofSlope(slope) - this.ofSlope(-slope))) < 1;
+    // Data with little correlation can leave a mode at each sign. Proposing the other one every
+    // time would make the sign alternate where the two are level, and two sweeps would undo it.
+    const flips =
+      rng.uniform() < 0.5 && acceptsLog(this.ofSlope(-slope) - this.ofSlope(slope), rng);
     this.carryOne(g, flips ? -slope : slope, true);
     return 0;
   }

@@ -1,3 +1,4 @@
+import { accepts } from "../../../samplers/metropolis";
 import { sliceStep } from "../../../samplers/slice-step";
 import { squaresAbout } from "../likelihood";
 import { type GroupMoves, isExtreme, type SamplerParts } from "./group-moves";
@@ -20,6 +21,17 @@ const LOG_ODDS_WIDTH = 8;
  * runs from 0 to 1 along the ridge and on past its ends. The share follows that mean, with its odds
  * held relative to a softened version of it. Holding the covariance itself would stop all groups
  * as soon as one of them reached an end.
+ *
+ * To derive it, write the likelihood as p(u) p(x | u). The regression of x on u has the coefficient
+ * -share / B and the variance rest, and its least-squares estimate is -mean / B, with
+ * mean = B Sxx (B - fitted) / Q. Its residual squares are Sxx rss / Q, so the log likelihood is
+ *
+ *     -(n log(error rest) + Q / error + Sxx rss / (Q rest) + (share - mean)^2 Q / (B^2 rest)) / 2
+ *
+ * and only the last term changes. The three variances have the Jacobian error / B^2 in (error,
+ * share, rest). The held pair has Jacobian 1 in (error, rest), and the log odds has
+ * share (1 - share). Dividing by sigmaTrue sigmaX sigmaY, for priors on sds, where
+ * sigmaX sigmaY = error sqrt(share (1 - share)) / |B|, gives the factor in `carry`.
  */
 export class RidgeMoves implements GroupMoves {
   private readonly proposal: RidgeProposal;
@@ -46,7 +58,7 @@ export class RidgeMoves implements GroupMoves {
       if (!proposal.draw()) continue;
       let ratio = proposal.factor / factor;
       if (proposal.exponent !== exponent) ratio *= Math.exp(proposal.exponent - exponent);
-      if (!(ratio >= 1 || this.parts.rng.uniform() < ratio)) continue;
+      if (!accepts(ratio, this.parts.rng)) continue;
       proposal.store();
       ({ factor, exponent } = proposal);
       accepted++;

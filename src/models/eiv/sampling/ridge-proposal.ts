@@ -1,5 +1,5 @@
 import { squaresOfY } from "../likelihood";
-import type { Prior } from "../prior";
+import type { WorkingPrior } from "../prior";
 import type { SamplerParts } from "./group-moves";
 
 /** In a thorough proposal, the chance that the place comes from the prior of each of the scales. */
@@ -13,6 +13,22 @@ const FROM_PRIOR = 0.15;
  *
  * The place on it comes from a mixture: the arcsine law, which matches the poles at its ends; the
  * slope's own law; and, if thorough, each scale's prior, for priors that are tight or far off.
+ *
+ * The weight of a point, posterior over proposal in the coordinates (v, b, r, slope), has three parts.
+ *
+ * 1. The likelihood is p(x) p(y | x), or (v r)^(-n/2) exp(-Sxx / 2v - (rss + Sxx (b - fitted)^2) / 2r).
+ *    The proposal is v ~ InvGamma(n / 2, Sxx / 2), r ~ InvGamma((n - 1) / 2, rss / 2) and
+ *    b ~ N(fitted, r / Sxx). It has the same exponent, and the powers v^(-n/2 - 1) and
+ *    r^(-(n + 1)/2 - 1/2). So the likelihood over the proposal is v r.
+ * 2. The priors are on the three sds. With the slope held, (Var x, Cov, Var y) is linear in their
+ *    squares with determinant |slope|, and (v, b, r) has determinant 1 / v in those moments. Each
+ *    square adds twice its sd, which leaves the factor v / (|slope| sigmaTrue sigmaX sigmaY).
+ * 3. The density of the place. On a ridge of length L = r / |b v| the arcsine law has density
+ *    1 / (pi sqrt(offset (L - offset))). By the equations above, sigmaX sigmaY is
+ *    sqrt(offset (L - offset) v) sigmaTrue, so that density is sqrt(v) sigmaTrue / (pi sigmaX sigmaY).
+ *    A scale drawn from its prior gives the density prior(scale) |d scale / d slope|, where the
+ *    squares of the scales change with the slope at the rates sigmaTrue^2 / |slope|, the same, and
+ *    |slope| sigmaTrue^2.
  */
 export class RidgeProposal {
   slope = NaN;
@@ -26,9 +42,9 @@ export class RidgeProposal {
   private fromArcsine = NaN;
   private fromLaw = NaN;
   private fromPrior = NaN;
-  private readonly truePrior: Prior;
-  private readonly xPrior: Prior;
-  private readonly yPrior: Prior;
+  private readonly truePrior: WorkingPrior;
+  private readonly xPrior: WorkingPrior;
+  private readonly yPrior: WorkingPrior;
   /** The length of each group's ridge at the data's own v, b and r. */
   private readonly lengths: Float64Array;
 
@@ -124,10 +140,7 @@ export class RidgeProposal {
     state.varY[g] = this.varY;
   }
 
-  /**
-   * The likelihood over its proposal is v r, and
-   * the priors become a density in (v, b, r) by the factor v / (|slope| sigmaTrue sigmaX sigmaY).
-   */
+  /** Multiplies the three parts above. `determinant` is v r. */
   private weigh(): void {
     const { slope, varTrue, varX, varY, truePrior, xPrior, yPrior } = this;
     const { law } = this.parts;

@@ -4,7 +4,7 @@ import type { ScaleSpec } from "../model";
 import { scaleOf } from "../state";
 import type { SamplerParts } from "./group-moves";
 
-const LEAST_VARIANCE = 1e-100;
+const MIN_VARIANCE = 1e-100;
 
 /** Slice updates of a group's scales, one at a time. They are slow, but suit any priors and data. */
 export class ScaleSlices {
@@ -38,7 +38,7 @@ export class ScaleSlices {
     const scale = Math.exp(logScale);
     const variance = scale * scale;
     // A prior with a pole at 0 could otherwise lead to a variance that underflows.
-    if (!(variance > LEAST_VARIANCE)) return -Infinity;
+    if (!(variance > MIN_VARIANCE)) return -Infinity;
     const varTrue = inTrue ? variance : state.varTrue[g];
     const varX = inX ? inX * variance : state.varX[g];
     const varY = inY ? inY * variance : state.varY[g];

@@ -1,4 +1,4 @@
-import type { Prior } from "../prior";
+import type { WorkingPrior } from "../prior";
 
 /** What a group's slope is drawn from: the hierarchy's normal, or with one group, the prior. */
 export class SlopeLaw {
@@ -6,7 +6,7 @@ export class SlopeLaw {
   mean = NaN;
   sd = NaN;
 
-  constructor(readonly prior?: Prior) {
+  constructor(readonly prior?: WorkingPrior) {
     if (!prior) return;
     this.mean = prior.quantile(0.5);
     this.sd = prior.quantile(0.84) / 2 - prior.quantile(0.16) / 2;

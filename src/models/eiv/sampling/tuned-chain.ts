@@ -2,7 +2,7 @@ import type { ChainContext, ModelChain } from "../../../run/chain";
 import type { Position } from "../../../run/checkpoint";
 import type { KernelState } from "../../../samplers/kernel";
 import type { EivModel, ErrorForm } from "../model";
-import { Prior } from "../prior";
+import { WorkingPrior } from "../prior";
 import { isClear, startingState } from "../start";
 import { type EivState, recordState } from "../state";
 import { AngleMoves } from "./angle-moves";
@@ -19,10 +19,10 @@ const THOROUGH_PERIOD = 64;
 /** So are the first few, which may start far from a tight prior. */
 const THOROUGH_START = 12;
 /** A group whose proposals are accepted less often than this is treated thoroughly in every sweep. */
-const LEAST_SUCCESS = 0.1;
+const MIN_SUCCESS = 0.1;
 /** How many accepted proposals a group should have in a sweep, and the most to make for that. */
 const ACCEPTED_PER_SWEEP = 1.2;
-const MOST_TRIES = 6;
+const MAX_TRIES = 6;
 const LEARNING_RATE = 0.02;
 
 interface SavedChain extends KernelState {
@@ -55,13 +55,13 @@ export class TunedChain implements ModelChain {
     { rng, chain, position }: ChainContext,
   ) {
     const { groups, slopeSdPrior } = model;
-    const slopePrior = new Prior(model.slopePrior, false);
+    const slopePrior = new WorkingPrior(model.slopePrior, false);
     const parts = (this.parts = {
       groups,
       state: position
         ? structuredClone(position as Position & EivState)
         : startingState(model, form, chain, rng),
-      priors: form.scales.map((scale) => new Prior(scale.prior, true)),
+      priors: form.scales.map((scale) => new WorkingPrior(scale.prior, true)),
       law: new SlopeLaw(slopeSdPrior ? undefined : slopePrior),
       rng,
     });
@@ -69,7 +69,7 @@ export class TunedChain implements ModelChain {
     this.moves = movesFor(form, parts) ?? this.plain;
     this.slices = new ScaleSlices(parts, form.scales);
     if (slopeSdPrior) {
-      const sdPrior = new Prior(slopeSdPrior, true);
+      const sdPrior = new WorkingPrior(slopeSdPrior, true);
       this.hierarchy = new HierarchyMoves(parts, slopePrior, sdPrior, [this.moves, this.plain]);
       if (form.kind === "independent") this.endSwap = EndSwap.ifNeeded(parts, slopePrior, sdPrior);
     }
@@ -117,12 +117,12 @@ export class TunedChain implements ModelChain {
     const rate = Math.max(LEARNING_RATE, 1 / (this.sweeps + 2));
     let plainGroups = 0;
     for (let g = 0; g < success.length; g++) {
-      const thorough = isThorough || success[g] < LEAST_SUCCESS;
+      const thorough = isThorough || success[g] < MIN_SUCCESS;
       const unclear = this.isUnclear[g] === 1;
       if (moves !== plain) {
         const tries = learning
           ? 1
-          : Math.min(Math.round(ACCEPTED_PER_SWEEP / success[g]), MOST_TRIES);
+          : Math.min(Math.round(ACCEPTED_PER_SWEEP / success[g]), MAX_TRIES);
         const accepted = moves.update(g, tries, (thorough || unclear) && isEven);
         if (learning) success[g] += rate * (accepted - success[g]);
       }
