@@ -1,16 +1,35 @@
-import { checkInteger, checkKeys } from "../input/check";
 import { InputError, show } from "../input/errors";
+import { anInteger, type OptionTable, readOptions } from "../input/options";
+import type { Rng } from "../random/rng";
+import { AdaptiveKernel } from "./adaptation/adaptive-kernel";
+import { HamiltonianAdaptation } from "./adaptation/hamiltonian-adaptation";
+import { SliceAdaptation } from "./adaptation/slice-adaptation";
 import { WatchedKernel } from "./checks/watched-kernel";
+import { coordinateLimits } from "./coordinate-limits";
 import { CustomKernel } from "./custom-kernel";
 import { GibbsKernel } from "./gibbs-kernel";
 import { checkStart, checkTarget, type GuardedContext, guardTarget } from "./guard-target";
 import { HamiltonianKernel } from "./hmc/hamiltonian-kernel";
 import { JitteredPath } from "./hmc/jittered-path";
+import { givenMetric } from "./hmc/metric-option";
 import { NoUTurnTree } from "./hmc/no-u-turn-tree";
 import type { Kernel, KernelContext } from "./kernel";
-import { readSupport } from "./options";
-import { isCustom, readSampler, type Sampler } from "./sampler";
+import { type SliceSettings, spread } from "./options";
+import { type BuiltInSampler, isCustom, readSampler, type Sampler } from "./sampler";
 import { SliceKernel } from "./slice-kernel";
+
+const CONTEXT_OPTIONS = {
+  target: { check: checkTarget, required: true },
+  // What it must be depends on the target.
+  position: { check: (_: string, position: Float64Array) => position, required: true },
+  rng: { check: checkRng, required: true },
+  warmup: { check: anInteger({ min: 0 }), required: true },
+} satisfies OptionTable<KernelContext>;
+
+function checkRng(name: string, rng: Rng): Rng {
+  if (typeof rng?.uniform === "function") return rng;
+  throw new InputError(`${name} must come from createRng, but is ${show(rng)}`);
+}
 
 /**
  * Builds a sampler's kernel, for a caller who owns the loop. Each `step()` moves `position` in place.
@@ -24,9 +43,9 @@ import { SliceKernel } from "./slice-kernel";
  */
 export function createKernel(sampler: Sampler, context: KernelContext): Kernel {
   const checked = readSampler("sampler", sampler);
-  checkKeys("the context of createKernel", context, ["target", "position", "rng", "warmup"]);
-  const { position, rng, warmup } = context;
-  const target = guardTarget(checkTarget("target", context.target));
+  const given = readOptions("the context of createKernel", context, CONTEXT_OPTIONS);
+  const { position } = given;
+  const target = guardTarget(given.target);
   if (position?.[Symbol.toStringTag] !== "Float64Array" || position.length !== target.dimension) {
     throw new InputError(
       `position must be a Float64Array of length ${target.dimension}, which the kernel moves in ` +
@@ -35,12 +54,8 @@ export function createKernel(sampler: Sampler, context: KernelContext): Kernel {
   }
   const bad = position.findIndex((value) => !Number.isFinite(value));
   if (bad >= 0) throw new InputError(`position[${bad}] must be finite, but is ${position[bad]}`);
-  if (typeof rng?.uniform !== "function") {
-    throw new InputError(`rng must come from createRng, but is ${show(rng)}`);
-  }
-  checkInteger("warmup", warmup, { min: 0 });
   checkStart(target, position, target.logDensity(position));
-  return buildKernel(checked, { target, position, rng, warmup });
+  return buildKernel(checked, { ...given, target });
 }
 
 /** `createKernel` for arguments that are already checked. */
@@ -49,20 +64,36 @@ export function buildKernel(sampler: Sampler, context: GuardedContext): Kernel {
   if (isCustom(sampler)) return new WatchedKernel(new CustomKernel(sampler, context), context);
   if (sampler.kind === "gibbs")
     return new GibbsKernel(sampler.options.blocks, context, buildKernel);
-  const { kind, options } = sampler;
-  const { dimension, logDensityGradient } = context.target;
-  if (kind === "slice") {
-    const support = readSupport(options, dimension);
-    return new WatchedKernel(new SliceKernel(options, support, context), context, support);
-  }
-  if (!logDensityGradient) {
+  if (sampler.kind === "slice") return buildSlice(sampler.options, context);
+  return buildHamiltonian(sampler, context);
+}
+
+function buildSlice(options: SliceSettings, context: GuardedContext): Kernel {
+  const { dimension } = context.target;
+  const limits = coordinateLimits(options, dimension);
+  const tuning = { widths: spread("width", options.width, dimension), directions: null };
+  const kernel = new SliceKernel(tuning, limits, context);
+  const adaptation = new SliceAdaptation(kernel, options, context);
+  return new WatchedKernel(new AdaptiveKernel(kernel, adaptation), context, limits);
+}
+
+function buildHamiltonian(
+  { kind, options }: BuiltInSampler & { kind: "nuts" | "hmc" },
+  context: GuardedContext,
+): Kernel {
+  const { target } = context;
+  if (!target.logDensityGradient) {
     throw new InputError(`${kind}() needs the target's gradient: give one, or use slice()`);
   }
-  // hmc warms up on trees too. They measure its path, and they come in from a far start where a
-  // path, which must keep its last point or none, is rejected for ever.
-  const depth = kind === "nuts" ? options.maxDepth : Math.ceil(Math.log2(2 * options.maxSteps));
-  const warmup = new NoUTurnTree(depth, context);
-  const sampling = kind === "nuts" ? warmup : new JitteredPath(options, context);
-  const kernel = new HamiltonianKernel(options, { warmup, sampling }, context);
-  return new WatchedKernel(kernel, context, readSupport({}, dimension));
+  const maxDepth = kind === "nuts" ? options.maxDepth : Math.ceil(Math.log2(2 * options.maxSteps));
+  const trajectory =
+    kind === "nuts"
+      ? new NoUTurnTree(maxDepth, context)
+      : new JitteredPath(options.maxSteps, context);
+  // The adaptation sets both lengths before they are used, to the caller's if there are any.
+  const tuning = { stepSize: 1, pathLength: 1, metric: givenMetric(options.metric, target) };
+  const kernel = new HamiltonianKernel(trajectory, tuning, context);
+  const adaptation = new HamiltonianAdaptation(kernel, { ...options, maxDepth }, context);
+  const limits = coordinateLimits({}, target.dimension);
+  return new WatchedKernel(new AdaptiveKernel(kernel, adaptation), context, limits);
 }

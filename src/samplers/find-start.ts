@@ -1,6 +1,6 @@
 import { InputError, show } from "../input/errors";
 import type { Rng } from "../random/rng";
-import { supportOf } from "./gibbs-blocks";
+import { samplerLimits } from "./gibbs-blocks";
 import { checkStart, type GuardedTarget } from "./guard-target";
 import { isCustom, type Sampler } from "./sampler";
 
@@ -35,7 +35,7 @@ export function findStart(
     checkStart(target, x, target.logDensity(x));
     return x;
   }
-  const { lower, upper } = supportOf(sampler, target);
+  const { lower, upper } = samplerLimits(sampler, target);
   const isHamiltonian = !isCustom(sampler) && ["nuts", "hmc"].includes(sampler.kind);
   const gradient = new Float64Array(x.length);
   let first: { x: Float64Array; logDensity: number } | undefined;

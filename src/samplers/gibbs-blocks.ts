@@ -1,7 +1,7 @@
 import { InputError, listSome, show } from "../input/errors";
+import { type CoordinateLimits, coordinateLimits } from "./coordinate-limits";
 import { nameOf } from "./guard-target";
 import type { Target } from "./kernel";
-import { readSupport, type Support } from "./options";
 import { type BlockSettings, isCustom, type Sampler } from "./sampler";
 
 /** A block with its coordinates as indices. A single-site block becomes one for each coordinate. */
@@ -57,16 +57,16 @@ function indexNames(target: Target): Map<string, number[]> {
 }
 
 /** The limits that a sampler, or the samplers of its blocks, were given. */
-export function supportOf(sampler: Sampler, target: Target): Support {
+export function samplerLimits(sampler: Sampler, target: Target): CoordinateLimits {
   if (!isCustom(sampler) && sampler.kind === "slice") {
-    return readSupport(sampler.options, target.dimension);
+    return coordinateLimits(sampler.options, target.dimension);
   }
-  const { lower, upper } = readSupport({}, target.dimension);
+  const { lower, upper } = coordinateLimits({}, target.dimension);
   if (isCustom(sampler) || sampler.kind !== "gibbs") return { lower, upper };
   for (const { sampler: inner, indices } of placeBlocks(sampler.options.blocks, target)) {
     if (!inner) continue;
     const names = indices.map((index) => nameOf(target, index));
-    const limits = supportOf(inner, { ...target, dimension: indices.length, names });
+    const limits = samplerLimits(inner, { ...target, dimension: indices.length, names });
     indices.forEach((index, i) => {
       lower[index] = Math.max(lower[index], limits.lower[i]);
       upper[index] = Math.min(upper[index], limits.upper[i]);

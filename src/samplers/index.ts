@@ -1,4 +1,5 @@
 export { createKernel } from "./create-kernel";
+export type { MetricOption } from "./hmc/metric-option";
 export type { Kernel, KernelContext, KernelState, Stats, Target } from "./kernel";
 export type { HamiltonianOptions, HmcOptions, NutsOptions, SliceOptions } from "./options";
 export {

@@ -43,3 +43,9 @@ export interface KernelContext {
   /** How many steps will come before `endWarmup`, so that adaptation can be planned. */
   readonly warmup: number;
 }
+
+/** A transition that learns nothing. It keeps the target whatever tuning it is given. */
+export interface TunableKernel<Tuning> extends Pick<Kernel, "step" | "refresh" | "stats"> {
+  /** Plain data, and all that a step depends on but for the position and the generator. */
+  tuning: Tuning;
+}

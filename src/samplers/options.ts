@@ -1,6 +1,14 @@
 import { readList, type Vector } from "../input/arrays";
-import { checkChoice, checkInteger, checkKeys, checkNumber } from "../input/check";
 import { InputError, show } from "../input/errors";
+import {
+  anInteger,
+  aNumber,
+  type Check,
+  oneOf,
+  type OptionTable,
+  type Settings,
+} from "../input/options";
+import { type MetricOption, readMetric } from "./hmc/metric-option";
 
 /** What `nuts` and `hmc` share. */
 export interface HamiltonianOptions {
@@ -8,8 +16,11 @@ export interface HamiltonianOptions {
    * What warm-up learns of the target's shape. "auto", the default, learns the scales, and the
    * correlations too where that pays. "diagonal" learns only the scales, "dense" the correlations
    * whether or not they pay, and "unit" nothing.
+   *
+   * Or the metric itself, which is then fixed: a variance for each coordinate, or the rows of a
+   * covariance matrix. The best is the posterior's own, on the unconstrained scale that samplers see.
    */
-  metric?: "auto" | "diagonal" | "dense" | "unit";
+  metric?: MetricOption;
   /**
    * The mean acceptance that the step size is tuned to: 0.85. Raise it to cure divergences. Warm-up
    * itself raises it, as far as 0.95, if a dense or low-rank metric meets large energy errors.
@@ -42,69 +53,45 @@ export interface SliceOptions {
   upper?: number | Vector;
 }
 
-/** The options with these defaults filled in. */
-type Filled<Options, Defaults extends keyof Options> = Options & Required<Pick<Options, Defaults>>;
-export type HamiltonianSettings = Filled<HamiltonianOptions, "metric" | "targetAcceptance">;
-export type NutsSettings = HamiltonianSettings & Filled<NutsOptions, "maxDepth">;
-export type HmcSettings = HamiltonianSettings & Filled<HmcOptions, "maxSteps">;
-
-/** One number for all coordinates, or one for each. */
-export type PerCoordinate = number | number[];
-export interface SliceSettings {
-  directions: "auto" | "axes";
-  width: PerCoordinate;
-  lower?: PerCoordinate;
-  upper?: PerCoordinate;
-}
-
-const HAMILTONIAN_KEYS = ["metric", "targetAcceptance", "stepSize"];
 const MAX_DEPTH = 20;
 
-function readHamiltonianOptions(options: HamiltonianOptions): HamiltonianSettings {
-  const { metric = "auto", targetAcceptance = 0.85, stepSize } = options;
-  return {
-    metric: checkChoice("metric", metric, ["auto", "diagonal", "dense", "unit"]),
-    targetAcceptance: checkNumber("targetAcceptance", targetAcceptance, { above: 0, below: 1 }),
-    ...(stepSize !== undefined && { stepSize: checkNumber("stepSize", stepSize, { above: 0 }) }),
+const HAMILTONIAN_OPTIONS = {
+  metric: { check: readMetric, default: "auto" },
+  targetAcceptance: { check: aNumber({ above: 0, below: 1 }), default: 0.85 },
+  stepSize: { check: aNumber({ above: 0 }) },
+} satisfies OptionTable<HamiltonianOptions>;
+
+export const NUTS_OPTIONS = {
+  ...HAMILTONIAN_OPTIONS,
+  maxDepth: { check: anInteger({ min: 1, max: MAX_DEPTH }), default: 10 },
+} satisfies OptionTable<NutsOptions>;
+
+export const HMC_OPTIONS = {
+  ...HAMILTONIAN_OPTIONS,
+  pathLength: { check: aNumber({ above: 0 }) },
+  maxSteps: { check: anInteger({ min: 1, max: 2 ** MAX_DEPTH }), default: 1024 },
+} satisfies OptionTable<HmcOptions>;
+
+export const SLICE_OPTIONS = {
+  directions: { check: oneOf("auto", "axes"), default: "auto" },
+  width: { check: perCoordinate(aNumber({ above: 0 })), default: 1 },
+  lower: { check: perCoordinate(checkLimit) },
+  upper: { check: perCoordinate(checkLimit) },
+} satisfies OptionTable<SliceOptions>;
+
+export type HamiltonianSettings = Settings<typeof HAMILTONIAN_OPTIONS>;
+export type NutsSettings = Settings<typeof NUTS_OPTIONS>;
+export type HmcSettings = Settings<typeof HMC_OPTIONS>;
+export type SliceSettings = Settings<typeof SLICE_OPTIONS>;
+
+/** One number for all coordinates, or one for each. */
+type PerCoordinate = number | number[];
+
+function perCoordinate(check: Check<number>): Check<number | Vector, PerCoordinate> {
+  return (name, value) => {
+    if (typeof value !== "object") return check(name, value);
+    return Array.from(readList(name, value), (item, i) => check(`${name}[${i}]`, item));
   };
-}
-
-export function readNutsOptions(options: NutsOptions): NutsSettings {
-  checkKeys("the options object of nuts", options, [...HAMILTONIAN_KEYS, "maxDepth"]);
-  const { maxDepth = 10 } = options;
-  checkInteger("maxDepth", maxDepth, { min: 1, max: MAX_DEPTH });
-  return { ...readHamiltonianOptions(options), maxDepth };
-}
-
-export function readHmcOptions(options: HmcOptions): HmcSettings {
-  checkKeys("the options object of hmc", options, [...HAMILTONIAN_KEYS, "pathLength", "maxSteps"]);
-  const { pathLength, maxSteps = 1024 } = options;
-  checkInteger("maxSteps", maxSteps, { min: 1, max: 2 ** MAX_DEPTH });
-  const settings: HmcSettings = { ...readHamiltonianOptions(options), maxSteps };
-  if (pathLength !== undefined) {
-    settings.pathLength = checkNumber("pathLength", pathLength, { above: 0 });
-  }
-  return settings;
-}
-
-export function readSliceOptions(options: SliceOptions): SliceSettings {
-  checkKeys("the options object of slice", options, ["directions", "width", "lower", "upper"]);
-  const { directions = "auto", width = 1, lower, upper } = options;
-  return {
-    directions: checkChoice("directions", directions, ["auto", "axes"]),
-    width: readEach("width", width, (name, value) => checkNumber(name, value, { above: 0 })),
-    ...(lower !== undefined && { lower: readEach("lower", lower, checkLimit) }),
-    ...(upper !== undefined && { upper: readEach("upper", upper, checkLimit) }),
-  };
-}
-
-function readEach(
-  name: string,
-  value: number | Vector,
-  check: (name: string, value: number) => number,
-): PerCoordinate {
-  if (typeof value !== "object") return check(name, value);
-  return Array.from(readList(name, value), (item, i) => check(`${name}[${i}]`, item));
 }
 
 function checkLimit(name: string, value: number): number {
@@ -117,21 +104,4 @@ export function spread(name: string, value: PerCoordinate, dimension: number): F
   if (typeof value === "number") return new Float64Array(dimension).fill(value);
   if (value.length === dimension) return Float64Array.from(value);
   throw new InputError(`${name} has ${value.length} values, but slice has ${dimension} to sample`);
-}
-
-/** Where each coordinate may lie. */
-export interface Support {
-  lower: Float64Array;
-  upper: Float64Array;
-}
-
-/** The limits that slice's options give, or none. */
-export function readSupport(limits: Partial<SliceSettings>, dimension: number): Support {
-  const lower = spread("lower", limits.lower ?? -Infinity, dimension);
-  const upper = spread("upper", limits.upper ?? Infinity, dimension);
-  const i = lower.findIndex((limit, i) => limit >= upper[i]);
-  if (i < 0) return { lower, upper };
-  throw new InputError(
-    `lower must be less than upper, but at index ${i} they are ${lower[i]} and ${upper[i]}`,
-  );
 }

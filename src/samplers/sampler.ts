@@ -1,16 +1,17 @@
 import { readList, type Vector } from "../input/arrays";
-import { checkBoolean, checkFunction, checkInteger, checkKeys, isList } from "../input/check";
+import { checkFunction, checkInteger, checkKeys, isList } from "../input/check";
 import { InputError, show } from "../input/errors";
+import { aBoolean, type OptionTable, readOptions } from "../input/options";
 import type { Rng } from "../random/rng";
 import type { Kernel, KernelContext, Target } from "./kernel";
 import {
+  HMC_OPTIONS,
   type HmcOptions,
   type HmcSettings,
+  NUTS_OPTIONS,
   type NutsOptions,
   type NutsSettings,
-  readHmcOptions,
-  readNutsOptions,
-  readSliceOptions,
+  SLICE_OPTIONS,
   type SliceOptions,
   type SliceSettings,
 } from "./options";
@@ -68,12 +69,15 @@ export type BlockSettings = GibbsBlock & { coordinates?: (number | string)[] };
  * await sample(target, { sampler: nuts({ targetAcceptance: 0.95 }) });
  */
 export function nuts(options: NutsOptions = {}): BuiltInSampler {
-  return { kind: "nuts", options: readNutsOptions(options) };
+  return {
+    kind: "nuts",
+    options: readOptions("the options object of nuts", options, NUTS_OPTIONS),
+  };
 }
 
 /** Hamiltonian Monte Carlo with a jittered path length. Needs a gradient. */
 export function hmc(options: HmcOptions = {}): BuiltInSampler {
-  return { kind: "hmc", options: readHmcOptions(options) };
+  return { kind: "hmc", options: readOptions("the options object of hmc", options, HMC_OPTIONS) };
 }
 
 /**
@@ -83,7 +87,10 @@ export function hmc(options: HmcOptions = {}): BuiltInSampler {
  * await sample(target, { sampler: slice({ lower: [-Infinity, 0] }) });
  */
 export function slice(options: SliceOptions = {}): BuiltInSampler {
-  return { kind: "slice", options: readSliceOptions(options) };
+  return {
+    kind: "slice",
+    options: readOptions("the options object of slice", options, SLICE_OPTIONS),
+  };
 }
 
 /**
@@ -103,21 +110,17 @@ export function gibbs(blocks: readonly GibbsBlock[], ...extra: never[]): BuiltIn
   return { kind: "gibbs", options: { blocks: checked } };
 }
 
-function readBlock(name: string, block: GibbsBlock): BlockSettings {
-  checkKeys(name, block, ["coordinates", "singleSite", "draw", "sampler"]);
-  const { coordinates, singleSite = false, draw, sampler } = block;
-  if ((draw === undefined) === (sampler === undefined)) {
-    throw new InputError(`${name} must have either a draw or a sampler`);
-  }
-  return {
-    ...(coordinates !== undefined && {
-      coordinates: readCoordinates(`${name}.coordinates`, coordinates),
-    }),
-    singleSite: checkBoolean(`${name}.singleSite`, singleSite),
-    ...(draw === undefined
-      ? { sampler: readSampler(`${name}.sampler`, sampler) }
-      : { draw: checkFunction(`${name}.draw`, draw) }),
-  };
+const BLOCK_OPTIONS = {
+  coordinates: { check: readCoordinates },
+  singleSite: { check: aBoolean, default: false },
+  draw: { check: checkFunction<ConditionalDraw> },
+  sampler: { check: readSampler },
+} satisfies OptionTable<Pick<GibbsBlock, keyof GibbsBlock>>;
+
+function readBlock(name: string, given: GibbsBlock): BlockSettings {
+  const block = readOptions(name, given, BLOCK_OPTIONS, `${name}.`);
+  if ("draw" in block !== "sampler" in block) return block as BlockSettings;
+  throw new InputError(`${name} must have either a draw or a sampler`);
 }
 
 function readCoordinates(name: string, value: Vector<number | string>): (number | string)[] {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { dot } from "../../src/numeric/vectors";
 import { createRng } from "../../src/random/rng";
-import { denseFactor } from "../../src/samplers/geometry/dense";
-import { DrawWindow } from "../../src/samplers/geometry/draw-window";
+import { denseFactor } from "../../src/samplers/adaptation/dense";
+import { DrawWindow } from "../../src/samplers/adaptation/draw-window";
 import { createMetric } from "../../src/samplers/hmc/metric";
 import { hmc, nuts } from "../../src/samplers/index";
 import {
@@ -16,8 +16,8 @@ import {
   warmedUp,
 } from "./targets";
 
-const shapeOf = (sampler, target, warmup = 500) =>
-  warmedUp(sampler, target, warmup).kernel.save().state.metric.shape;
+const learntMetric = (sampler, target, warmup = 500) =>
+  warmedUp(sampler, target, warmup).kernel.save().state.tuning.metric;
 
 test("a few draws from anywhere, with their gradients, give a normal's exact covariance", () => {
   const sds = fc.array(fc.integer({ min: -9, max: 9 }), { minLength: 2, maxLength: 6 });
@@ -61,19 +61,17 @@ test("each metric's force is the transpose of its velocity", () => {
 
 test("the default metric is dense only where that pays, and others as asked", () => {
   const [plain, ridge] = [independentNormals([1, 2, 3]), autoregressive([1, 2, 3], 0.99)];
-  expect(Object.keys(shapeOf(nuts(), plain))).toEqual(["scale"]);
-  expect(Object.keys(shapeOf(nuts(), ridge))).toContain("factor");
-  expect(Object.keys(shapeOf(nuts({ metric: "dense" }), plain))).toContain("factor");
-  expect(Object.keys(shapeOf(nuts({ metric: "diagonal" }), ridge))).toEqual(["scale"]);
-  expect([...shapeOf(nuts({ metric: "unit" }), plain).scale]).toEqual([1, 1, 1]);
+  expect(Object.keys(learntMetric(nuts(), plain))).toEqual(["scale"]);
+  expect(Object.keys(learntMetric(nuts(), ridge))).toContain("factor");
+  expect(Object.keys(learntMetric(nuts({ metric: "dense" }), plain))).toContain("factor");
+  expect(Object.keys(learntMetric(nuts({ metric: "diagonal" }), ridge))).toEqual(["scale"]);
+  expect([...learntMetric(nuts({ metric: "unit" }), plain).scale]).toEqual([1, 1, 1]);
 });
 
 test("one long axis among 400 dimensions gets a low-rank metric, and short trajectories", async () => {
   const target = equicorrelated(400, 0.99);
   const fit = await fitOf(target, { chains: 1, warmup: 500, draws: 2000 });
-  expect(fit.checkpoint.chains[0].tuning.state.sampler.state.metric.shape.axes.length).toBeLessThan(
-    4,
-  );
+  expect(learntMetric(nuts(), target).axes.length).toBeLessThan(4);
   expect(meanOf(fit.stats.leapfrogs)).toBeLessThan(32);
   expectMean(fit, (x) => x[0] ** 2, 1, 0.1);
   expectMean(fit, (x) => (x[0] - x[1]) ** 2, 0.02, 0.002);

@@ -1,7 +1,7 @@
 import { InputError } from "../../input/errors";
+import type { CoordinateLimits } from "../coordinate-limits";
 import { type GuardedTarget, nameOf } from "../guard-target";
-import type { Support } from "../options";
-import { type Density, probe } from "./probe";
+import { type ProbedDensity, probe } from "./probe";
 
 const TOLERANCE = 1e-3;
 /** With more coordinates than this, they are tried in groups, and singly only if a group fails. */
@@ -21,16 +21,16 @@ const LOCAL_STEP = 1e-11;
 export function checkGradient(
   target: GuardedTarget,
   position: Float64Array,
-  support: Support,
+  limits: CoordinateLimits,
 ): void {
   if (!target.logDensityGradient) return;
   const gradient = new Float64Array(position.length);
   const scratch = new Float64Array(position.length);
-  const plain = probe((x) => target.logDensity(x), support);
-  const paired = probe((x) => target.logDensityGradient!(x, scratch.fill(0)), support);
+  const plain = probe((x) => target.logDensity(x), limits);
+  const paired = probe((x) => target.logDensityGradient!(x, scratch.fill(0)), limits);
   const pairedValue = paired(position);
   gradient.set(scratch);
-  const compareWith = (density: Density, source: string): void => {
+  const compareWith = (density: ProbedDensity, source: string): void => {
     const fault = findFault(density, position, gradient);
     if (!fault) return;
     const [given, found] = [gradient[fault.coordinate], fault.slope].map((x) => +x.toPrecision(6));
@@ -49,7 +49,7 @@ export function checkGradient(
 }
 
 function findFault(
-  density: Density,
+  density: ProbedDensity,
   position: Float64Array,
   gradient: Float64Array,
 ): { coordinate: number; slope: number } | undefined {

@@ -1,6 +1,6 @@
 import { InputError } from "../../input/errors";
+import type { CoordinateLimits } from "../coordinate-limits";
 import { type GuardedTarget, nameOf } from "../guard-target";
-import type { Support } from "../options";
 import { probe } from "./probe";
 
 /** No parameter is this large, and its square is still finite. */
@@ -20,8 +20,12 @@ export function improperError(evidence: string): InputError {
  * so a proper density is never asked for an absurd point. Of many coordinates, tries the largest:
  * one that is free to drift is soon among them.
  */
-export function checkProper(target: GuardedTarget, position: Float64Array, support: Support): void {
-  const logDensity = probe((x) => target.logDensity(x), support);
+export function checkProper(
+  target: GuardedTarget,
+  position: Float64Array,
+  limits: CoordinateLimits,
+): void {
+  const logDensity = probe((x) => target.logDensity(x), limits);
   const x = position.slice();
   const floor = logDensity(x) - MIN_FALL;
   const staysUp = (i: number, sign: number): boolean => {

@@ -1,7 +1,7 @@
 import { InputError } from "../../input/errors";
+import type { CoordinateLimits } from "../coordinate-limits";
 import { type GuardedContext, nameOf } from "../guard-target";
 import type { Kernel, KernelState, Stats } from "../kernel";
-import type { Support } from "../options";
 import { checkGradient } from "./gradient";
 import { checkProper, FARTHEST, improperError } from "./proper";
 
@@ -9,7 +9,7 @@ import { checkProper, FARTHEST, improperError } from "./proper";
 const SETTLED = 10;
 
 /**
- * Stops a kernel that runs away to infinity. The library's own kernels come with the `support` that
+ * Stops a kernel that runs away to infinity. The library's own kernels come with the `limits` that
  * they range over. For those it also checks the target's gradient and tails, now and then before
  * sampling, and ends warm-up on time if the caller forgets. It draws no random numbers.
  */
@@ -19,7 +19,7 @@ export class WatchedKernel implements Kernel {
   constructor(
     private readonly kernel: Kernel,
     private readonly context: GuardedContext,
-    private readonly support?: Support,
+    private readonly limits?: CoordinateLimits,
   ) {}
 
   get stats(): Stats {
@@ -27,13 +27,13 @@ export class WatchedKernel implements Kernel {
   }
 
   step(): void {
-    const { steps, support } = this;
+    const { steps, limits } = this;
     const { target, position, warmup } = this.context;
-    if (support && (steps === 0 || steps === SETTLED || steps === warmup)) {
-      if (target.checkGradient) checkGradient(target, position, support);
-      if (steps > 0) checkProper(target, position, support);
+    if (limits && (steps === 0 || steps === SETTLED || steps === warmup)) {
+      if (target.checkGradient) checkGradient(target, position, limits);
+      if (steps > 0) checkProper(target, position, limits);
     }
-    if (support && steps === warmup) this.kernel.endWarmup();
+    if (limits && steps === warmup) this.kernel.endWarmup();
     this.kernel.step();
     this.steps++;
     for (let i = 0; i < position.length; i++) {

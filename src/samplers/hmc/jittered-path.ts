@@ -1,11 +1,8 @@
 import type { Rng } from "../../random/rng";
 import type { KernelContext } from "../kernel";
-import type { HmcSettings } from "../options";
 import { type Leapfrog, PhasePoint } from "./leapfrog";
-import { type Extent, Tally, type Trajectory } from "./trajectory";
+import { type HamiltonianTuning, Tally, type Trajectory } from "./trajectory";
 
-/** A normal's orbit takes about pi to turn back, and has forgotten its start after half of that. */
-const PATH_PER_TURN = 0.55;
 /** A path is this share longer or shorter at most, so that no orbit always ends where it began. */
 const JITTER = 0.8;
 
@@ -16,20 +13,20 @@ export class JitteredPath implements Trajectory {
   private readonly end: PhasePoint;
 
   constructor(
-    private readonly settings: HmcSettings,
+    private readonly maxSteps: number,
     { target, rng }: KernelContext,
   ) {
     this.rng = rng;
     this.end = new PhasePoint(new Float64Array(target.dimension));
   }
 
-  run(current: PhasePoint, leapfrog: Leapfrog, extent: Extent): void {
-    const { tally, end, rng, settings } = this;
+  run(current: PhasePoint, leapfrog: Leapfrog, tuning: HamiltonianTuning): void {
+    const { tally, end, rng, maxSteps } = this;
     tally.start(current);
     end.copyMotion(current);
-    const wanted = (settings.pathLength ?? PATH_PER_TURN * extent.turnLength) / leapfrog.stepSize;
+    const wanted = tuning.pathLength / tuning.stepSize;
     // The mean is capped before the jitter, so that a path that is cut short still varies.
-    const mean = Math.min(wanted, settings.maxSteps / (1 + JITTER));
+    const mean = Math.min(wanted, maxSteps / (1 + JITTER));
     tally.saturated = mean < wanted;
     const jittered = mean * (1 + JITTER * (2 * rng.uniform() - 1));
     const steps = Math.max(1, Math.floor(jittered + rng.uniform()));

@@ -1,6 +1,6 @@
 import type { Rng } from "../../random/rng";
 import type { Target } from "../kernel";
-import type { Metric } from "./metric";
+import { createMetric, type Metric, type MetricRoot } from "./metric";
 
 /** A point of a trajectory. Numbers pass through its fields, which, unlike arguments, are not boxed. */
 export class PhasePoint {
@@ -42,13 +42,20 @@ function copyPair(a: Float64Array, toA: Float64Array, b: Float64Array, toB: Floa
 /** Integrates Hamilton's equations, in place and without allocating. */
 export class Leapfrog {
   stepSize = NaN;
+  private metric: Metric;
   private readonly velocity: Float64Array;
 
   constructor(
     private readonly target: Target,
-    public metric: Metric,
+    private root: MetricRoot,
   ) {
+    this.metric = createMetric(root);
     this.velocity = new Float64Array(target.dimension);
+  }
+
+  /** Changes the metric. A point must be launched again before it is stepped. */
+  useMetric(root: MetricRoot): void {
+    if (root !== this.root) this.metric = createMetric((this.root = root));
   }
 
   /** Gives a point, whose log density and gradient are known, a fresh momentum. */

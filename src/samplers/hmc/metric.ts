@@ -1,13 +1,13 @@
 import { multiplyLower, multiplyLowerTransposed } from "../../numeric/cholesky";
-import type { Axis } from "../geometry/rows";
+import type { PrincipalAxis } from "../adaptation/rows";
 
-/** A metric as plain data. `scale` is always there; a dense `factor` takes its place. */
-export interface Shape {
-  scale: Float64Array;
+/** The matrix A of a {@link Metric}, as plain data. `scale` is always there; a dense `factor` takes its place. */
+export interface MetricRoot {
+  readonly scale: Float64Array;
   /** Lower triangular, row after row. */
-  factor?: Float64Array;
+  readonly factor?: Float64Array;
   /** Orthogonal axes of the scaled target that are not of length 1. */
-  axes?: Axis[];
+  readonly axes?: PrincipalAxis[];
 }
 
 /**
@@ -21,7 +21,7 @@ export interface Metric {
   force(gradient: Float64Array, out: Float64Array): void;
 }
 
-export function createMetric({ scale, factor, axes }: Shape): Metric {
+export function createMetric({ scale, factor, axes }: MetricRoot): Metric {
   if (factor) return new DenseMetric(factor, scale.length);
   return axes ? new LowRankMetric(scale, axes) : new DiagonalMetric(scale);
 }
@@ -57,7 +57,7 @@ class DenseMetric implements Metric {
 class LowRankMetric implements Metric {
   constructor(
     private readonly scale: Float64Array,
-    private readonly axes: readonly Axis[],
+    private readonly axes: readonly PrincipalAxis[],
   ) {}
 
   velocity(momentum: Float64Array, out: Float64Array): void {
@@ -77,7 +77,7 @@ function multiplyEach(scale: Float64Array, vector: Float64Array, out: Float64Arr
   for (let i = 0; i < out.length; i++) out[i] = scale[i] * vector[i];
 }
 
-function stretch(vector: Float64Array, { direction, length }: Axis): void {
+function stretch(vector: Float64Array, { direction, length }: PrincipalAxis): void {
   let along = 0;
   for (let i = 0; i < vector.length; i++) along += direction[i] * vector[i];
   along *= length - 1;

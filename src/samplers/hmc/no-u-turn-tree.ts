@@ -1,7 +1,8 @@
 import type { Rng } from "../../random/rng";
 import type { KernelContext } from "../kernel";
+import { accepts } from "../metropolis";
 import { type Leapfrog, PhasePoint } from "./leapfrog";
-import { type Extent, Tally, type Trajectory } from "./trajectory";
+import { Tally, type Trajectory } from "./trajectory";
 
 /** What the U-turn check needs of a run of points: the momenta at its ends, and the sum of them all. */
 class Span {
@@ -94,7 +95,7 @@ export class NoUTurnTree implements Trajectory {
   private direction = 1;
 
   constructor(
-    private readonly maxDepth: number,
+    public maxDepth: number,
     { target, rng }: KernelContext,
   ) {
     const point = (): PhasePoint => new PhasePoint(new Float64Array(target.dimension));
@@ -105,14 +106,13 @@ export class NoUTurnTree implements Trajectory {
     this.whole = new Span(target.dimension);
   }
 
-  run(current: PhasePoint, leapfrog: Leapfrog, extent: Extent): void {
+  run(current: PhasePoint, leapfrog: Leapfrog): void {
     const { tally, whole, halves, rng } = this;
     tally.start(current);
     this.forwardEnd.copyMotion(current);
     this.backwardEnd.copyMotion(current);
     whole.startAt(current.momentum);
-    const mostDepth = Math.min(this.maxDepth, extent.mostDepth);
-    for (let depth = 0, weight = 1; depth < mostDepth; depth++) {
+    for (let depth = 0, weight = 1; depth < this.maxDepth; depth++) {
       const direction = rng.uniform() < 0.5 ? 1 : -1;
       if (direction !== this.direction) whole.reverse();
       this.direction = direction;
@@ -122,9 +122,7 @@ export class NoUTurnTree implements Trajectory {
       if (!this.grow(halves[depth], depth, end, leapfrog)) return;
       tally.depth++;
       // Favouring the new half over the old one moves further, and is still reversible.
-      if (this.addedWeight >= weight || weight * rng.uniform() < this.addedWeight) {
-        current.copyDraw(this.candidate);
-      }
+      if (accepts(this.addedWeight / weight, rng)) current.copyDraw(this.candidate);
       weight += this.addedWeight;
       if (!whole.join(halves[depth])) return;
     }

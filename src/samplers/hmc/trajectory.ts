@@ -1,4 +1,5 @@
 import type { Leapfrog, PhasePoint } from "./leapfrog";
+import type { MetricRoot } from "./metric";
 
 /** An energy error beyond this is a divergence. */
 const MAX_ENERGY_ERROR = 1000;
@@ -23,19 +24,19 @@ export type HamiltonianStats = {
   logDensity: number;
 };
 
-/** What warm-up has to say about the length of a trajectory. */
-export interface Extent {
-  /** The mean of step size times steps that trajectories took to turn back. */
-  turnLength: number;
-  /** While the metric is poor, long trajectories cost much and teach little. */
-  mostDepth: number;
+/** What a Hamiltonian kernel is given. Lengths are in the metric's units. */
+export interface HamiltonianTuning {
+  stepSize: number;
+  metric: MetricRoot;
+  /** The mean of step size times steps, for a trajectory that does not find its own length. */
+  pathLength: number;
 }
 
 /** A rule for how far to integrate, and for which point to keep. */
 export interface Trajectory {
   readonly tally: Tally;
   /** Moves `current`, which has a fresh momentum, to the next draw, and fills in the tally. */
-  run(current: PhasePoint, leapfrog: Leapfrog, extent: Extent): void;
+  run(current: PhasePoint, leapfrog: Leapfrog, tuning: HamiltonianTuning): void;
 }
 
 /** Keeps count of the points of a trajectory. */

@@ -1,7 +1,8 @@
 import { dot, removeComponent } from "../../numeric/vectors";
+import type { MetricRoot } from "../hmc/metric";
 import { balance, centred, difficulty } from "./balance";
 import type { DrawWindow } from "./draw-window";
-import { addScaled, type Axis, principalAxes, type Rows, rowsOf } from "./rows";
+import { addScaled, principalAxes, type Rows, rowsOf } from "./rows";
 
 /** The most draws whose positions and gradients span the subspace that is searched. */
 const MAX_SPANNING = 32;
@@ -10,13 +11,7 @@ const SPANNING_EVERY = 5;
 /** What an axis must gain to be told from noise. */
 const MIN_GAIN = 1.5;
 
-/** Scales, and then a few orthogonal axes along which the scaled target is not of length 1. */
-export interface LowRankShape {
-  scale: Float64Array;
-  axes: Axis[];
-}
-
-/** The dimension of the subspace that `lowRankShape` would search. */
+/** The dimension of the subspace that `lowRankMetric` would search. */
 export function searchedDimension({ count, dimension }: DrawWindow): number {
   return Math.min(dimension, 2 * Math.min(MAX_SPANNING, Math.floor(count / SPANNING_EVERY)));
 }
@@ -28,11 +23,11 @@ export function searchedDimension({ count, dimension }: DrawWindow): number {
  *
  * @param axisCost What an axis adds to the cost of a leapfrog step, as a share of it.
  */
-export function lowRankShape(
+export function lowRankMetric(
   window: DrawWindow,
   scale: Float64Array,
   axisCost: number,
-): LowRankShape | undefined {
+): MetricRoot | undefined {
   const positions = centred(window, window.positions);
   const gradients = centred(window, window.gradients);
   for (const row of positions) for (let i = 0; i < row.length; i++) row[i] /= scale[i];

@@ -34,7 +34,7 @@ export function scatter(rows: Rows): Float64Array {
 }
 
 /** An axis of an ellipsoid. */
-export interface Axis {
+export interface PrincipalAxis {
   direction: Float64Array;
   length: number;
 }
@@ -44,7 +44,7 @@ export interface Axis {
  * pairs of rows, in place, until all are orthogonal (one-sided Jacobi), which leaves the scatter
  * as it is and keeps the relative accuracy of the short axes.
  */
-export function principalAxes(rows: Rows): Axis[] {
+export function principalAxes(rows: Rows): PrincipalAxis[] {
   for (let sweep = 0, rotated = true; rotated && sweep < MAX_SWEEPS; sweep++) {
     rotated = false;
     const squares = rows.map((row) => dot(row, row));

@@ -1,6 +1,4 @@
-import type { Rng } from "../../random/rng";
-import { type Leapfrog, PhasePoint } from "./leapfrog";
-import type { HamiltonianStats } from "./trajectory";
+import type { HamiltonianStats } from "../hmc/trajectory";
 
 const MAX_DOUBLINGS = 60;
 /** One step whose energy error is below the first is too timid, and above the second too bold. */
@@ -11,25 +9,16 @@ const MIN_LOG_STEP = -600;
 const CAUTIOUS_ACCEPTANCE = 0.95;
 const MAX_STUMBLES = 6;
 
-/** Doubles or halves the step size until one step from `current` has a fair energy error. */
-export function searchStepSize(leapfrog: Leapfrog, current: PhasePoint, rng: Rng): void {
-  const trial = new PhasePoint(new Float64Array(current.position.length));
-  leapfrog.launch(current, rng);
-  const errorAt = (stepSize: number): number => {
-    leapfrog.stepSize = stepSize;
-    trial.copyMotion(current);
-    leapfrog.step(trial, 1);
-    return trial.energy - current.energy;
-  };
-  let { stepSize } = leapfrog;
+/** Doubles or halves a step size until the energy error of one step is fair. */
+export function searchStepSize(errorAt: (stepSize: number) => number, stepSize: number): number {
   let tries = MAX_DOUBLINGS;
   while (tries-- > 0 && Math.abs(errorAt(2 * stepSize)) < TIMID_ERROR) stepSize *= 2;
   while (tries-- > 0 && !(errorAt(stepSize) < BOLD_ERROR)) stepSize /= 2;
-  leapfrog.stepSize = stepSize;
+  return stepSize;
 }
 
 /** What has been learnt of steps and trajectories since the metric last changed. */
-export interface Tuning {
+export interface StepHistory {
   updates: number;
   /** It is less noisy than the last step size. Later updates count more. */
   meanLogStep: number;
@@ -45,7 +34,7 @@ export function aimedAcceptance(asked: number, stumbles: number): number {
   return asked + Math.max(0, CAUTIOUS_ACCEPTANCE - asked) * Math.min(1, stumbles / MAX_STUMBLES);
 }
 
-export function freshTuning(): Tuning {
+export function freshStepHistory(): StepHistory {
   return { updates: 0, meanLogStep: 0, turnLength: Math.PI };
 }
 
@@ -53,13 +42,17 @@ export function freshTuning(): Tuning {
  * Takes in a transition, and returns the next step size: longer if the acceptance was above its
  * target and shorter if below, by less each time (Robbins and Monro's stochastic approximation).
  */
-export function tune(tuning: Tuning, stats: HamiltonianStats, targetAcceptance: number): number {
+export function nextStepSize(
+  history: StepHistory,
+  stats: HamiltonianStats,
+  targetAcceptance: number,
+): number {
   const { stepSize, leapfrogs, acceptance } = stats;
-  const updates = ++tuning.updates;
+  const updates = ++history.updates;
   const nudge = (2.5 * (acceptance - targetAcceptance)) / (updates + 2) ** 0.75;
   const logStep = Math.max(Math.log(stepSize) + nudge, MIN_LOG_STEP);
   const weight = 2 / (updates + 1);
-  tuning.meanLogStep += weight * (logStep - tuning.meanLogStep);
-  tuning.turnLength += weight * (stepSize * leapfrogs - tuning.turnLength);
+  history.meanLogStep += weight * (logStep - history.meanLogStep);
+  history.turnLength += weight * (stepSize * leapfrogs - history.turnLength);
   return Math.exp(logStep);
 }

@@ -1,0 +1,122 @@
+import type { HamiltonianKernel } from "../hmc/hamiltonian-kernel";
+import { NoUTurnTree } from "../hmc/no-u-turn-tree";
+import type { KernelContext, KernelState } from "../kernel";
+import type { HamiltonianSettings } from "../options";
+import type { Adaptation } from "./adaptive-kernel";
+import { DrawWindow, type WindowState } from "./draw-window";
+import { leastCapacity, MetricLearner } from "./metric-learner";
+import {
+  aimedAcceptance,
+  freshStepHistory,
+  nextStepSize,
+  searchStepSize,
+  type StepHistory,
+} from "./step-size";
+
+/**
+ * While the metric is poor, long trajectories cost much and teach little. So until this share of
+ * warm-up is done, they have at most 2^EARLY_DEPTH steps.
+ */
+const EARLY_SHARE = 0.1;
+const EARLY_DEPTH = 6;
+/** Stumbles count after this share of warm-up, once a metric's step size has had some tuning. */
+const SETTLED_SHARE = 0.3;
+const SETTLED_UPDATES = 10;
+/** A normal's orbit takes about pi to turn back, and has forgotten its start after half of that. */
+const PATH_PER_TURN = 0.55;
+
+interface HamiltonianAdaptationState extends KernelState {
+  history: StepHistory;
+  stumbles: number;
+  window: WindowState;
+  budget: number;
+}
+
+/**
+ * Learns whichever of a Hamiltonian kernel's metric, step size and path length the caller left open.
+ * The step size is learnt afresh in each window, for the metric that the window before gave.
+ *
+ * Every kernel warms up on no-U-turn trees. They measure the path, and they come in from a far start
+ * where a path, which must keep its last point or none, is rejected for ever.
+ */
+export class HamiltonianAdaptation implements Adaptation<HamiltonianAdaptationState> {
+  private readonly tree: NoUTurnTree;
+  private readonly window: DrawWindow;
+  /** None if the metric is fixed. */
+  private readonly learner?: MetricLearner;
+  private history = freshStepHistory();
+  private stumbles = 0;
+
+  constructor(
+    private readonly kernel: HamiltonianKernel,
+    private readonly settings: HamiltonianSettings & { maxDepth: number; pathLength?: number },
+    context: KernelContext,
+  ) {
+    const { metric, maxDepth } = settings;
+    const { dimension } = context.target;
+    const form = typeof metric === "string" && metric !== "unit" ? metric : undefined;
+    this.tree = new NoUTurnTree(maxDepth, context);
+    this.window = new DrawWindow(dimension, context.warmup, leastCapacity(form, dimension));
+    this.learner = form && new MetricLearner(form, this.window);
+  }
+
+  start(warmupFollows: boolean): void {
+    const { kernel, learner, window } = this;
+    if (learner && warmupFollows && window.isOpen) {
+      kernel.tuning.metric = learner.firstGuess(kernel.current.gradient);
+    }
+    this.restartStepSize();
+  }
+
+  step(): void {
+    const { kernel, learner, settings, tree, window } = this;
+    const isEarly = window.isOpen && window.progress < EARLY_SHARE;
+    tree.maxDepth = Math.min(settings.maxDepth, isEarly ? EARLY_DEPTH : Infinity);
+    kernel.stepAlong(tree);
+    this.nudgeStepSize();
+    learner?.observe(kernel.current, kernel.stats);
+    if (!window.tick()) return;
+    if (learner) kernel.tuning.metric = learner.learn(kernel.tuning.metric);
+    window.clear();
+    this.restartStepSize();
+  }
+
+  finish(): void {
+    const { history, settings } = this;
+    const { tuning } = this.kernel;
+    if (history.updates > 0) tuning.stepSize = settings.stepSize ?? Math.exp(history.meanLogStep);
+    tuning.pathLength = settings.pathLength ?? PATH_PER_TURN * history.turnLength;
+    this.window.clear();
+  }
+
+  save(): HamiltonianAdaptationState {
+    const { history, stumbles, window, learner } = this;
+    const budget = learner?.budget ?? 0;
+    return { history: { ...history }, stumbles, window: window.save(), budget };
+  }
+
+  restore({ history, stumbles, window, budget }: HamiltonianAdaptationState): void {
+    this.history = { ...history };
+    this.stumbles = stumbles;
+    this.window.restore(window);
+    if (this.learner) this.learner.budget = budget;
+  }
+
+  private nudgeStepSize(): void {
+    const { history, settings } = this;
+    const { tuning, stats } = this.kernel;
+    const isSettled = this.window.progress > SETTLED_SHARE && history.updates > SETTLED_UPDATES;
+    if (this.tree.tally.stumbled && isSettled) this.stumbles++;
+    const hasCorrelations = tuning.metric.factor || tuning.metric.axes;
+    const aim = aimedAcceptance(settings.targetAcceptance, hasCorrelations ? this.stumbles : 0);
+    const next = nextStepSize(history, stats, aim);
+    tuning.stepSize = settings.stepSize ?? next;
+  }
+
+  private restartStepSize(): void {
+    const { kernel, settings } = this;
+    const { tuning } = kernel;
+    this.history = freshStepHistory();
+    tuning.stepSize = settings.stepSize ?? searchStepSize(kernel.trySteps(), tuning.stepSize);
+  }
+}
