@@ -23,7 +23,7 @@ export interface ChainState {
   draws: Record<string, Float64Array>;
   stats: Record<string, Float64Array>;
   /** A hash of each of those. A fit's draws are views of them, which a caller may sort. */
-  digests: { draws: Record<string, string>; stats: Record<string, string> };
+  digests: { draws: Record<string, number>; stats: Record<string, number> };
   /** What the sampler has learnt, and how many steps ago it began. Only a cache. */
   tuning?: { version: number; steps: number; state: KernelState };
 }

@@ -1,5 +1,4 @@
 import { InputError } from "../input/errors";
-import { Hasher } from "../random/hash";
 import type { ChainPlace, Stretch } from "./chain";
 import type { ChainState } from "./checkpoint";
 
@@ -29,8 +28,17 @@ export function placeOf(state: ChainState): ChainPlace {
   return { chain, iteration, rng, position, ...(summaries && { summaries }), tuning };
 }
 
-function digestOf({ buffer, byteOffset, length }: Float64Array): string {
-  return new Hasher().words(new Int32Array(buffer, byteOffset, 2 * length)).digest();
+/**
+ * Changes with any one value, and with their order. It is stored, so its output must never change.
+ * `Hasher` would add a twentieth to the time of a cheap fit.
+ */
+function digestOf({ buffer, byteOffset, length }: Float64Array): number {
+  const words = new Int32Array(buffer, byteOffset, 2 * length);
+  let digest = length | 0;
+  for (let i = 0; i < words.length; i++) {
+    digest = Math.imul(digest ^ (digest >>> 15) ^ words[i], 0x2c1b3c6d);
+  }
+  return digest;
 }
 
 function mapValues<From, To>(

@@ -200,7 +200,7 @@ function roomOfEach({ chainNumbers, onCheckpoint }: RunSettings, stateBytes = 0)
     return {
       values: MAX_VALUES / chains,
       reason:
-        `are more than the ${MAX_VALUES} numbers that a fit may keep in its ${chains} chains; ` +
+        `are more than the ${MAX_VALUES} numbers that a fit may keep over all its chains; ` +
         "ask for fewer draws, or keep fewer values",
     };
   }
