@@ -1,3 +1,15 @@
+export {
+  agreement,
+  type AgreementLimits,
+  type AgreementOptions,
+  type ScaleOptions,
+} from "./answers/agreement";
+export type { IntervalEstimate, PairCounts, PairOptions } from "./answers/common";
+export {
+  type PassingBablok,
+  passingBablok,
+  type PassingBablokOptions,
+} from "./answers/passing-bablok";
 export type { Agreement } from "./compare/agreement";
 export { compareMethods } from "./compare/compare";
 export type {

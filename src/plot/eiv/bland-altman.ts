@@ -1,7 +1,7 @@
 import { checkKeys } from "../../input/check";
 import { InputError } from "../../input/errors";
 import { readOptions } from "../../input/options";
-import { type Agreement, measureAgreement } from "../../models/eiv/compare/agreement";
+import { type Agreement, agreementColumns } from "../../models/eiv/compare/agreement";
 import type { ComparisonData } from "../../models/eiv/compare/types";
 import { checkSameLength, readGrouping, readMeasurements } from "../../models/eiv/data/pairs";
 import type { EivData } from "../../models/eiv/types";
@@ -104,6 +104,6 @@ function readDifferences(data: EivData | ComparisonData, isComparison: boolean):
       );
     }
     const kept = { means: means.subarray(0, count), differences: differences.subarray(0, count) };
-    return { name, ...kept, ...measureAgreement(values, base, group) };
+    return { name, ...kept, ...agreementColumns({ x: values, y: base, group, labels: [] }) };
   });
 }

@@ -1,6 +1,6 @@
 import { studentT } from "../../../src/distributions";
 import { compareMethods, simulateEiv } from "../../../src/models/eiv";
-import { measureAgreement } from "../../../src/models/eiv/compare/agreement";
+import { agreementColumns } from "../../../src/models/eiv/compare/agreement";
 import { createRng } from "../../../src/random/rng";
 import { brief, fit } from "./support";
 
@@ -80,7 +80,11 @@ test("only shared rows are scored, and each slope uses all of its own", async ()
 test("limits of agreement add the variance between groups to that within", () => {
   // Groups (1, 3) and (6, 8, 10): mean squares 43.2 between and 10 / 3 within; typical size 2.4.
   const differences = Float64Array.of(1, 6, 3, 8, NaN, 10);
-  const found = measureAgreement(differences, new Float64Array(6), Int32Array.of(0, 1, 0, 1, 1, 1));
+  const found = agreementColumns({
+    x: differences,
+    y: new Float64Array(6),
+    group: Int32Array.of(0, 1, 0, 1, 1, 1),
+  });
   const between = (43.2 - 10 / 3) / 2.4;
   expect(found.bias).toBeCloseTo(5.6, 12);
   expect(found.upperLimit).toBeCloseTo(5.6 + 1.959964 * Math.sqrt(10 / 3 + between), 5);
@@ -88,7 +92,11 @@ test("limits of agreement add the variance between groups to that within", () =>
   expect(found.rmsError).toBeCloseTo(Math.sqrt(210 / 5), 12);
   // With one group, or one row in each, they are the plain limits: the mean and 1.96 sds.
   for (const group of [Int32Array.of(0, 0, 0), Int32Array.of(0, 1, 2)]) {
-    const { lowerLimit } = measureAgreement(Float64Array.of(1, 2, 3), new Float64Array(3), group);
+    const { lowerLimit } = agreementColumns({
+      x: Float64Array.of(1, 2, 3),
+      y: new Float64Array(3),
+      group,
+    });
     expect(lowerLimit).toBeCloseTo(2 - 1.959964, 5);
   }
 });

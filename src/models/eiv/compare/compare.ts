@@ -11,7 +11,7 @@ import { readStudy } from "../data/study";
 import { FIT_SPEC, fitEiv } from "../fit";
 import { type EivSettings, readSettings } from "../options";
 import type { EivData, EivFit } from "../types";
-import { type Agreement, measureAgreement } from "./agreement";
+import { type Agreement, agreementColumns } from "./agreement";
 import { scorePredictions } from "./score";
 import {
   type ComparisonData,
@@ -81,11 +81,10 @@ async function compare(
 
   const table = compareLoo(Object.fromEntries(scores)).map(
     ({ name, elpd, se, elpdDiff, seDiff }): MethodSummary => {
-      const { x, y, group } = methods.get(name)!;
       return {
         method: name,
         ...summarizeFit(fits.get(name)!),
-        ...measureAgreement(x, y, group),
+        ...agreementColumns(methods.get(name)!),
         ...{ elpd, elpdSe: se, elpdDiff, elpdDiffSe: seDiff },
       };
     },

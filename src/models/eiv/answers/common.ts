@@ -1,0 +1,79 @@
+import { checkFunction } from "../../../input/check";
+import { InputError, listSome, show } from "../../../input/errors";
+import { aNumber, type OptionTable } from "../../../input/options";
+import type { Warning } from "../../../run/types";
+import { type Pairs, readPairs } from "../data/pairs";
+import type { EivData } from "../types";
+
+/** An estimate with its confidence interval. */
+export interface IntervalEstimate {
+  estimate: number;
+  lower: number;
+  upper: number;
+}
+
+/** The options of the answers that need no fit. */
+export interface PairOptions {
+  /** The confidence level of the intervals: 0.95 by default. */
+  probability?: number;
+  /** Defaults to `console.warn`. Warnings are also kept in the result. */
+  onWarning?: (warning: Warning) => void;
+}
+
+export const PAIR_OPTIONS = {
+  probability: { check: aNumber({ above: 0, below: 1 }), default: 0.95 },
+  onWarning: {
+    check: checkFunction<(warning: Warning) => void>,
+    default: ({ message }) => console.warn(message),
+  },
+} satisfies OptionTable<PairOptions>;
+
+/** What became of the rows. */
+export interface PairCounts {
+  /** The complete rows. */
+  pairs: number;
+  /** The rows that lack a value or a label. */
+  leftOut: number;
+  warnings: Warning[];
+}
+
+/** The check of `reference`, which has no default. */
+export function checkReference(name: string, value: "x" | "y"): "x" | "y" {
+  if (value === "x" || value === "y") return value;
+  throw new InputError(
+    `${name} must be "x" or "y", to say which one the other is judged against, but is ${show(value)}`,
+  );
+}
+
+/** The rows that have both values and their labels. Tells of the others, and of nothing else. */
+export function readCompleteRows(
+  data: EivData,
+  onWarning: (warning: Warning) => void,
+): { given: Pairs; rows: Int32Array; counts: PairCounts } {
+  const given = readPairs(data, "none", () => {});
+  const rows = completeRows(given);
+  const total = given.x.length;
+  const counts: PairCounts = { pairs: rows.length, leftOut: total - rows.length, warnings: [] };
+  if (counts.leftOut > 0) {
+    const missing = given.group.map((_, row) => row).filter((row) => !isComplete(given, row));
+    const message =
+      `Left out ${counts.leftOut} of ${total} rows for a missing value or label ` +
+      `(counting from 0: ${listSome([...missing])}).`;
+    counts.warnings.push({ code: "rows-left-out", message });
+    onWarning(counts.warnings[0]);
+  }
+  return { given, rows, counts };
+}
+
+export function completeRows(pairs: Pairs): Int32Array {
+  return pairs.group.map((_, row) => row).filter((row) => isComplete(pairs, row));
+}
+
+function isComplete({ x, y, group }: Pairs, row: number): boolean {
+  return group[row] >= 0 && !Number.isNaN(x[row]) && !Number.isNaN(y[row]);
+}
+
+/** The values in some rows. */
+export function valuesAt(values: ArrayLike<number>, rows: ArrayLike<number>): Float64Array {
+  return new Float64Array(rows.length).map((_, i) => values[rows[i]]);
+}
