@@ -1,4 +1,4 @@
-/** The inner product of two vectors of one length. */
+/** The inner product of `a` with as much of `b`. */
 export function dot(a: Float64Array, b: Float64Array): number {
   let sum = 0;
   for (let i = 0; i < a.length; i++) sum += a[i] * b[i];

@@ -2,11 +2,12 @@ import { readList, readNumbers, type Vector } from "../input/arrays";
 import { checkFunction, checkInteger, checkKeys, checkNumber } from "../input/check";
 import { InputError } from "../input/errors";
 import { LOG_ROOT_TWO_PI } from "../numeric/constants";
+import { finish } from "../numeric/steps";
 import { dot } from "../numeric/vectors";
 import type { Rng } from "../random/rng";
 import { readKernel, type SpatialKernel } from "./kernel";
 import { buildLaplacian, type Laplacian, multiplyLaplacian, roughness } from "./laplacian";
-import { finish, logDeterminant, type Spectrum, spectrumOf } from "./log-determinant";
+import { logDeterminant, type Spectrum, spectrumOf } from "./log-determinant";
 import { BLOCK, solveBlock } from "./solve";
 import { checkSpace, type Space } from "./space";
 

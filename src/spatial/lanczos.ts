@@ -1,7 +1,7 @@
+import { diagonalize } from "../numeric/eigen";
 import { dot, removeComponent } from "../numeric/vectors";
 import { createRng } from "../random/rng";
 import { type Laplacian, multiplyLaplacian } from "./laplacian";
-import { eigenTridiagonal } from "./tridiagonal";
 
 /** A rule that stands for a sum or integral of f by the sum of `weights[i] f(nodes[i])`. */
 export interface Quadrature {
@@ -140,9 +140,10 @@ export function* gaussQuadrature(
     [previous, current, next] = [current, next, previous];
     yield;
   }
-  const { values, firstComponents } = eigenTridiagonal({
-    diagonal: Float64Array.from(diagonal),
-    beside: Float64Array.from([...beside, 0]),
-  });
-  return { nodes: values, weights: firstComponents.map((first) => mass * first * first) };
+  const firstComponents = Float64Array.from(diagonal, (_, i) => (i === 0 ? 1 : 0));
+  const nodes = diagonalize(
+    { diagonal: Float64Array.from(diagonal), beside: Float64Array.from([...beside, 0]) },
+    firstComponents,
+  );
+  return { nodes, weights: firstComponents.map((first) => mass * first * first) };
 }

@@ -1,6 +1,7 @@
+import { eigenvalueSteps } from "../numeric/eigen";
+import { finish } from "../numeric/steps";
 import { gaussQuadrature, lanczosQuadrature, type Quadrature } from "./lanczos";
 import type { Laplacian } from "./laplacian";
-import { eigenTridiagonal, tridiagonalize } from "./tridiagonal";
 
 /**
  * A stand-in for the eigenvalues of H: for every phi, log det(I + phi H) is the sum of
@@ -38,14 +39,6 @@ export function spectrumOf(h: Laplacian): Spectrum {
   return finish(spectrumSteps(h));
 }
 
-/** Runs a generator to its end. */
-export function finish<T>(steps: Generator<unknown, T>): T {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
-}
-
 /** Every eigenvalue, from a dense copy of H. */
 export function* exactSpectrum(h: Laplacian): Generator<void, Spectrum> {
   const { size, rowStart, neighbours, weights, diagonal } = h;
@@ -56,7 +49,7 @@ export function* exactSpectrum(h: Laplacian): Generator<void, Spectrum> {
       dense[d * size + neighbours[at]] = -weights[at];
     }
   }
-  const { values } = eigenTridiagonal(yield* tridiagonalize(dense, size));
+  const values = yield* eigenvalueSteps(dense, size);
   return { nodes: values, weights: values.map(() => 1) };
 }
 

@@ -3,6 +3,7 @@ import { dot } from "../../src/numeric/vectors";
 import { createRng } from "../../src/random/rng";
 import { denseFactor } from "../../src/samplers/adaptation/dense";
 import { DrawWindow } from "../../src/samplers/adaptation/draw-window";
+import { principalAxes } from "../../src/samplers/adaptation/rows";
 import { createMetric } from "../../src/samplers/hmc/metric";
 import { hmc, nuts } from "../../src/samplers/index";
 import {
@@ -44,6 +45,20 @@ test("a few draws from anywhere, with their gradients, give a normal's exact cov
     }
   });
   fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test("principal axes are found however much their lengths differ", () => {
+  // The rows of a Hadamard matrix, halved, are orthonormal.
+  const unit = (k) => Float64Array.from([0, 1, 2, 3], (i) => ([1, 2].includes(i & k) ? -0.5 : 0.5));
+  const lengths = [1e3, 1, 3e-7, 1e-7];
+  const rows = lengths.map((_, i) =>
+    unit(i).map((_, j) => lengths.reduce((sum, s, k) => sum + unit(i)[k] * s * unit(k)[j], 0)),
+  );
+  const axes = principalAxes(rows);
+  lengths.forEach((length, k) => {
+    expect(axes[k].length / length).toBeCloseTo(1, 4);
+    expect(Math.abs(dot(axes[k].direction, unit(k)))).toBeCloseTo(1, 4);
+  });
 });
 
 test("each metric's force is the transpose of its velocity", () => {

@@ -1,8 +1,8 @@
-import { dot, removeComponent } from "../../numeric/vectors";
+import { orthonormalize } from "../../numeric/orthogonalize";
 import type { MetricRoot } from "../hmc/metric";
 import { balance, centred, difficulty } from "./balance";
 import type { DrawWindow } from "./draw-window";
-import { addScaled, principalAxes, type Rows, rowsOf } from "./rows";
+import { fromBasis, inBasis, principalAxes, type Rows } from "./rows";
 
 /** The most draws whose positions and gradients span the subspace that is searched. */
 const MAX_SPANNING = 32;
@@ -38,12 +38,11 @@ export function lowRankMetric(
   const spans = (_: unknown, i: number): boolean => i % stride === 0 && i < stride * spanning;
   const basis = orthonormalize([...positions.filter(spans), ...gradients.filter(spans)]);
   if (basis.length < 4) return undefined;
-  const project = (rows: Rows): Rows => {
-    const kept = rows.filter((row, i) => !spans(row, i));
-    const projected = rowsOf(new Float64Array(kept.length * basis.length), basis.length);
-    kept.forEach((row, i) => basis.forEach((unit, j) => (projected[i][j] = dot(unit, row))));
-    return projected;
-  };
+  const project = (rows: Rows): Rows =>
+    inBasis(
+      rows.filter((row, i) => !spans(row, i)),
+      basis,
+    );
   const balanced = balance(project(positions), project(gradients), window.reach);
   if (!balanced) return undefined;
 
@@ -52,11 +51,10 @@ export function lowRankMetric(
   const lengths = found.map((axis) => axis.length / typical);
   const [long, short] = bestCounts(lengths, window.dimension, axisCost);
   if (long + short === 0) return undefined;
-  const axes = [...found.slice(0, long), ...found.slice(found.length - short)].map((axis) => {
-    const direction = new Float64Array(window.dimension);
-    basis.forEach((unit, j) => addScaled(direction, axis.direction[j], unit));
-    return { direction, length: axis.length / typical };
-  });
+  const axes = [...found.slice(0, long), ...found.slice(found.length - short)].map((axis) => ({
+    direction: fromBasis(axis.direction, basis),
+    length: axis.length / typical,
+  }));
   return { scale: scale.map((value) => value * typical), axes };
 }
 
@@ -79,18 +77,4 @@ function bestCounts(lengths: number[], dimension: number, axisCost: number): [nu
     }
   }
   return best;
-}
-
-/** Gram-Schmidt, in place. A row that adds nothing but rounding error is dropped. */
-function orthonormalize(rows: Rows): Rows {
-  const basis: Rows = [];
-  for (const row of rows) {
-    const before = Math.sqrt(dot(row, row));
-    for (const unit of basis) removeComponent(row, unit);
-    const length = Math.sqrt(dot(row, row));
-    if (!(length > 1e-7 * before)) continue;
-    for (let i = 0; i < row.length; i++) row[i] /= length;
-    basis.push(row);
-  }
-  return basis;
 }

@@ -1,16 +1,13 @@
 // Small matrices as lists of rows. This runs a few times in warm-up, and may allocate.
 
+import { symmetricEigen } from "../../numeric/eigen";
 import { dot } from "../../numeric/vectors";
+import type { PrincipalAxis } from "../hmc/metric";
 
 export type Rows = Float64Array[];
 
-const MAX_SWEEPS = 30;
-const ORTHOGONAL = 1e-10;
-
-/** Adds `weight` times `row` to `sum`. */
-export function addScaled(sum: Float64Array, weight: number, row: Float64Array): void {
-  for (let i = 0; i < sum.length; i++) sum[i] += weight * row[i];
-}
+/** An eigenvalue below this share of the largest has lost too many digits to rounding. */
+const RESOLVED = 1e-6;
 
 /** Views of the rows of a flat matrix. */
 export function rowsOf(matrix: Float64Array, width: number): Rows {
@@ -33,49 +30,38 @@ export function scatter(rows: Rows): Float64Array {
   return sum;
 }
 
-/** An axis of an ellipsoid. */
-export interface PrincipalAxis {
-  direction: Float64Array;
-  length: number;
+/** Each row's components along the members of an orthonormal basis. */
+export function inBasis(rows: Rows, basis: Rows): Rows {
+  const projected = rowsOf(new Float64Array(rows.length * basis.length), basis.length);
+  rows.forEach((row, i) => basis.forEach((unit, j) => (projected[i][j] = dot(unit, row))));
+  return projected;
+}
+
+/** The vector that has these components along the members of a basis. */
+export function fromBasis(components: Float64Array, basis: Rows): Float64Array {
+  const sum = new Float64Array(basis[0].length);
+  basis.forEach((unit, j) => {
+    const weight = components[j];
+    for (let i = 0; i < sum.length; i++) sum[i] += weight * unit[i];
+  });
+  return sum;
 }
 
 /**
- * The eigenvectors of `scatter(rows)`, with the roots of their eigenvalues, longest first. Rotates
- * pairs of rows, in place, until all are orthogonal (one-sided Jacobi), which leaves the scatter
- * as it is and keeps the relative accuracy of the short axes.
+ * The eigenvectors of `scatter(rows)`, with the roots of their eigenvalues, longest first. The
+ * scatter squares the lengths, and so loses the short axes of a thin ridge in the rounding of the
+ * long ones. It does get their span right, so they are sought again there, among themselves.
  */
 export function principalAxes(rows: Rows): PrincipalAxis[] {
-  for (let sweep = 0, rotated = true; rotated && sweep < MAX_SWEEPS; sweep++) {
-    rotated = false;
-    const squares = rows.map((row) => dot(row, row));
-    for (let i = 1; i < rows.length; i++) {
-      for (let j = 0; j < i; j++) {
-        const product = dot(rows[i], rows[j]);
-        if (!(Math.abs(product) > ORTHOGONAL * Math.sqrt(squares[i] * squares[j]))) continue;
-        rotated = true;
-        const cotangent = (squares[j] - squares[i]) / (2 * product);
-        const tangent =
-          (cotangent < 0 ? -1 : 1) / (Math.abs(cotangent) + Math.sqrt(1 + cotangent ** 2));
-        rotate(rows[i], rows[j], tangent);
-        squares[i] -= tangent * product;
-        squares[j] += tangent * product;
-      }
-    }
+  const pairs = symmetricEigen(scatter(rows), rows[0].length);
+  const isLost = ({ value }: { value: number }): boolean => value < RESOLVED * pairs[0].value;
+  const axes = pairs
+    .filter((pair) => !isLost(pair))
+    .map(({ value, vector }) => ({ direction: vector, length: Math.sqrt(value) }));
+  const span = pairs.filter(isLost).map(({ vector }) => vector);
+  if (span.length === 0) return axes;
+  for (const { direction, length } of principalAxes(inBasis(rows, span))) {
+    axes.push({ direction: fromBasis(direction, span), length });
   }
-  const axes = rows.map((direction) => {
-    const length = Math.sqrt(dot(direction, direction));
-    for (let i = 0; i < direction.length; i++) direction[i] /= length;
-    return { direction, length };
-  });
-  return axes.sort((a, b) => b.length - a.length);
-}
-
-function rotate(a: Float64Array, b: Float64Array, tangent: number): void {
-  const cosine = 1 / Math.sqrt(1 + tangent * tangent);
-  const sine = cosine * tangent;
-  for (let k = 0; k < a.length; k++) {
-    const first = a[k];
-    a[k] = cosine * first - sine * b[k];
-    b[k] = sine * first + cosine * b[k];
-  }
+  return axes;
 }

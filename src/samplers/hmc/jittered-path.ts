@@ -1,5 +1,6 @@
 import type { Rng } from "../../random/rng";
 import type { KernelContext } from "../kernel";
+import { accepts } from "../metropolis";
 import { type Leapfrog, PhasePoint } from "./leapfrog";
 import { type HamiltonianTuning, Tally, type Trajectory } from "./trajectory";
 
@@ -34,6 +35,6 @@ export class JitteredPath implements Trajectory {
       leapfrog.step(end, 1);
       if (!tally.count(end)) return;
     }
-    if (rng.uniform() < tally.weight) current.copyDraw(end);
+    if (accepts(tally.weight, rng)) current.copyDraw(end);
   }
 }

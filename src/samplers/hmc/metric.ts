@@ -1,5 +1,10 @@
 import { multiplyLower, multiplyLowerTransposed } from "../../numeric/cholesky";
-import type { PrincipalAxis } from "../adaptation/rows";
+
+/** An axis of an ellipsoid. Its direction is a unit vector. */
+export interface PrincipalAxis {
+  direction: Float64Array;
+  length: number;
+}
 
 /** The matrix A of a {@link Metric}, as plain data. `scale` is always there; a dense `factor` takes its place. */
 export interface MetricRoot {

@@ -1,3 +1,43 @@
+// The eigensolver: reflections make a symmetric matrix tridiagonal, and rotations make that diagonal.
+// Matrices are `size` x `size` and flat, row after row. Only the lower triangle is read, and it is
+// overwritten. Each eigenvalue is right to within rounding of the largest.
+
+import { finish } from "./steps";
+import { dot } from "./vectors";
+
+/** The eigenvalues of a symmetric matrix, largest first, and a unit eigenvector for each. */
+export function symmetricEigen(
+  matrix: Float64Array,
+  size: number,
+): { value: number; vector: Float64Array }[] {
+  const vectors = new Float64Array(size * size);
+  for (let i = 0; i < size; i++) vectors[i * size + i] = 1;
+  const values = diagonalize(finish(tridiagonalize(matrix, size)), vectors);
+  const pairs = Array.from(values, (value, i) => ({
+    value,
+    vector: vectors.subarray(i * size, (i + 1) * size),
+  }));
+  // Those are the tridiagonal matrix's vectors. Undo the reflections, the last one first.
+  for (let row = 1; row < size; row++) {
+    const v = matrix.subarray(row * size, row * size + row);
+    const half = dot(v, v) / 2;
+    if (half === 0) continue;
+    for (const { vector } of pairs) {
+      const along = dot(v, vector) / half;
+      for (let i = 0; i < row; i++) vector[i] -= along * v[i];
+    }
+  }
+  return pairs.sort((a, b) => b.value - a.value);
+}
+
+/** The eigenvalues alone, in no order, for a fraction of the work. Yields after each row. */
+export function* eigenvalueSteps(
+  matrix: Float64Array,
+  size: number,
+): Generator<void, Float64Array> {
+  return diagonalize(yield* tridiagonalize(matrix, size), new Float64Array(0));
+}
+
 /** A symmetric tridiagonal matrix. `beside[i]` joins rows i and i + 1, and its last entry is 0. */
 export interface Tridiagonal {
   diagonal: Float64Array;
@@ -6,9 +46,9 @@ export interface Tridiagonal {
 
 /**
  * A tridiagonal matrix with the eigenvalues of a dense symmetric one, by Householder reflections.
- * Reads and overwrites the lower triangle of `a` (row-major), and yields after each row.
+ * Leaves the vector of each reflection in the row that it cleared.
  */
-export function* tridiagonalize(a: Float64Array, size: number): Generator<void, Tridiagonal> {
+function* tridiagonalize(a: Float64Array, size: number): Generator<void, Tridiagonal> {
   const beside = new Float64Array(size);
   const w = new Float64Array(size);
   for (let row = size - 1; row > 0; row--) {
@@ -51,15 +91,17 @@ function reflect(a: Float64Array, size: number, row: number, w: Float64Array): n
 }
 
 /**
- * The eigenvalues of a tridiagonal matrix, in no order, and the first component of each one's unit
- * eigenvector, by the QR algorithm with Wilkinson's shift. Overwrites the matrix.
+ * The eigenvalues of a tridiagonal matrix, in no order, by the QR algorithm with Wilkinson's shift.
+ * Overwrites the matrix.
+ *
+ * @param components Starts as the first few columns of the identity, and ends with as many
+ *   components of a unit eigenvector in each row. Work is spent only on those asked for.
  */
-export function eigenTridiagonal({ diagonal: d, beside: e }: Tridiagonal): {
-  values: Float64Array;
-  firstComponents: Float64Array;
-} {
-  const first = new Float64Array(d.length);
-  first[0] = 1;
+export function diagonalize(
+  { diagonal: d, beside: e }: Tridiagonal,
+  components: Float64Array,
+): Float64Array {
+  const width = components.length / d.length;
   const norm = d.reduce((most, value, i) => Math.max(most, Math.abs(value) + Math.abs(e[i])), 0);
   for (let last = d.length - 1; last > 0;) {
     let top = last;
@@ -86,10 +128,13 @@ export function eigenTridiagonal({ diagonal: d, beside: e }: Tridiagonal): {
         bulge = sin * e[i + 1];
         e[i + 1] *= cos;
       }
-      const upper = first[i];
-      first[i] = cos * upper + sin * first[i + 1];
-      first[i + 1] = cos * first[i + 1] - sin * upper;
+      for (let at = i * width, end = at + width; at < end; at++) {
+        const upper = components[at];
+        const lower = components[at + width];
+        components[at] = cos * upper + sin * lower;
+        components[at + width] = cos * lower - sin * upper;
+      }
     }
   }
-  return { values: d, firstComponents: first };
+  return d;
 }
