@@ -1,8 +1,19 @@
-import { checkKeys, checkNumber } from "../input/check";
+import { aNumber, type OptionTable, readOptions } from "../input/options";
 import { normalQuantile } from "../numeric/normal";
 import type { DrawTree } from "./chains";
 import { listScalars } from "./draw-tree";
-import { geweke, type GewekeOptions, readShares } from "./geweke";
+import { checkShares, geweke, GEWEKE_OPTIONS, type GewekeOptions } from "./geweke";
+
+/** The options of {@link gewekeShare}. */
+export interface GewekeShareOptions extends GewekeOptions {
+  /** The two-sided level of the test: 0.05 by default. */
+  level?: number;
+}
+
+const SHARE_OPTIONS = {
+  ...GEWEKE_OPTIONS,
+  level: { check: aNumber({ above: 0, below: 1 }), default: 0.05 },
+} satisfies OptionTable<GewekeShareOptions>;
 
 /** What {@link gewekeShare} returns. */
 export interface GewekeShare {
@@ -18,19 +29,14 @@ export interface GewekeShare {
  * The share of many chains that pass Geweke's test, as a check on a model with too many
  * parameters to look at. It takes a list of chains, or any tree of them.
  *
- * @param options Those of `geweke`, and the two-sided `level` of the test: 0.05 by default.
  * @example
  * gewekeShare(fit.draws.lambda).share; // every chain of every traced location
  */
-export function gewekeShare(
-  draws: DrawTree,
-  options: GewekeOptions & { level?: number } = {},
-): GewekeShare {
+export function gewekeShare(draws: DrawTree, options: GewekeShareOptions = {}): GewekeShare {
   const chains = listScalars("draws", draws).flatMap((scalar) => scalar.chains);
-  checkKeys("options", options, ["first", "last", "level"]);
-  const { level = 0.05 } = options;
-  const limit = -normalQuantile(checkNumber("level", level, { above: 0, below: 1 }) / 2);
-  const shares = readShares(options);
+  const settings = readOptions("options", options, SHARE_OPTIONS);
+  const limit = -normalQuantile(settings.level / 2);
+  const shares = checkShares(settings);
   const scores = chains.map((chain) => geweke(chain, shares).z);
   const passed = scores.filter((z) => Math.abs(z) <= limit).length;
   const untested = scores.filter(Number.isNaN).length;

@@ -1,6 +1,6 @@
 import type { Vector } from "../input/arrays";
-import { checkKeys, checkNumber } from "../input/check";
 import { InputError } from "../input/errors";
+import { aNumber, type OptionTable, readOptions } from "../input/options";
 import { readChain } from "./chains";
 import { standardize } from "./moments";
 import { spectrumAtZero } from "./spectrum";
@@ -32,12 +32,15 @@ export interface Geweke {
   last: GewekeWindow;
 }
 
-/** Checks the shares, and fills in their defaults. */
-export function readShares({ first = 0.1, last = 0.5 }: GewekeOptions): Required<GewekeOptions> {
-  if (checkNumber("first", first, { above: 0 }) + checkNumber("last", last, { above: 0 }) > 1) {
-    throw new InputError(`first and last must add up to at most 1, but are ${first} and ${last}`);
-  }
-  return { first, last };
+export const GEWEKE_OPTIONS = {
+  first: { check: aNumber({ above: 0 }), default: 0.1 },
+  last: { check: aNumber({ above: 0 }), default: 0.5 },
+} satisfies OptionTable<GewekeOptions>;
+
+/** Returns the two shares alone, if they do not overlap. */
+export function checkShares({ first, last }: Required<GewekeOptions>): Required<GewekeOptions> {
+  if (first + last <= 1) return { first, last };
+  throw new InputError(`first and last must add up to at most 1, but are ${first} and ${last}`);
 }
 
 /**
@@ -50,8 +53,7 @@ export function readShares({ first = 0.1, last = 0.5 }: GewekeOptions): Required
  */
 export function geweke(chain: Vector, options: GewekeOptions = {}): Geweke {
   const draws = readChain("chain", chain);
-  checkKeys("options", options, ["first", "last"]);
-  const shares = readShares(options);
+  const shares = checkShares(readOptions("options", options, GEWEKE_OPTIONS));
   const n = draws.length;
   const measure = (start: number, end: number): GewekeWindow => {
     const { mean, unit, deviations } = standardize(draws.subarray(start, end));

@@ -1,10 +1,10 @@
-export { autocorrelation } from "./autocorrelation";
+export { autocorrelation, type AutocorrelationOptions } from "./autocorrelation";
 export type { Chains, ChainsLike, DrawTree } from "./chains";
 export { compareLoo, type LooComparison } from "./compare-loo";
 export { ebfmi } from "./ebfmi";
 export { essBulk, essMean, essTail } from "./ess";
 export { geweke, type Geweke, type GewekeOptions, type GewekeWindow } from "./geweke";
-export { gewekeShare, type GewekeShare } from "./geweke-share";
+export { gewekeShare, type GewekeShare, type GewekeShareOptions } from "./geweke-share";
 export { loo, type Loo } from "./loo";
 export { mcseMean, mcseSd } from "./mcse";
 export { hpd, quantiles } from "./quantiles";

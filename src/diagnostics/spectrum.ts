@@ -2,7 +2,7 @@ import { laggedSum } from "./lagged-sums";
 import { centre, sumOfSquares } from "./moments";
 
 /** The spectral density at frequency zero: n times the variance of the mean of n draws. */
-export interface Spectrum {
+export interface SpectralDensity {
   spectrum: number;
   /** The order of the autoregression behind it. */
   order: number;
@@ -13,7 +13,7 @@ export interface Spectrum {
  * as in coda's `spectrum0.ar`. Centres `series` in place. Values on a straight line give 0, and
  * as any two lie on one, fewer than three give NaN.
  */
-export function spectrumAtZero(series: Float64Array): Spectrum {
+export function spectrumAtZero(series: Float64Array): SpectralDensity {
   const n = series.length;
   centre(series, 0, n);
   const squares = sumOfSquares(series);

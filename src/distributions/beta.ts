@@ -1,5 +1,5 @@
 import { checkKeys, checkNumber } from "../input/check";
-import { logBetaKernel, unitPoint } from "../numeric/density-kernels";
+import { logBetaPowers, unitPoint } from "../numeric/density-powers";
 import { incompleteBetaLogOdds } from "../numeric/incomplete-beta";
 import { logistic, logit } from "../numeric/log-scale";
 import { normalQuantile } from "../numeric/normal";
@@ -17,7 +17,7 @@ function betaLogpdf(a: number, b: number, x: number): number {
   if (x === 0) return a === 1 ? Math.log(b) : (1 - a) * Infinity;
   if (x === 1) return betaLogpdf(b, a, 0);
   const point = unitPoint(x);
-  return logBetaKernel(a, b, point) - point.logX - point.logY;
+  return logBetaPowers(a, b, point) - point.logX - point.logY;
 }
 
 /** The point, at most 1/2, where the cdf has these log odds. */

@@ -1,5 +1,5 @@
 import { checkInteger, checkKeys, checkNumber } from "../input/check";
-import { unitPoint } from "../numeric/density-kernels";
+import { unitPoint } from "../numeric/density-powers";
 import { incompleteBetaLogOdds } from "../numeric/incomplete-beta";
 import { drawBinomial } from "./count-draws";
 import { binomialLogMass } from "./count-mass";

@@ -1,8 +1,8 @@
-import { logBetaKernel, logGammaKernel, unitPoint } from "../numeric/density-kernels";
+import { logBetaPowers, logGammaPowers, unitPoint } from "../numeric/density-powers";
 
 /** log P(X = k) for a Poisson X, and a whole k >= 0. */
 export function poissonLogMass(k: number, rate: number): number {
-  return k === 0 ? 0 - rate : logGammaKernel(k, rate, Math.log(rate)) - Math.log(k);
+  return k === 0 ? 0 - rate : logGammaPowers(k, rate, Math.log(rate)) - Math.log(k);
 }
 
 /** log P(X = k) for a binomial X, and a whole k in its support. */
@@ -11,5 +11,5 @@ export function binomialLogMass(k: number, trials: number, probability: number):
   if (k === trials) return trials * Math.log(probability);
   // C(n, k) = n / (k (n - k) B(k, n - k)).
   const failures = trials - k;
-  return logBetaKernel(k, failures, unitPoint(probability)) + Math.log(trials / (k * failures));
+  return logBetaPowers(k, failures, unitPoint(probability)) + Math.log(trials / (k * failures));
 }

@@ -1,5 +1,5 @@
 import { checkKeys, checkNumber } from "../input/check";
-import { logGammaKernel } from "../numeric/density-kernels";
+import { logGammaPowers } from "../numeric/density-powers";
 import { incompleteGammaLogOdds } from "../numeric/incomplete-gamma";
 import { logGamma1p } from "../numeric/log-gamma";
 import { logit, logProduct } from "../numeric/log-scale";
@@ -36,7 +36,7 @@ export function gamma(parameters: { shape: number; rate: number }): GammaDistrib
 
   const logpdf = (x: number): number => {
     if (x === 0) return shape === 1 ? logRate : (1 - shape) * Infinity;
-    return logGammaKernel(shape, rate * x, logProduct(rate, x)) - Math.log(x);
+    return logGammaPowers(shape, rate * x, logProduct(rate, x)) - Math.log(x);
   };
   const logOdds = (x: number): number =>
     incompleteGammaLogOdds(shape, rate * x, logProduct(rate, x));

@@ -1,4 +1,4 @@
-import { isList } from "./check";
+import { checkInteger, isList } from "./check";
 import { InputError, show } from "./errors";
 
 /** Anything shaped like an `ndarray`: element (i, j) is `data[offset + i stride[0] + j stride[1]]`. */
@@ -119,4 +119,11 @@ export function readNumbers(
     else throw new InputError(`${name}[${i}] must be a finite number, but is ${show(item)}`);
   }
   return numbers;
+}
+
+/** A copy of the shape of a grid: its extent along each axis. */
+export function readExtents(name: string, value: Vector): number[] {
+  return Array.from(readNumbers(name, value), (extent, axis) =>
+    checkInteger(`${name}[${axis}]`, extent, { min: 1 }),
+  );
 }

@@ -101,6 +101,11 @@ export function anInteger(limits?: Limits): Check<number> {
 /** The check of true or false. */
 export const aBoolean: Check<boolean> = checkBoolean;
 
+/** Stands in for a check that needs other values, and so follows the table's. */
+export function checkedLater<Given>(_: string, value: Given): Given {
+  return value;
+}
+
 /** The check of a choice. */
 export function oneOf<const Choices extends readonly unknown[]>(
   ...choices: Choices

@@ -1,17 +1,18 @@
 import type { NdArray } from "ndarray";
 import { isArrayView, readList, readRows, type Vector } from "../input/arrays";
-import { checkKeys } from "../input/check";
 import { InputError } from "../input/errors";
+import { readOptions } from "../input/options";
 import { toGrid, type Space } from "../spatial/space";
 import {
   firstAxisFastest,
   readImage,
-  readShape,
+  SHAPE_OPTIONS,
   sizeOf,
   typedValues,
   withAffine,
   type ImageValues,
   type NdImage,
+  type ShapeOptions,
 } from "./image";
 
 /**
@@ -21,9 +22,9 @@ import {
  * @example
  * toNdarray([1, 2, 3, 4, 5, 6], { shape: [2, 3] }).get(1, 0); // 2
  */
-export function toNdarray(values: ImageValues, options: { shape?: Vector } = {}): NdImage {
-  checkKeys("the options object of toNdarray", options, ["shape"]);
-  return readImage("values", values, readShape(options.shape));
+export function toNdarray(values: ImageValues, options: ShapeOptions = {}): NdImage {
+  const { shape } = readOptions("the options object of toNdarray", options, SHAPE_OPTIONS);
+  return readImage("values", values, shape);
 }
 
 /**

@@ -3,12 +3,12 @@ import {
   checkView,
   flattenView,
   isArrayView,
+  readExtents,
   readList,
-  readNumbers,
   type Vector,
 } from "../input/arrays";
-import { checkInteger } from "../input/check";
 import { InputError, show } from "../input/errors";
+import type { OptionTable } from "../input/options";
 import { readAffine } from "../numeric/affine";
 
 /** An `ndarray` that keeps the `affine` of the image or space that it came from, if that had one. */
@@ -60,13 +60,13 @@ export function typedValues(name: string, values: ArrayLike<number | null>): Typ
   });
 }
 
-/** Checks a `shape` option, if there is one. */
-export function readShape(shape: Vector | undefined): number[] | undefined {
-  if (shape === undefined) return undefined;
-  return Array.from(readNumbers("shape", shape), (extent, axis) =>
-    checkInteger(`shape[${axis}]`, extent, { min: 1 }),
-  );
+/** The options of functions that take flat lists as images. */
+export interface ShapeOptions {
+  /** The shape of a flat list, whose first axis is fastest. */
+  shape?: Vector;
 }
+
+export const SHAPE_OPTIONS = { shape: { check: readExtents } } satisfies OptionTable<ShapeOptions>;
 
 /** An image as an `ndarray`, over its own memory if that is a typed array. */
 export function readImage(name: string, image: ImageValues, shape?: readonly number[]): NdImage {

@@ -1,7 +1,7 @@
 import type { NdArray } from "ndarray";
 import ops from "ndarray-ops";
-import { checkChoice, checkKeys, checkNumber } from "../input/check";
 import { InputError } from "../input/errors";
+import { aNumber, oneOf, type OptionTable, readOptions } from "../input/options";
 import {
   firstAxisFastest,
   readImage,
@@ -28,8 +28,15 @@ export interface ThresholdOptions {
   subjects?: "all" | "any" | "mean";
 }
 
+const MASK_OPTIONS = {
+  above: { check: aNumber() },
+  below: { check: aNumber() },
+  min: { check: aNumber() },
+  max: { check: aNumber() },
+  subjects: { check: oneOf("all", "any", "mean") },
+} satisfies OptionTable<ThresholdOptions>;
+
 const COMPARISONS = { above: "gts", below: "lts", min: "geqs", max: "leqs" } as const;
-const LIMITS = ["above", "below", "min", "max"] as const;
 
 /**
  * A mask for `lattice`: 1 where an image's value meets the limits, and 0 elsewhere and at NaN.
@@ -39,21 +46,23 @@ const LIMITS = ["above", "below", "min", "max"] as const;
  * thresholdMask(stackImages(images), { above: 0, subjects: "all" });
  */
 export function thresholdMask(image: ImageValues, options: ThresholdOptions): NdImage<Uint8Array> {
-  checkKeys("the options object of thresholdMask", options, [...LIMITS, "subjects"]);
-  const tests = LIMITS.filter((limit) => options[limit] !== undefined).map((limit) => ({
-    compare: ops[COMPARISONS[limit]],
-    level: checkNumber(limit, options[limit]),
+  const { subjects, ...limits } = readOptions(
+    "the options object of thresholdMask",
+    options,
+    MASK_OPTIONS,
+  );
+  const tests = Object.entries(limits).map(([limit, level]) => ({
+    compare: ops[COMPARISONS[limit as keyof typeof limits]],
+    level,
   }));
-  if (tests.length === 0) throw new InputError(`thresholdMask needs one of ${LIMITS.join(", ")}`);
+  if (tests.length === 0) {
+    throw new InputError(`thresholdMask needs one of ${Object.keys(COMPARISONS).join(", ")}`);
+  }
   const values = readImage("image", image);
-  const { subjects } = options;
-  if (subjects !== undefined) {
-    checkChoice("subjects", subjects, ["all", "any", "mean"]);
-    if (values.dimension < 2 || values.size === 0) {
-      throw new InputError(
-        `with subjects, image needs a grid and a last axis of subjects, but has shape ${values.shape.join(" x ")}`,
-      );
-    }
+  if (subjects && (values.dimension < 2 || values.size === 0)) {
+    throw new InputError(
+      `with subjects, image needs a grid and a last axis of subjects, but has shape ${values.shape.join(" x ")}`,
+    );
   }
 
   const grid = subjects ? values.shape.slice(0, -1) : values.shape;

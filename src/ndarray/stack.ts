@@ -1,15 +1,16 @@
 import ops from "ndarray-ops";
-import { readList, type Vector } from "../input/arrays";
-import { checkKeys } from "../input/check";
+import { readList } from "../input/arrays";
 import { InputError } from "../input/errors";
+import { readOptions } from "../input/options";
 import { isSameGrid } from "../numeric/same-grid";
 import {
   firstAxisFastest,
   readImage,
-  readShape,
+  SHAPE_OPTIONS,
   withAffine,
   type ImageValues,
   type NdImage,
+  type ShapeOptions,
 } from "./image";
 
 /** The longest typed array of Node 20. */
@@ -25,10 +26,9 @@ const MAX_VALUES = 2 ** 32;
  */
 export function stackImages(
   images: readonly ImageValues[],
-  options: { shape?: Vector } = {},
+  options: ShapeOptions = {},
 ): NdImage<Float32Array | Float64Array> {
-  checkKeys("the options object of stackImages", options, ["shape"]);
-  let shape = readShape(options.shape);
+  let { shape } = readOptions("the options object of stackImages", options, SHAPE_OPTIONS);
   const layers = Array.from(readList("images", images), (image, i) => {
     const layer = readImage(`images[${i}]`, image, shape);
     shape ??= layer.shape;

@@ -1,5 +1,5 @@
 import { continuedFraction } from "./continued-fraction";
-import { logBetaKernel, unitPoint, type UnitPoint } from "./density-kernels";
+import { logBetaPowers, unitPoint, type UnitPoint } from "./density-powers";
 import { gaussLegendreMean } from "./gauss-legendre";
 import { logGamma1p, logGammaRatio } from "./log-gamma";
 import { log1mExp } from "./log-scale";
@@ -31,7 +31,7 @@ function logLowerTail(a: number, b: number, point: UnitPoint, excess: number): n
   if (a < 1) return logSeries(a, b, point);
   const edge = -QUICK_SDS * Math.sqrt(a * (b / (a + b)));
   if (Math.min(a, b) <= LARGE_SHAPE || excess <= edge) {
-    return logBetaKernel(a, b, point, excess) - Math.log(fraction(a, b, point, excess));
+    return logBetaPowers(a, b, point, excess) - Math.log(fraction(a, b, point, excess));
   }
   // The tail from where the fraction is quick, plus the integral of the density up from there.
   const pointAt = (at: number): UnitPoint => ({
@@ -39,7 +39,7 @@ function logLowerTail(a: number, b: number, point: UnitPoint, excess: number): n
     y: (b - at) / (a + b),
   });
   const density = (at: number): number =>
-    (Math.exp(logBetaKernel(a, b, pointAt(at), at)) / (a + at)) * ((a + b) / (b - at));
+    (Math.exp(logBetaPowers(a, b, pointAt(at), at)) / (a + at)) * ((a + b) / (b - at));
   const beyond = Math.exp(logLowerTail(a, b, pointAt(edge), edge));
   return Math.log(beyond + (excess - edge) * gaussLegendreMean(density, edge, excess));
 }

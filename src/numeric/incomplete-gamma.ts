@@ -1,5 +1,5 @@
 import { continuedFraction } from "./continued-fraction";
-import { logGammaKernel } from "./density-kernels";
+import { logGammaPowers } from "./density-powers";
 import { gaussLegendreMean } from "./gauss-legendre";
 import { logGamma1p } from "./log-gamma";
 import { log1mExp } from "./log-scale";
@@ -28,14 +28,14 @@ export function incompleteGammaLogOdds(a: number, x: number, logX = Math.log(x))
 function logTailBeyond(a: number, x: number, logX: number, excess: number, side: number): number {
   if (side < 0 && a < 1) return logLowerSeries(a, x, logX);
   const fraction = side < 0 ? lowerFraction(a, x, excess) : upperFraction(a, excess);
-  return logGammaKernel(a, x, logX, excess) - Math.log(fraction);
+  return logGammaPowers(a, x, logX, excess) - Math.log(fraction);
 }
 
 /** The tail from where the fractions are quick, plus the integral of the density up to there. */
 function logTailNearMean(a: number, excess: number, side: number): number {
   const edge = side * QUICK_SDS * Math.sqrt(a);
   const density = (at: number): number =>
-    Math.exp(logGammaKernel(a, a + at, Math.log(a + at), at)) / (a + at);
+    Math.exp(logGammaPowers(a, a + at, Math.log(a + at), at)) / (a + at);
   const beyond = Math.exp(logTailBeyond(a, a + edge, Math.log(a + edge), edge, side));
   return Math.log(beyond + Math.abs(edge - excess) * gaussLegendreMean(density, excess, edge));
 }

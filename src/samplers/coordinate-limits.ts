@@ -1,5 +1,5 @@
 import { InputError } from "../input/errors";
-import { type SliceSettings, spread } from "./options";
+import { type SliceSettings, valuesByCoordinate } from "./options";
 
 /** Where each coordinate may lie. */
 export interface CoordinateLimits {
@@ -12,8 +12,8 @@ export function coordinateLimits(
   given: Partial<SliceSettings>,
   dimension: number,
 ): CoordinateLimits {
-  const lower = spread("lower", given.lower ?? -Infinity, dimension);
-  const upper = spread("upper", given.upper ?? Infinity, dimension);
+  const lower = valuesByCoordinate("lower", given.lower ?? -Infinity, dimension);
+  const upper = valuesByCoordinate("upper", given.upper ?? Infinity, dimension);
   const i = lower.findIndex((limit, i) => limit >= upper[i]);
   if (i < 0) return { lower, upper };
   throw new InputError(

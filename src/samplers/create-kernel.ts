@@ -1,5 +1,5 @@
 import { InputError, show } from "../input/errors";
-import { anInteger, type OptionTable, readOptions } from "../input/options";
+import { anInteger, checkedLater, type OptionTable, readOptions } from "../input/options";
 import type { Rng } from "../random/rng";
 import { AdaptiveKernel } from "./adaptation/adaptive-kernel";
 import { HamiltonianAdaptation } from "./adaptation/hamiltonian-adaptation";
@@ -14,14 +14,13 @@ import { JitteredPath } from "./hmc/jittered-path";
 import { givenMetric } from "./hmc/metric-option";
 import { NoUTurnTree } from "./hmc/no-u-turn-tree";
 import type { Kernel, KernelContext } from "./kernel";
-import { type SliceSettings, spread } from "./options";
+import { type SliceSettings, valuesByCoordinate } from "./options";
 import { type BuiltInSampler, isCustom, readSampler, type Sampler } from "./sampler";
 import { SliceKernel } from "./slice-kernel";
 
 const CONTEXT_OPTIONS = {
   target: { check: checkTarget, required: true },
-  // What it must be depends on the target.
-  position: { check: (_: string, position: Float64Array) => position, required: true },
+  position: { check: checkedLater<Float64Array>, required: true },
   rng: { check: checkRng, required: true },
   warmup: { check: anInteger({ min: 0 }), required: true },
 } satisfies OptionTable<KernelContext>;
@@ -71,7 +70,10 @@ export function buildKernel(sampler: Sampler, context: GuardedContext): Kernel {
 function buildSlice(options: SliceSettings, context: GuardedContext): Kernel {
   const { dimension } = context.target;
   const limits = coordinateLimits(options, dimension);
-  const tuning = { widths: spread("width", options.width, dimension), directions: null };
+  const tuning = {
+    widths: valuesByCoordinate("width", options.width, dimension),
+    directions: null,
+  };
   const kernel = new SliceKernel(tuning, limits, context);
   const adaptation = new SliceAdaptation(kernel, options, context);
   return new WatchedKernel(new AdaptiveKernel(kernel, adaptation), context, limits);

@@ -100,7 +100,11 @@ function checkLimit(name: string, value: number): number {
 }
 
 /** A slice option's value for each coordinate. */
-export function spread(name: string, value: PerCoordinate, dimension: number): Float64Array {
+export function valuesByCoordinate(
+  name: string,
+  value: PerCoordinate,
+  dimension: number,
+): Float64Array {
   if (typeof value === "number") return new Float64Array(dimension).fill(value);
   if (value.length === dimension) return Float64Array.from(value);
   throw new InputError(`${name} has ${value.length} values, but slice has ${dimension} to sample`);

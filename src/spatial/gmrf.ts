@@ -1,11 +1,12 @@
 import { readList, readNumbers, type Vector } from "../input/arrays";
-import { checkFunction, checkInteger, checkKeys, checkNumber } from "../input/check";
+import { checkFunction, checkInteger, checkNumber } from "../input/check";
 import { InputError } from "../input/errors";
+import { aNumber, checkedLater, type OptionTable, readOptions } from "../input/options";
 import { LOG_ROOT_TWO_PI } from "../numeric/constants";
 import { finish } from "../numeric/steps";
 import { dot } from "../numeric/vectors";
 import type { Rng } from "../random/rng";
-import { readKernel, type SpatialKernel } from "./kernel";
+import { readSpatialKernel, type SpatialKernel } from "./spatial-kernel";
 import { buildLaplacian, type Laplacian, multiplyLaplacian, roughness } from "./laplacian";
 import { logDeterminant, type Spectrum, spectrumOf } from "./log-determinant";
 import { BLOCK, solveBlock } from "./solve";
@@ -48,6 +49,18 @@ export interface Gmrf {
   sample(rng: Rng): Float64Array;
 }
 
+const PRECISION_OPTIONS = {
+  nu: { check: aNumber({ above: 0 }) },
+  phi: { check: aNumber({ min: 0 }) },
+} satisfies OptionTable<Parameters<Gmrf["with"]>[0]>;
+
+const GMRF_OPTIONS = {
+  space: { check: checkSpace, required: true },
+  kernel: { check: checkedLater<SpatialKernel> },
+  nu: { ...PRECISION_OPTIONS.nu, default: 1 },
+  phi: { ...PRECISION_OPTIONS.phi, default: 10 },
+} satisfies OptionTable<GmrfOptions>;
+
 /**
  * The prior of a coefficient's map in `fitStm`, as a building block for other models.
  *
@@ -56,10 +69,8 @@ export interface Gmrf {
  * field.logpdf(field.sample(createRng(1)));
  */
 export function gmrf(options: GmrfOptions): Gmrf {
-  checkKeys("gmrf's argument", options, ["space", "kernel", "nu", "phi"]);
-  const { nu = 1, phi = 10 } = options;
-  const space = checkSpace("space", options.space);
-  const laplacian = buildLaplacian(space, readKernel("kernel", options.kernel, space));
+  const { space, kernel, nu, phi } = readOptions("gmrf's argument", options, GMRF_OPTIONS);
+  const laplacian = buildLaplacian(space, readSpatialKernel("kernel", kernel, space));
   let spectrum: Spectrum | undefined;
   return createField(laplacian, () => (spectrum ??= spectrumOf(laplacian)), nu, phi);
 }
@@ -67,8 +78,6 @@ export function gmrf(options: GmrfOptions): Gmrf {
 const SOLVE_TOLERANCE = 1e-13;
 
 function createField(h: Laplacian, spectrum: () => Spectrum, nu: number, phi: number): Gmrf {
-  checkNumber("nu", nu, { above: 0 });
-  checkNumber("phi", phi, { min: 0 });
   const { size, rowStart, neighbours, weights, diagonal } = h;
   const checkSize = <T extends ArrayLike<number>>(name: string, values: T): T => {
     if (values.length === size) return values;
@@ -88,8 +97,8 @@ function createField(h: Laplacian, spectrum: () => Spectrum, nu: number, phi: nu
     phi,
     laplacian: h,
     with(parameters) {
-      checkKeys("parameters", parameters, ["nu", "phi"]);
-      return createField(h, spectrum, parameters.nu ?? nu, parameters.phi ?? phi);
+      const changed = readOptions("parameters", parameters, PRECISION_OPTIONS);
+      return createField(h, spectrum, changed.nu ?? nu, changed.phi ?? phi);
     },
     multiply(given) {
       const x = read("x", given);

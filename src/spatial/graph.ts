@@ -1,8 +1,9 @@
 import { readNumbers, type Vector } from "../input/arrays";
-import { checkInteger, checkKeys, checkNumber, type Limits } from "../input/check";
+import { checkNumber, type Limits } from "../input/check";
 import { InputError } from "../input/errors";
+import { anInteger, type Check, type OptionTable, readOptions } from "../input/options";
 import { cellsInside, type Graph, MAX_CELLS } from "./space";
-import { readIndices, type Tuples } from "./tuples";
+import { rowsOfWidth, toIndices, type Tuples } from "./tuples";
 
 /** The arguments of {@link graph}. */
 export interface GraphOptions {
@@ -16,6 +17,16 @@ export interface GraphOptions {
   lengths?: Vector;
 }
 
+/** The check of weights omega. They are squared and summed, which must not overflow. */
+export const someWeights = numbersWithin({ min: 0, max: 1e100 });
+
+const GRAPH_OPTIONS = {
+  size: { check: anInteger({ min: 1, max: MAX_CELLS }), required: true },
+  edges: { check: rowsOfWidth(2), required: true },
+  weights: { check: someWeights },
+  lengths: { check: numbersWithin({ above: 0 }) },
+} satisfies OptionTable<GraphOptions>;
+
 /**
  * Nodes joined by edges, such as the regions of an atlas. Kernels measure distance along the
  * shortest path.
@@ -24,11 +35,10 @@ export interface GraphOptions {
  * graph({ size: 3, edges: [[0, 1], [1, 2]], weights: [1, 0.5] });
  */
 export function graph(options: GraphOptions): Graph {
-  checkKeys("graph's argument", options, ["size", "edges", "weights", "lengths"]);
-  const size = checkInteger("size", options.size, { min: 1, max: MAX_CELLS });
-  const edges = readIndices("edges", options.edges, 2, size);
-  const { weights, lengths } = options;
-  if (weights !== undefined && lengths !== undefined) {
+  const given = readOptions("graph's argument", options, GRAPH_OPTIONS);
+  const { size, weights, lengths } = given;
+  const edges = toIndices("edges", given.edges, 2, size);
+  if (weights && lengths) {
     throw new InputError("a graph takes weights or lengths, but not both");
   }
   return {
@@ -37,30 +47,28 @@ export function graph(options: GraphOptions): Graph {
     shape: [size],
     cells: cellsInside([size]),
     edges,
-    ...(weights !== undefined && { weights: readEdgeValues("weights", weights, edges, WEIGHT) }),
-    ...(lengths !== undefined && {
-      lengths: readEdgeValues("lengths", lengths, edges, { above: 0 }),
-    }),
+    ...(weights && { weights: checkEdgeValues("weights", weights, edges) }),
+    ...(lengths && { lengths: checkEdgeValues("lengths", lengths, edges) }),
   };
 }
 
-/** Weights are squared and summed, which must not overflow. */
-export const WEIGHT: Limits = { min: 0, max: 1e100 };
+/** The check of a list of numbers within limits. */
+function numbersWithin(limits: Limits): Check<Vector, Float64Array> {
+  return (name, value) =>
+    readNumbers(name, value).map((number, i) => checkNumber(`${name}[${i}]`, number, limits));
+}
 
 /** One number an edge. An edge that is listed again, in either direction, must keep its number. */
-export function readEdgeValues(
+export function checkEdgeValues(
   name: string,
-  value: Vector,
+  values: Float64Array,
   edges: Int32Array,
-  limits: Limits,
 ): Float64Array {
-  const values = readNumbers(name, value);
   if (2 * values.length !== edges.length) {
     throw new InputError(
       `${name} has ${values.length} values, but there are ${edges.length / 2} edges`,
     );
   }
-  values.forEach((number, edge) => checkNumber(`${name}[${edge}]`, number, limits));
   const low = (edge: number): number => Math.min(edges[2 * edge], edges[2 * edge + 1]);
   const high = (edge: number): number => Math.max(edges[2 * edge], edges[2 * edge + 1]);
   const compare = (a: number, b: number): number => low(a) - low(b) || high(a) - high(b);

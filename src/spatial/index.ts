@@ -7,7 +7,7 @@ export {
   gaussianKernel,
   radialKernel,
   type SpatialKernel,
-} from "./kernel";
+} from "./spatial-kernel";
 export type { Laplacian } from "./laplacian";
 export { lattice, type LatticeOptions } from "./lattice";
 export { mesh, type MeshOptions } from "./mesh";

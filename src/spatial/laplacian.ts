@@ -1,5 +1,5 @@
 import { InputError } from "../input/errors";
-import type { SpatialKernel } from "./kernel";
+import type { SpatialKernel } from "./spatial-kernel";
 import { neighbourhoodOf } from "./neighbours";
 import type { Space } from "./space";
 

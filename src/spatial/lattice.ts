@@ -1,6 +1,7 @@
-import { isArrayView, readNumbers, type Vector } from "../input/arrays";
-import { checkInteger, checkKeys, checkNumber } from "../input/check";
+import { isArrayView, readExtents, readNumbers, type Vector } from "../input/arrays";
+import { checkNumber } from "../input/check";
 import { InputError } from "../input/errors";
+import { checkedLater, type OptionTable, readOptions } from "../input/options";
 import { readAffine, stepLength } from "../numeric/affine";
 import { cellsInside, type Lattice, type Mask } from "./space";
 
@@ -14,6 +15,12 @@ export interface LatticeOptions {
   voxelSize?: Vector;
 }
 
+const LATTICE_OPTIONS = {
+  shape: { check: readLatticeShape },
+  mask: { check: checkedLater<Mask> },
+  voxelSize: { check: readSides },
+} satisfies OptionTable<LatticeOptions>;
+
 /**
  * A regular grid of 1 to 3 dimensions. Kernels measure distance on it in units of the shortest
  * side of a voxel.
@@ -23,16 +30,19 @@ export interface LatticeOptions {
  * lattice({ mask: await readNifti(bytes) }); // shape and voxel sizes from the file
  */
 export function lattice(options: LatticeOptions): Lattice {
-  checkKeys("lattice's argument", options, ["shape", "mask", "voxelSize"]);
-  const { mask } = options;
-  const shape = readShape(options.shape ?? (isArrayView(mask) ? mask.shape : undefined));
+  const given = readOptions("lattice's argument", options, LATTICE_OPTIONS);
+  const { mask, shape = shapeOfMask(mask) } = given;
   const cells = cellsInside(shape, mask);
   const placed = (mask as { affine?: Vector[] } | undefined)?.affine;
   const affine = placed === undefined ? undefined : readAffine("mask.affine", placed);
   const voxelSize =
-    options.voxelSize === undefined
-      ? shape.map((extent, axis) => (affine && extent > 1 ? sideOf(affine, axis) : 1))
-      : readVoxelSize(options.voxelSize, shape.length);
+    given.voxelSize ??
+    shape.map((extent, axis) => (affine && extent > 1 ? sideOf(affine, axis) : 1));
+  if (voxelSize.length !== shape.length) {
+    throw new InputError(
+      `voxelSize has ${voxelSize.length} values, but shape has ${shape.length} axes`,
+    );
+  }
   return {
     kind: "lattice",
     size: cells.length,
@@ -43,23 +53,23 @@ export function lattice(options: LatticeOptions): Lattice {
   };
 }
 
-function readShape(value: Vector | undefined): number[] {
-  if (value === undefined) throw new InputError("lattice needs a shape, or a mask that has one");
-  const shape = Array.from(readNumbers("shape", value), (extent, axis) =>
-    checkInteger(`shape[${axis}]`, extent, { min: 1 }),
-  );
+function shapeOfMask(mask?: Mask): number[] {
+  if (isArrayView(mask)) return readLatticeShape("shape", mask.shape);
+  throw new InputError("lattice needs a shape, or a mask that has one");
+}
+
+function readLatticeShape(name: string, value: Vector): number[] {
+  const shape = readExtents(name, value);
   // Files often store one volume as a series of length 1.
   while (shape.length > 3 && shape.at(-1) === 1) shape.pop();
   if (shape.length >= 1 && shape.length <= 3) return shape;
-  throw new InputError(`shape must have 1 to 3 axes, but is [${shape.join(", ")}]`);
+  throw new InputError(`${name} must have 1 to 3 axes, but is [${shape.join(", ")}]`);
 }
 
-function readVoxelSize(value: Vector, axes: number): number[] {
-  const sides = readNumbers("voxelSize", value);
-  if (sides.length !== axes) {
-    throw new InputError(`voxelSize has ${sides.length} values, but shape has ${axes} axes`);
-  }
-  return Array.from(sides, (side, axis) => checkNumber(`voxelSize[${axis}]`, side, { above: 0 }));
+function readSides(name: string, value: Vector): number[] {
+  return Array.from(readNumbers(name, value), (side, axis) =>
+    checkNumber(`${name}[${axis}]`, side, { above: 0 }),
+  );
 }
 
 function sideOf(affine: number[][], axis: number): number {

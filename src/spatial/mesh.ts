@@ -1,7 +1,7 @@
-import { checkKeys } from "../input/check";
 import { InputError } from "../input/errors";
+import { checkedLater, type OptionTable, readOptions } from "../input/options";
 import { cellsInside, type Mask, type Mesh } from "./space";
-import { readIndices, readTuples, type Tuples } from "./tuples";
+import { rowsOfWidth, toIndices, type Tuples } from "./tuples";
 
 /** The arguments of {@link mesh}. */
 export interface MeshOptions {
@@ -13,6 +13,12 @@ export interface MeshOptions {
   mask?: Mask;
 }
 
+const MESH_OPTIONS = {
+  vertices: { check: rowsOfWidth(3), required: true },
+  triangles: { check: rowsOfWidth(3), required: true },
+  mask: { check: checkedLater<Mask> },
+} satisfies OptionTable<MeshOptions>;
+
 /**
  * A triangulated surface, whose images have a value at each vertex. Kernels count each edge of a
  * triangle as one step.
@@ -21,12 +27,12 @@ export interface MeshOptions {
  * mesh({ vertices: [[0, 0, 0], [1, 0, 0], [0, 1, 0]], triangles: [[0, 1, 2]] });
  */
 export function mesh(options: MeshOptions): Mesh {
-  checkKeys("mesh's argument", options, ["vertices", "triangles", "mask"]);
-  const vertices = readTuples("vertices", options.vertices, 3);
+  const given = readOptions("mesh's argument", options, MESH_OPTIONS);
+  const { vertices } = given;
   const count = vertices.length / 3;
   if (count === 0) throw new InputError("vertices is empty");
-  const triangles = readIndices("triangles", options.triangles, 3, count);
-  const cells = cellsInside([count], options.mask);
+  const triangles = toIndices("triangles", given.triangles, 3, count);
+  const cells = cellsInside([count], given.mask);
   return { kind: "mesh", size: cells.length, shape: [count], cells, vertices, triangles };
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from "../input/errors";
-import { type DistanceKernel, reachOf, type SpatialKernel, weightAt } from "./kernel";
+import { type DistanceKernel, reachOf, type SpatialKernel, weightAt } from "./spatial-kernel";
 import { meshEdges } from "./mesh";
 import type { Lattice, Space } from "./space";
 

@@ -1,12 +1,17 @@
 import { type ArrayView, isArrayView, readList, readNumbers, readRows } from "../input/arrays";
 import type { Vector } from "../input/arrays";
 import { InputError } from "../input/errors";
+import type { Check } from "../input/options";
 
 /** Short rows of numbers, such as edges: a list of rows, a view of rows, or one row after another. */
 export type Tuples = ArrayLike<Vector> | ArrayLike<number> | ArrayView;
 
-/** The finite numbers of rows of `width`, one row after another. */
-export function readTuples(name: string, value: Tuples, width: number): Float64Array {
+/** The check of rows of `width` finite numbers. It gives one row after another. */
+export function rowsOfWidth(width: number): Check<Tuples, Float64Array> {
+  return (name, value) => readTuples(name, value, width);
+}
+
+function readTuples(name: string, value: Tuples, width: number): Float64Array {
   const isFlat = isArrayView(value)
     ? value.shape.length === 1
     : typeof readList<unknown>(name, value)[0] !== "object";
@@ -27,9 +32,13 @@ export function readTuples(name: string, value: Tuples, width: number): Float64A
   return flat;
 }
 
-/** Rows of `width` whole numbers below `count`, one row after another. */
-export function readIndices(name: string, value: Tuples, width: number, count: number): Int32Array {
-  const flat = readTuples(name, value, width);
+/** Rows of `width`, one after another, as indices. They must be whole numbers below `count`. */
+export function toIndices(
+  name: string,
+  flat: Float64Array,
+  width: number,
+  count: number,
+): Int32Array {
   const at = flat.findIndex((index) => !(Number.isInteger(index) && index >= 0 && index < count));
   if (at < 0) return Int32Array.from(flat);
   throw new InputError(

@@ -3,7 +3,11 @@ import { fromDescription, readDescription } from "../../distributions/from-descr
 import { readNumbers, type Vector } from "../../input/arrays";
 import { checkChoice, checkKeys, checkNumber, isList, type Limits } from "../../input/check";
 import { InputError, show } from "../../input/errors";
-import { isKernel, readKernel, type SpatialKernel } from "../../spatial/kernel";
+import {
+  isSpatialKernel,
+  readSpatialKernel,
+  type SpatialKernel,
+} from "../../spatial/spatial-kernel";
 import type { Space } from "../../spatial/space";
 import type { StmModelOptions, StmPriors } from "./types";
 
@@ -65,9 +69,9 @@ export function readModelSettings(
   const { shift = isPaper || lambda === 1 ? 0 : "auto" } = options;
   const isOnePhi = typeof options.phi !== "object";
   const phi = byCoefficient("phi", options.phi, isOnePhi, names, readPhi);
-  const isOneKernel = typeof options.kernel !== "object" || isKernel(options.kernel);
+  const isOneKernel = typeof options.kernel !== "object" || isSpatialKernel(options.kernel);
   const kernels = byCoefficient("kernel", options.kernel, isOneKernel, names, (name, value) =>
-    readKernel(name, value, space),
+    readSpatialKernel(name, value, space),
   );
   const texts = kernels.map((kernel) => JSON.stringify(kernel));
   return {

@@ -3,7 +3,7 @@ import type { DistributionDescription } from "../../distributions/distribution";
 import type { ArrayView, Vector } from "../../input/arrays";
 import type { FitBase, RunOptions } from "../../run/types";
 import type { Sampler } from "../../samplers/sampler";
-import type { SpatialKernel } from "../../spatial/kernel";
+import type { SpatialKernel } from "../../spatial/spatial-kernel";
 import type { Space } from "../../spatial/space";
 import type { Interactions } from "./design/coding";
 import type { Contrasts } from "./design/contrasts";

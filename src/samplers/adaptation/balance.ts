@@ -1,6 +1,6 @@
 import { cholesky, multiplyLower, multiplyLowerTransposed } from "../../numeric/cholesky";
 import type { DrawWindow } from "./draw-window";
-import { principalAxes, type Rows, rowsOf, scatter } from "./rows";
+import { principalAxes, type Rows, rowsOf, scatterMatrix } from "./rows";
 
 /** Added to a covariance's diagonal, relative to itself, so that rounding cannot spoil its root. */
 const RIDGE = 1e-12;
@@ -30,14 +30,14 @@ export function balance(positions: Rows, gradients: Rows, reach: number): Rows |
   const least = (shortfall / reach) ** 2;
   const gradientRoot = covarianceRoot(gradients, least ** 2);
   if (!gradientRoot) return undefined;
-  return principalAxes(columnsOf(gradientRoot, size)).map(({ direction, length }) => {
+  return principalAxes(matrixColumns(gradientRoot, size)).map(({ direction, length }) => {
     multiplyLower(positionRoot, size, direction, direction);
     return direction.map((value) => value / Math.sqrt(length));
   });
 }
 
 /** Copies of the columns of a square flat matrix M. Their scatter is M M'. */
-export function columnsOf(matrix: Float64Array, size: number): Rows {
+export function matrixColumns(matrix: Float64Array, size: number): Rows {
   const transpose = matrix.map((_, at) => matrix[(at % size) * size + Math.floor(at / size)]);
   return rowsOf(transpose, size);
 }
@@ -45,7 +45,7 @@ export function columnsOf(matrix: Float64Array, size: number): Rows {
 /** The Cholesky factor of the rows' covariance, with `floor` added to its eigenvalues. */
 function covarianceRoot(rows: Rows, floor: number): Float64Array | undefined {
   const size = rows[0].length;
-  const covariance = scatter(rows).map((sum) => sum / (rows.length - 1));
+  const covariance = scatterMatrix(rows).map((sum) => sum / (rows.length - 1));
   for (let i = 0; i < size; i++)
     covariance[i * size + i] += RIDGE * covariance[i * size + i] + floor;
   return cholesky(covariance, size) ? covariance : undefined;

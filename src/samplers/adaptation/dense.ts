@@ -4,9 +4,9 @@ import {
   multiplyLowerTransposed,
   solveLower,
 } from "../../numeric/cholesky";
-import { balance, centred, columnsOf, difficulty } from "./balance";
+import { balance, centred, matrixColumns, difficulty } from "./balance";
 import type { DrawWindow } from "./draw-window";
-import { principalAxes, scatter } from "./rows";
+import { principalAxes, scatterMatrix } from "./rows";
 
 /**
  * A lower triangular root of the target's covariance, from a window that `spans()`. The work is done
@@ -23,9 +23,9 @@ export function denseFactor(window: DrawWindow, guess: Float64Array): Float64Arr
   // A constant gradient says nothing of how far its coordinate reaches.
   const reach = window.sd(window.gradients).includes(0) ? 1 : window.reach;
   const rows = balance(positions, gradients, reach);
-  const factor = rows && scatter(rows);
+  const factor = rows && scatterMatrix(rows);
   if (!factor || !cholesky(factor, size)) return undefined;
-  columnsOf(factor, size).forEach((column, j) => {
+  matrixColumns(factor, size).forEach((column, j) => {
     multiplyLower(basis, size, column, column);
     for (let i = j; i < size; i++) factor[i * size + j] = column[i];
   });
@@ -44,7 +44,7 @@ export function densePays(
 ): boolean {
   const size = scale.length;
   const scaled = factor.map((value, at) => value / scale[Math.floor(at / size)]);
-  const lengths = principalAxes(columnsOf(scaled, size)).map((axis) => axis.length);
+  const lengths = principalAxes(matrixColumns(scaled, size)).map((axis) => axis.length);
   const noise = Math.exp(1.5 * Math.sqrt(size / count));
   return difficulty(lengths) / size ** 0.25 > leastGain * noise;
 }

@@ -17,7 +17,7 @@ export function rowsOf(matrix: Float64Array, width: number): Rows {
 }
 
 /** The lower triangle of the sum of each row's outer product with itself, flat. */
-export function scatter(rows: Rows): Float64Array {
+export function scatterMatrix(rows: Rows): Float64Array {
   const size = rows[0].length;
   const sum = new Float64Array(size * size);
   for (const row of rows) {
@@ -48,12 +48,12 @@ export function fromBasis(components: Float64Array, basis: Rows): Float64Array {
 }
 
 /**
- * The eigenvectors of `scatter(rows)`, with the roots of their eigenvalues, longest first. The
+ * The eigenvectors of `scatterMatrix(rows)`, with the roots of their eigenvalues, longest first. The
  * scatter squares the lengths, and so loses the short axes of a thin ridge in the rounding of the
  * long ones. It does get their span right, so they are sought again there, among themselves.
  */
 export function principalAxes(rows: Rows): PrincipalAxis[] {
-  const pairs = symmetricEigen(scatter(rows), rows[0].length);
+  const pairs = symmetricEigen(scatterMatrix(rows), rows[0].length);
   const isLost = ({ value }: { value: number }): boolean => value < RESOLVED * pairs[0].value;
   const axes = pairs
     .filter((pair) => !isLost(pair))

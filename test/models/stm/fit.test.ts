@@ -5,7 +5,7 @@ import { fitStm } from "../../../src/models/stm/fit";
 import { singleSiteGibbs } from "../../../src/models/stm/sampling/single-site";
 import { simulateStm } from "../../../src/models/stm/simulate";
 import { nuts } from "../../../src/samplers/sampler";
-import { constantKernel, gaussianKernel } from "../../../src/spatial/kernel";
+import { constantKernel, gaussianKernel } from "../../../src/spatial/spatial-kernel";
 import { lattice } from "../../../src/spatial/lattice";
 import { codesOf, quickFit, smallStudy, withValues } from "./studies";
 

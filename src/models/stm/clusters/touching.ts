@@ -1,4 +1,4 @@
-import { constantKernel } from "../../../spatial/kernel";
+import { constantKernel } from "../../../spatial/spatial-kernel";
 import { type Neighbourhood, neighbourhoodOf } from "../../../spatial/neighbours";
 import type { Space } from "../../../spatial/space";
 

@@ -5,7 +5,7 @@ import { gamma } from "../../../../src/distributions/gamma";
 import { logNormal } from "../../../../src/distributions/log-normal";
 import { singleSiteGibbs } from "../../../../src/models/stm/sampling/single-site";
 import { createRng } from "../../../../src/random/rng";
-import { constantKernel } from "../../../../src/spatial/kernel";
+import { constantKernel } from "../../../../src/spatial/spatial-kernel";
 import { lattice } from "../../../../src/spatial/lattice";
 import { quickFit } from "../studies";
 

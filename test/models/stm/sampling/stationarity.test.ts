@@ -15,7 +15,7 @@ import { SingleSiteSweep } from "../../../../src/models/stm/sampling/single-site
 import { drawStart } from "../../../../src/models/stm/sampling/start";
 import { createRng } from "../../../../src/random/rng";
 import { withRun } from "../../../../src/run/run";
-import { constantKernel } from "../../../../src/spatial/kernel";
+import { constantKernel } from "../../../../src/spatial/spatial-kernel";
 import { lattice } from "../../../../src/spatial/lattice";
 
 const DRAWS = 20_000;

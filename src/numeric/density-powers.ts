@@ -16,7 +16,7 @@ function deviance(a: number, excess: number, logX: number): number {
 }
 
 /** log(x^a exp(-x) / Gamma(a)). Pass `excess`, x - a, where it is known better than x is. */
-export function logGammaKernel(a: number, x: number, logX: number, excess = x - a): number {
+export function logGammaPowers(a: number, x: number, logX: number, excess = x - a): number {
   if (x === Infinity) return -Infinity;
   if (a < STIRLING_START) return a * logX - x - logGamma(a);
   return 0.5 * Math.log(a) - LOG_ROOT_TWO_PI - stirlingError(a) - deviance(a, excess, logX);
@@ -36,7 +36,7 @@ export function unitPoint(x: number): UnitPoint {
 }
 
 /** log(x^a y^b / B(a, b)). Pass `excess`, (a + b) x - a, where it is known better than x is. */
-export function logBetaKernel(
+export function logBetaPowers(
   a: number,
   b: number,
   { x, y, logX, logY }: UnitPoint,

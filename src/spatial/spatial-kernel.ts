@@ -1,9 +1,10 @@
 import { readNumbers, type Vector } from "../input/arrays";
 import { checkChoice, checkKeys, checkNumber } from "../input/check";
 import { InputError, show } from "../input/errors";
-import { readEdgeValues, WEIGHT } from "./graph";
+import { aNumber, type OptionTable, readOptions } from "../input/options";
+import { checkEdgeValues, someWeights } from "./graph";
 import { MAX_CELLS, type Space } from "./space";
-import { readIndices, type Tuples } from "./tuples";
+import { rowsOfWidth, toIndices, type Tuples } from "./tuples";
 
 /** A kernel whose weight depends on distance alone. */
 export type DistanceKernel =
@@ -16,6 +17,27 @@ export type SpatialKernel =
   | DistanceKernel
   | { readonly kind: "edges"; readonly options: { edges: number[]; weights: number[] } };
 
+type OptionsOf<Maker extends (options: never) => SpatialKernel> = NonNullable<Parameters<Maker>[0]>;
+
+const CONSTANT_OPTIONS = {
+  radius: { check: aNumber({ min: 0 }), default: 2 },
+} satisfies OptionTable<OptionsOf<typeof constantKernel>>;
+
+const GAUSSIAN_OPTIONS = {
+  ...CONSTANT_OPTIONS,
+  bandwidth: { check: aNumber({ above: 0 }), default: 1 },
+} satisfies OptionTable<OptionsOf<typeof gaussianKernel>>;
+
+const RADIAL_OPTIONS = {
+  distances: { check: readDistances, required: true },
+  weights: { check: someWeights, required: true },
+} satisfies OptionTable<OptionsOf<typeof radialKernel>>;
+
+const EDGE_OPTIONS = {
+  edges: { check: rowsOfWidth(2), required: true },
+  weights: { check: someWeights, required: true },
+} satisfies OptionTable<OptionsOf<typeof edgeKernel>>;
+
 /**
  * omega = exp(-(u / bandwidth)^2 / 2) at distances u up to `radius` steps. By default the radius
  * is 2 and the bandwidth 1; a radius of 0 means no neighbours.
@@ -23,18 +45,18 @@ export type SpatialKernel =
 export function gaussianKernel(
   options: { radius?: number; bandwidth?: number } = {},
 ): SpatialKernel {
-  checkKeys("gaussianKernel's argument", options, ["radius", "bandwidth"]);
-  const { radius = 2, bandwidth = 1 } = options;
-  checkNumber("radius", radius, { min: 0 });
-  checkNumber("bandwidth", bandwidth, { above: 0 });
-  return { kind: "gaussian", options: { radius, bandwidth } };
+  return {
+    kind: "gaussian",
+    options: readOptions("gaussianKernel's argument", options, GAUSSIAN_OPTIONS),
+  };
 }
 
 /** omega = 1 at distances up to `radius` steps: 2 by default, and 0 for no neighbours. */
 export function constantKernel(options: { radius?: number } = {}): SpatialKernel {
-  checkKeys("constantKernel's argument", options, ["radius"]);
-  const { radius = 2 } = options;
-  return { kind: "constant", options: { radius: checkNumber("radius", radius, { min: 0 }) } };
+  return {
+    kind: "constant",
+    options: readOptions("constantKernel's argument", options, CONSTANT_OPTIONS),
+  };
 }
 
 /**
@@ -45,20 +67,21 @@ export function constantKernel(options: { radius?: number } = {}): SpatialKernel
  * radialKernel({ distances: [0, 3], weights: [1, 0] }); // a cone
  */
 export function radialKernel(options: { distances: Vector; weights: Vector }): SpatialKernel {
-  checkKeys("radialKernel's argument", options, ["distances", "weights"]);
-  const distances = Array.from(readNumbers("distances", options.distances));
-  const weights = Array.from(readNumbers("weights", options.weights));
+  const { distances, weights } = readOptions("radialKernel's argument", options, RADIAL_OPTIONS);
   if (distances.length === 0 || distances.length !== weights.length) {
     throw new InputError(
       `distances and weights must have one length, of at least 1, but have ${distances.length} ` +
         `and ${weights.length}`,
     );
   }
-  distances.forEach((distance, i) => {
-    checkNumber(`distances[${i}]`, distance, i === 0 ? { min: 0 } : { above: distances[i - 1] });
-    checkNumber(`weights[${i}]`, weights[i], WEIGHT);
-  });
-  return { kind: "radial", options: { distances, weights } };
+  return { kind: "radial", options: { distances, weights: Array.from(weights) } };
+}
+
+function readDistances(name: string, value: Vector): number[] {
+  const distances = readNumbers(name, value);
+  return Array.from(distances, (distance, i) =>
+    checkNumber(`${name}[${i}]`, distance, i === 0 ? { min: 0 } : { above: distances[i - 1] }),
+  );
 }
 
 /**
@@ -69,27 +92,27 @@ export function edgeKernel(options: { edges: Tuples; weights: Vector }): Spatial
   return readEdgeKernel(options, MAX_CELLS);
 }
 
-function readEdgeKernel(options: { edges: Tuples; weights: Vector }, size: number): SpatialKernel {
-  checkKeys("edgeKernel's argument", options, ["edges", "weights"]);
-  const edges = readIndices("edges", options.edges, 2, size);
-  const weights = readEdgeValues("weights", options.weights, edges, WEIGHT);
+function readEdgeKernel(options: OptionsOf<typeof edgeKernel>, size: number): SpatialKernel {
+  const given = readOptions("edgeKernel's argument", options, EDGE_OPTIONS);
+  const edges = toIndices("edges", given.edges, 2, size);
+  const weights = checkEdgeValues("weights", given.weights, edges);
   return { kind: "edges", options: { edges: Array.from(edges), weights: Array.from(weights) } };
 }
 
 /** Whether `value` is meant as one kernel, and not as a record of them. */
-export function isKernel(value: unknown): value is SpatialKernel {
+export function isSpatialKernel(value: unknown): value is SpatialKernel {
   return typeof (value as SpatialKernel | null | undefined)?.kind === "string";
 }
 
 /** Checks a caller's kernel against a space. Without one, gives the space's default. */
-export function readKernel(name: string, value: unknown, space: Space): SpatialKernel {
+export function readSpatialKernel(name: string, value: unknown, space: Space): SpatialKernel {
   const ownWeights = space.kind === "graph" && space.weights;
   if (value === undefined) {
     if (!ownWeights) return gaussianKernel();
     const options = { edges: Array.from(space.edges), weights: Array.from(ownWeights) };
     return { kind: "edges", options };
   }
-  if (!isKernel(value)) {
+  if (!isSpatialKernel(value)) {
     throw new InputError(
       `${name} must be a kernel such as gaussianKernel(), but is ${show(value)}`,
     );
