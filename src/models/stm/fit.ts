@@ -1,13 +1,13 @@
 import { type Run, withRun } from "../../run/run";
 import type { ModelSpec } from "../../run/settings";
 import { logRatiosOf } from "./data/locations";
-import { MODEL_OPTIONS, readModelSettings } from "./options";
+import { STM_MODEL_OPTIONS, readModelSettings } from "./options";
 import { OUTPUT_OPTIONS, readOutputSettings, tracedLocations } from "./output-options";
-import { fingerprintOf, prepare, readStudy } from "./prepare";
+import { fingerprintOf, prepare, readImageStudy } from "./prepare";
 import { assembleFit } from "./results/assemble";
 import { buildReport } from "./results/maps";
 import { MOMENT_BYTES } from "./results/moments";
-import { quantityCount, rowVariables } from "./results/recorder";
+import { quantityCount, tracedVariables } from "./results/recorder";
 import { type ChainPlan, stmChainTask } from "./sampling/chain";
 import type { StmData, StmFit, StmOptions } from "./types";
 
@@ -23,14 +23,14 @@ import type { StmData, StmFit, StmOptions } from "./types";
 export async function fitStm(data: StmData, options: StmOptions = {}): Promise<StmFit> {
   const spec: ModelSpec = {
     name: "fitStm",
-    optionNames: [...MODEL_OPTIONS, ...OUTPUT_OPTIONS],
+    optionNames: Object.keys({ ...STM_MODEL_OPTIONS, ...OUTPUT_OPTIONS }),
     defaults: { warmup: 200, draws: 500 },
   };
   return withRun(spec, options, (run) => fitWithin(data, run));
 }
 
 async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
-  const study = await readStudy(data, run, (space, names) =>
+  const study = await readImageStudy(data, run, (space, names) =>
     readOutputSettings(run.options, space, names),
   );
   const { space, design, images, others: output } = study;
@@ -55,7 +55,7 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
   const results = await run.chains({
     task: stmChainTask,
     model: plan,
-    variables: rowVariables(model, traced.length),
+    variables: tracedVariables(model, traced.length),
     fingerprints: { data: await fingerprintOf(study, run) },
     settings(options) {
       const { sampler, contrasts, trace } = readOutputSettings(options, space, design.names);

@@ -1,39 +1,8 @@
 import type { Laplacian } from "../../spatial/laplacian";
 import type { Spectrum } from "../../spatial/log-determinant";
+import type { StmLikelihood } from "./likelihood";
 import type { GammaPrior, PhiPrior } from "./options";
 import type { Tables } from "./tables/tables";
-
-/**
- * The likelihood, in the sampler's units, at the locations that can be fitted. At location d,
- *
- *     z_i = level + stretch boxCox(y_i / g, lambda) = x_i' beta + N(0, 1 / tau).
- *
- * In the raw form with lambda sampled, level is boxCox(g, lambda) and stretch is g^lambda.
- * Otherwise both are constants.
- */
-export interface Likelihood {
-  /** The number of locations. */
-  size: number;
-  /** The number of coefficients. */
-  p: number;
-  /** X, one subject after another. */
-  design: Float64Array;
-  /** Whether level and stretch change with lambda. */
-  isRaw: boolean;
-  level: Float64Array;
-  /** log stretch; or log g if `isRaw`. */
-  logStretch: Float64Array;
-  /** How many subjects have a value at each location. */
-  count: Int32Array;
-  /** Where X'X of those subjects starts in `grams`. */
-  gramStart: Int32Array;
-  grams: Float64Array;
-  lambdaRange: [number, number];
-  /** Each location's lambda, if it is not sampled. */
-  fixedLambda?: Float64Array;
-  tauShape: number;
-  tauRate: Float64Array;
-}
 
 /** The prior of one coefficient's map: normal, with precision nu (I + phi H). */
 export interface Field {
@@ -43,7 +12,7 @@ export interface Field {
 }
 
 /** The posterior, as plain data. */
-export interface StmModel extends Likelihood {
+export interface StmModel extends StmLikelihood {
   fields: Field[];
   nuPrior: GammaPrior;
   phiPrior: PhiPrior;

@@ -1,27 +1,18 @@
 import type { DistributionDescription } from "../../distributions/distribution";
 import { fromDescription, readDescription } from "../../distributions/from-description";
 import { readNumbers, type Vector } from "../../input/arrays";
-import { checkChoice, checkKeys, checkNumber, isList, type Limits } from "../../input/check";
+import { checkKeys, checkNumber, isList, type Limits } from "../../input/check";
 import { InputError, show } from "../../input/errors";
+import { anObject, checkedLater, oneOf, type OptionTable, pickOptions } from "../../input/options";
+import type { Interactions } from "./design/coding";
 import {
   isSpatialKernel,
   readSpatialKernel,
   type SpatialKernel,
 } from "../../spatial/spatial-kernel";
 import type { Space } from "../../spatial/space";
-import type { StmModelOptions, StmPriors } from "./types";
-
-export const MODEL_OPTIONS: readonly (keyof StmModelOptions)[] = [
-  "preset",
-  "boxCox",
-  "lambdaRange",
-  "lambda",
-  "shift",
-  "phi",
-  "kernel",
-  "priors",
-  "interactions",
-];
+import type { FormName } from "./form";
+import type { StmModelOptions, StmPriors, StmTransformOptions } from "./types";
 
 export interface GammaPrior {
   shape: number;
@@ -32,7 +23,7 @@ export interface GammaPrior {
 export const VAGUE_GAMMA: GammaPrior = { shape: 0.0005, rate: 0.0005 };
 
 /** Past this, rounding in beta' H beta would rival beta' beta / phi. */
-const LARGEST_PHI = 1e9;
+const MAX_PHI = 1e9;
 const LAMBDA_LIMITS: Limits = { min: -20, max: 20 };
 
 /** Without a distribution, phi is log-uniform on its range. */
@@ -41,14 +32,18 @@ export interface PhiPrior {
   distribution?: DistributionDescription;
 }
 
-/** The model's options, checked and with defaults filled in. */
-export interface ModelSettings {
-  preset: "default" | "paper";
-  boxCox: "normalized" | "raw";
+/** The options of the transform, checked and with defaults filled in. */
+export interface TransformSettings {
   lambdaRange: [number, number];
-  /** Its fixed value or map, if lambda is not sampled. */
+  /** Its fixed value or map, if lambda is not estimated. */
   lambda?: number | Float64Array;
   shift: number | Float64Array | "auto";
+}
+
+/** The model's options, checked and with defaults filled in. */
+export interface ModelSettings extends TransformSettings {
+  preset: "default" | "paper";
+  boxCox: FormName;
   /** One for each coefficient. */
   phi: (number | "sample")[];
   /** One for each coefficient. Those that are alike are one object. */
@@ -56,17 +51,61 @@ export interface ModelSettings {
   priors: { tau?: GammaPrior; nu: GammaPrior; phi: PhiPrior };
 }
 
+export const TRANSFORM_OPTIONS = {
+  lambdaRange: { check: readLambdaRange, default: [-3, 3] },
+  lambda: {
+    check: (name: string, value: number | Vector) => readNumberOrMap(name, value, LAMBDA_LIMITS),
+  },
+  shift: {
+    check: (name: string, value: number | Vector | "auto") =>
+      value === "auto" ? value : readNumberOrMap(name, value),
+    // Values that are not transformed need not be positive.
+    defaultFrom: (options: StmModelOptions) =>
+      options.preset === "paper" || fixedLambdaOf(options) === 1 ? 0 : "auto",
+  },
+} satisfies OptionTable<StmTransformOptions>;
+
+const PRIOR_OPTIONS = {
+  tau: { check: readGamma },
+  nu: { check: readGamma },
+  phi: { check: readPhiPrior },
+} satisfies OptionTable<StmPriors>;
+
+export const STM_MODEL_OPTIONS = {
+  preset: { check: oneOf("default", "paper"), default: "default" },
+  boxCox: {
+    check: oneOf("normalized", "raw"),
+    defaultFrom: ({ preset }: StmModelOptions) => (preset === "paper" ? "raw" : "normalized"),
+  },
+  ...TRANSFORM_OPTIONS,
+  phi: { check: checkedLater<NonNullable<StmModelOptions["phi"]>> },
+  kernel: { check: checkedLater<NonNullable<StmModelOptions["kernel"]>> },
+  priors: { check: anObject(PRIOR_OPTIONS), default: {} },
+  interactions: { check: checkedLater<Interactions> },
+} satisfies OptionTable<StmModelOptions>;
+
+export function readTransformSettings(
+  options: StmTransformOptions,
+  { size }: Space,
+): TransformSettings {
+  if (options.lambda !== undefined && options.lambdaRange !== undefined) {
+    throw new InputError("lambda fixes what lambdaRange would sample; give only one of them");
+  }
+  const settings = pickOptions(options, TRANSFORM_OPTIONS);
+  for (const name of ["lambda", "shift"] as const) {
+    const map = settings[name];
+    if (typeof map !== "object" || map.length === size) continue;
+    throw new InputError(`${name} has ${map.length} values, but the space has ${size} locations`);
+  }
+  return { ...settings, lambda: settings.lambda ?? fixedLambdaOf(options) };
+}
+
 export function readModelSettings(
   options: StmModelOptions,
   space: Space,
   names: readonly string[],
 ): ModelSettings {
-  const { preset = "default", priors = {} } = options;
-  const isPaper = checkChoice("preset", preset, ["default", "paper"]) === "paper";
-  const { boxCox = isPaper ? "raw" : "normalized" } = options;
-  const { lambdaRange, lambda } = readLambda(options, space);
-  // Values that are not transformed need not be positive.
-  const { shift = isPaper || lambda === 1 ? 0 : "auto" } = options;
+  const { preset, boxCox, priors } = pickOptions(options, STM_MODEL_OPTIONS);
   const isOnePhi = typeof options.phi !== "object";
   const phi = byCoefficient("phi", options.phi, isOnePhi, names, readPhi);
   const isOneKernel = typeof options.kernel !== "object" || isSpatialKernel(options.kernel);
@@ -74,52 +113,43 @@ export function readModelSettings(
     readSpatialKernel(name, value, space),
   );
   const texts = kernels.map((kernel) => JSON.stringify(kernel));
+  if (priors.phi && !phi.includes("sample")) {
+    throw new InputError('priors.phi has no effect unless phi is "sample"');
+  }
   return {
     preset,
-    boxCox: checkChoice("boxCox", boxCox, ["normalized", "raw"]),
-    lambdaRange,
-    lambda,
-    shift: shift === "auto" ? shift : readNumberOrMap("shift", shift, space),
+    boxCox,
+    ...readTransformSettings(options, space),
     phi,
     kernel: texts.map((text) => kernels[texts.indexOf(text)]),
-    priors: readPriors(priors, phi.includes("sample")),
+    priors: { nu: VAGUE_GAMMA, phi: { range: [0.01, 1000] }, ...priors },
   };
 }
 
-function readLambda(
-  { lambda, lambdaRange }: StmModelOptions,
-  space: Space,
-): Pick<ModelSettings, "lambda" | "lambdaRange"> {
-  if (lambda !== undefined && lambdaRange !== undefined) {
-    throw new InputError("lambda fixes what lambdaRange would sample; give only one of them");
-  }
-  const ends = readNumbers("lambdaRange", lambdaRange === undefined ? [-3, 3] : lambdaRange);
+function readLambdaRange(name: string, value: Vector): [number, number] {
+  const ends = readNumbers(name, value);
   if (ends.length !== 2) {
-    throw new InputError(`lambdaRange must be [lowest, highest], but has ${ends.length} values`);
+    throw new InputError(`${name} must be [lowest, highest], but has ${ends.length} values`);
   }
-  const lowest = checkNumber("lambdaRange[0]", ends[0], LAMBDA_LIMITS);
-  const highest = checkNumber("lambdaRange[1]", ends[1], { ...LAMBDA_LIMITS, min: lowest });
-  if (lowest === highest) lambda = lowest;
-  return {
-    lambdaRange: [lowest, highest],
-    lambda: lambda === undefined ? lambda : readNumberOrMap("lambda", lambda, space, LAMBDA_LIMITS),
-  };
+  const lowest = checkNumber(`${name}[0]`, ends[0], LAMBDA_LIMITS);
+  return [lowest, checkNumber(`${name}[1]`, ends[1], { ...LAMBDA_LIMITS, min: lowest })];
+}
+
+/** The one value of lambda that is given, as itself or as a range. */
+function fixedLambdaOf({ lambda, lambdaRange }: StmTransformOptions): number | undefined {
+  if (lambdaRange === undefined) return typeof lambda === "number" ? lambda : undefined;
+  const [lowest, highest] = readLambdaRange("lambdaRange", lambdaRange);
+  return lowest === highest ? lowest : undefined;
 }
 
 /** A map may hold NaN, as an earlier fit's does at the locations that it left out. */
 function readNumberOrMap(
   name: string,
   value: number | Vector,
-  space: Space,
   limits?: Limits,
 ): number | Float64Array {
   if (typeof value !== "object") return checkNumber(name, value, limits);
   const map = readNumbers(name, value, { missing: true });
-  if (map.length !== space.size) {
-    throw new InputError(
-      `${name} has ${map.length} values, but the space has ${space.size} locations`,
-    );
-  }
   map.forEach((item, d) => Number.isNaN(item) || checkNumber(`${name}[${d}]`, item, limits));
   return map;
 }
@@ -149,24 +179,11 @@ function byCoefficient<T>(
 
 function readPhi(name: string, value: unknown = 10): number | "sample" {
   if (value === "sample") return value;
-  if (typeof value === "number") return checkNumber(name, value, { min: 0, max: LARGEST_PHI });
+  if (typeof value === "number") return checkNumber(name, value, { min: 0, max: MAX_PHI });
   throw new InputError(`${name} must be a number or "sample", but is ${show(value)}`);
 }
 
-function readPriors(priors: StmPriors, samplesPhi: boolean): ModelSettings["priors"] {
-  checkKeys("priors", priors, ["tau", "nu", "phi"]);
-  if (priors.phi !== undefined && !samplesPhi) {
-    throw new InputError('priors.phi has no effect unless phi is "sample"');
-  }
-  return {
-    tau: readGamma("priors.tau", priors.tau),
-    nu: readGamma("priors.nu", priors.nu) ?? VAGUE_GAMMA,
-    phi: readPhiPrior(priors.phi),
-  };
-}
-
-function readGamma(name: string, value: unknown): GammaPrior | undefined {
-  if (value === undefined) return undefined;
+function readGamma(name: string, value: DistributionDescription): GammaPrior {
   const { family, parameters } = readDescription(name, value);
   if (family === "gamma" || family === "exponential") {
     const { shape = 1, rate } = parameters as Record<string, number>;
@@ -175,13 +192,12 @@ function readGamma(name: string, value: unknown): GammaPrior | undefined {
   throw new InputError(`${name} must be a gamma distribution, but is ${family}`);
 }
 
-function readPhiPrior(value: unknown): PhiPrior {
-  if (value === undefined) return { range: [0.01, 1000] };
-  const distribution = readDescription("priors.phi", value);
+function readPhiPrior(name: string, value: DistributionDescription): PhiPrior {
+  const distribution = readDescription(name, value);
   const [least, most] = fromDescription(distribution).support;
-  const range: [number, number] = [Math.max(least, 1 / LARGEST_PHI), Math.min(most, LARGEST_PHI)];
+  const range: [number, number] = [Math.max(least, 1 / MAX_PHI), Math.min(most, MAX_PHI)];
   if (range[0] < range[1]) return { range, distribution };
   throw new InputError(
-    `priors.phi must allow values between 0 and ${LARGEST_PHI}, but spans ${least} to ${most}`,
+    `${name} must allow values between 0 and ${MAX_PHI}, but spans ${least} to ${most}`,
   );
 }

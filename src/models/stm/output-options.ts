@@ -1,18 +1,13 @@
-import { readList } from "../../input/arrays";
+import { readList, type Vector } from "../../input/arrays";
 import { checkInteger, checkKeys } from "../../input/check";
 import { InputError, show } from "../../input/errors";
-import { readSampler } from "../../samplers/sampler";
+import { anInteger, checkedLater, type OptionTable, pickOptions } from "../../input/options";
+import type { RunOptions } from "../../run/types";
+import { readSampler, type Sampler } from "../../samplers/sampler";
 import type { Space } from "../../spatial/space";
-import { type Contrast, readContrasts } from "./design/contrasts";
+import { type Contrast, type Contrasts, readContrasts } from "./design/contrasts";
 import type { StmSampler } from "./sampling/chain";
-import type { SingleSiteGibbs, StmOptions } from "./types";
-
-export const OUTPUT_OPTIONS: readonly (keyof StmOptions)[] = [
-  "sampler",
-  "contrasts",
-  "permutations",
-  "trace",
-];
+import type { SingleSiteGibbs, StmModelOptions, StmOptions } from "./types";
 
 /** How the model is sampled and what is kept of it, checked and with defaults filled in. */
 export interface OutputSettings {
@@ -27,35 +22,40 @@ const MAX_PERMUTATIONS = 1_000_000;
 /** The most locations that are traced by default. */
 const MAX_TRACED = 1024;
 
+export const OUTPUT_OPTIONS = {
+  sampler: { check: readStmSampler },
+  contrasts: { check: checkedLater<Contrasts> },
+  permutations: { check: anInteger({ min: 0, max: MAX_PERMUTATIONS }), default: 999 },
+  trace: { check: readTrace },
+} satisfies OptionTable<Omit<StmOptions, keyof StmModelOptions | keyof RunOptions>>;
+
 export function readOutputSettings(
   options: StmOptions,
-  space: Space,
+  { size }: Space,
   names: readonly string[],
 ): OutputSettings {
-  const { permutations = 999 } = options;
-  return {
-    sampler: readStmSampler(options.sampler),
-    contrasts: readContrasts(options.contrasts, names),
-    permutations: checkInteger("permutations", permutations, { min: 0, max: MAX_PERMUTATIONS }),
-    trace: readTrace(options.trace, space),
-  };
+  const settings = pickOptions(options, OUTPUT_OPTIONS);
+  const { sampler = "collapsed", trace = "spread", permutations } = settings;
+  if (typeof trace !== "string") {
+    trace.forEach((location, i) => checkInteger(`trace[${i}]`, location, { below: size }));
+  }
+  return { sampler, contrasts: readContrasts(settings.contrasts, names), permutations, trace };
 }
 
-function readStmSampler(sampler: StmOptions["sampler"]): StmSampler {
-  if (sampler === undefined) return "collapsed";
+function readStmSampler(name: string, sampler: SingleSiteGibbs | Sampler): StmSampler {
   const kind = (sampler as SingleSiteGibbs | null)?.kind;
-  if (kind !== "singleSiteGibbs") return readSampler("sampler", sampler);
-  checkKeys("sampler", sampler, ["kind"]);
+  if (kind !== "singleSiteGibbs") return readSampler(name, sampler);
+  checkKeys(name, sampler, ["kind"]);
   return kind;
 }
 
-function readTrace(trace: StmOptions["trace"], { size }: Space): OutputSettings["trace"] {
-  if (trace === undefined || trace === "all") return trace ?? "spread";
+function readTrace(name: string, trace: Vector | "all"): number[] | "all" {
+  if (trace === "all") return trace;
   if (typeof trace !== "object") {
-    throw new InputError(`trace must be "all" or a list of locations, but is ${show(trace)}`);
+    throw new InputError(`${name} must be "all" or a list of locations, but is ${show(trace)}`);
   }
-  return Array.from(readList("trace", trace), (location, i) =>
-    checkInteger(`trace[${i}]`, location, { min: 0, below: size }),
+  return Array.from(readList(name, trace), (location, i) =>
+    checkInteger(`${name}[${i}]`, location, { min: 0 }),
   );
 }
 

@@ -1,4 +1,3 @@
-import { boxCoxOfLog } from "../../distributions/box-cox";
 import { checkKeys } from "../../input/check";
 import { show } from "../../input/errors";
 import { Hasher } from "../../random/hash";
@@ -13,7 +12,9 @@ import { type Id, readIds, readImages } from "./data/images";
 import { type Locations, surveyLocations } from "./data/locations";
 import { buildDesign, type Design } from "./design/design";
 import { scaleDesign, type Scaling } from "./design/scaling";
-import type { Field, Likelihood, StmModel } from "./model";
+import { BOX_COX_FORMS, tuningOf } from "./form";
+import type { StmLikelihood } from "./likelihood";
+import type { Field, StmModel } from "./model";
 import { type ModelSettings, readModelSettings, VAGUE_GAMMA, valueAt } from "./options";
 import { buildTables } from "./tables/build";
 import type { StmData, StmModelOptions } from "./types";
@@ -21,7 +22,7 @@ import type { StmData, StmModelOptions } from "./types";
 type StmRun = Run<StmModelOptions & RunOptions>;
 
 /** The checked data and options. */
-export interface Study {
+export interface ImageStudy {
   space: Space;
   design: Design;
   settings: ModelSettings;
@@ -44,11 +45,11 @@ export interface Prepared {
  *
  * @param readOthers Reads further options, before the images unless only they tell the design.
  */
-export async function readStudy<Others>(
+export async function readImageStudy<Others>(
   data: StmData,
   run: StmRun,
   readOthers: (space: Space, names: readonly string[]) => Others,
-): Promise<Study & { others: Others }> {
+): Promise<ImageStudy & { others: Others }> {
   checkKeys("data", data, ["images", "covariates", "ids", "space"]);
   const space = checkSpace("space", data.space);
   const ids = readIds(data.ids);
@@ -77,7 +78,7 @@ export async function readStudy<Others>(
 }
 
 /** Shifts and scales the data, and builds the priors and the tables. */
-export async function prepare(study: Study, run: StmRun): Promise<Prepared> {
+export async function prepare(study: ImageStudy, run: StmRun): Promise<Prepared> {
   const { design, settings, ids, images } = study;
   const scaling = scaleDesign(design, settings.preset === "default");
   const nameOf = (subject: number): string =>
@@ -86,8 +87,7 @@ export async function prepare(study: Study, run: StmRun): Promise<Prepared> {
     { images, nameOf, design: scaling.matrix, settings },
     run,
   );
-  // Raw transformed values are not in the units of y, so no sd of y can scale them.
-  const isScaled = settings.preset === "default" && settings.boxCox === "normalized";
+  const isScaled = settings.preset === "default" && BOX_COX_FORMS[settings.boxCox].keepsUnits;
   const unit = isScaled ? locations.residualSd : locations.residualSd.map(() => 1);
   const likelihood = buildLikelihood(settings, locations, scaling, unit);
   const model: StmModel = {
@@ -105,21 +105,22 @@ function buildLikelihood(
   { usable, count, gramStart, grams, shift, lift, logMean }: Locations,
   scaling: Scaling,
   unit: Float64Array,
-): Likelihood {
+): StmLikelihood {
   const fixedLambda =
     lambda === undefined ? lambda : unit.map((_, d) => valueAt("lambda", lambda, usable[d]));
-  const power = boxCox === "raw" ? fixedLambda : undefined;
+  const form = BOX_COX_FORMS[boxCox];
+  const terms = Array.from(logMean, (logG, d) =>
+    fixedLambda ? form.at(logG, fixedLambda[d]) : form.sampled(logG),
+  );
   const { tau } = priors;
   return {
     size: usable.length,
     p: scaling.scale.length,
     design: scaling.matrix,
-    isRaw: boxCox === "raw" && !fixedLambda,
-    level: logMean.map((logG, d) => {
-      const atMean = power ? boxCoxOfLog(logG, power[d]) : Math.exp(logG);
-      return (atMean - (lift[d] - shift[d])) / unit[d];
-    }),
-    logStretch: logMean.map((logG, d) => (power ? power[d] * logG : logG - Math.log(unit[d]))),
+    level: unit.map((sd, d) => (terms[d].level - (lift[d] - shift[d])) / sd),
+    logStretch: unit.map((sd, d) => terms[d].logStretch - Math.log(sd)),
+    tilt: unit.map((_, d) => terms[d].tilt),
+    tuning: tuningOf(form, fixedLambda !== undefined),
     count,
     gramStart,
     grams,
@@ -131,7 +132,7 @@ function buildLikelihood(
 }
 
 async function buildFields(
-  { space, settings }: Study,
+  { space, settings }: ImageStudy,
   { usable }: Locations,
   run: StmRun,
 ): Promise<Field[]> {
@@ -158,7 +159,7 @@ async function buildFields(
 
 /** A hash of the space, the design and the images. */
 export async function fingerprintOf(
-  { space, design, images }: Study,
+  { space, design, images }: ImageStudy,
   run: StmRun,
 ): Promise<string> {
   const hasher = new Hasher().text(JSON.stringify([space.kind, design.names]));

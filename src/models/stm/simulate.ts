@@ -1,7 +1,15 @@
 import { boxCoxOfLog } from "../../distributions/box-cox";
 import { readNumbers, type Vector } from "../../input/arrays";
-import { checkBoolean, checkInteger, checkKeys, checkNumber } from "../../input/check";
+import { checkNumber } from "../../input/check";
 import { InputError } from "../../input/errors";
+import {
+  aBoolean,
+  anInteger,
+  aNumber,
+  type OptionTable,
+  readOptions,
+  type Settings,
+} from "../../input/options";
 import { checkSeed, createRng, freshSeed, type Rng, type Seed } from "../../random/rng";
 import { lattice } from "../../spatial/lattice";
 import { checkSpace, type Lattice, type Space } from "../../spatial/space";
@@ -46,6 +54,22 @@ export interface SimulatedStm<Images = Float64Array[]> {
   seed: Seed;
 }
 
+const SIMULATION_OPTIONS = {
+  space: {
+    check: (name: string, space: Space) => checkSpace(name, space),
+    defaultFrom: () => lattice({ shape: [32, 32] }),
+  },
+  subjects: { check: anInteger({ min: 1, max: 1e6 }), default: 200 },
+  lambda: {
+    check: (name: string, value: number | Vector) =>
+      typeof value === "number" ? checkNumber(name, value) : readNumbers(name, value),
+  },
+  effect: { check: aNumber({ min: -0.5, max: 0.5 }), default: 0.3 },
+  noise: { check: aNumber({ above: 0, max: 1 }), default: 0.5 },
+  stream: { check: aBoolean, default: false },
+  seed: { check: (_: string, seed: Seed) => checkSeed(seed), defaultFrom: () => freshSeed() },
+} satisfies OptionTable<SimulateStmOptions>;
+
 /** The most values of images that are kept, and not streamed: 4 GB. */
 const MAX_VALUES = 5e8;
 
@@ -63,20 +87,16 @@ export function simulateStm(options: SimulateStmOptions): SimulatedStm<Iterable<
 export function simulateStm(
   options: SimulateStmOptions = {},
 ): SimulatedStm<Iterable<Float64Array>> {
-  const known = ["space", "subjects", "lambda", "effect", "noise", "stream", "seed"];
-  checkKeys("simulateStm's options", options, known);
-  const space = checkSpace("space", options.space ?? lattice({ shape: [32, 32] }));
+  const settings = readOptions("simulateStm's options", options, SIMULATION_OPTIONS);
+  const { space, subjects, stream, seed } = settings;
   if (space.kind !== "lattice") {
     throw new InputError(`space must be a lattice, but is a ${space.kind}`);
   }
-  const subjects = checkInteger("subjects", options.subjects ?? 200, { min: 1, max: 1e6 });
-  const stream = checkBoolean("stream", options.stream ?? false);
   const cells = space.shape.reduce((product, extent) => product * extent);
   if (!stream && subjects * cells > MAX_VALUES) {
     throw new InputError(`${subjects} images of ${cells} values are too many; use stream: true`);
   }
-  const seed = checkSeed(options.seed ?? freshSeed());
-  const raw = rawTruth(space, options);
+  const raw = rawTruth(space, settings);
   const covariates = drawCovariates(subjects, createRng(seed, "covariates"));
   const logImage = (i: number): Float64Array => {
     const x = [covariates.age[i], Number(covariates.male[i]), Number(covariates.patient[i])];
@@ -99,13 +119,12 @@ export function simulateStm(
   };
 }
 
-function rawTruth(space: Lattice, options: SimulateStmOptions): StmTruth {
-  const effect = checkNumber("effect", options.effect ?? 0.3, { min: -0.5, max: 0.5 });
-  const noise = checkNumber("noise", options.noise ?? 0.5, { above: 0, max: 1 });
+function rawTruth(space: Lattice, settings: Settings<typeof SIMULATION_OPTIONS>): StmTruth {
+  const { effect, noise } = settings;
   const size = (x: number[]): number => Math.max(...x.map(Math.abs));
   const mapOf = (value: (x: number[], location: number) => number): Float64Array =>
     Float64Array.from(space.cells, (cell, location) => value(positionOf(space, cell), location));
-  const lambda = readLambda(options.lambda, space.size) ?? mapOf(([x]) => (x + 1) / 2);
+  const lambda = lambdaMap(settings.lambda, space.size) ?? mapOf(([x]) => (x + 1) / 2);
   return {
     beta: {
       // The transform's range ends at -1 / lambda, so the level lies on the other side of 0.
@@ -130,11 +149,9 @@ function positionOf({ shape }: Lattice, cell: number): number[] {
   });
 }
 
-function readLambda(value: SimulateStmOptions["lambda"], size: number): Float64Array | undefined {
-  if (value === undefined) return undefined;
-  if (typeof value === "number") return new Float64Array(size).fill(checkNumber("lambda", value));
-  const map = readNumbers("lambda", value);
-  if (map.length === size) return map;
+function lambdaMap(map: number | Float64Array | undefined, size: number): Float64Array | undefined {
+  if (typeof map === "number") return new Float64Array(size).fill(map);
+  if (map === undefined || map.length === size) return map;
   throw new InputError(`lambda has ${map.length} values, but the space has ${size} locations`);
 }
 

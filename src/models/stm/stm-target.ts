@@ -1,14 +1,16 @@
 import { readNumbers, type Vector } from "../../input/arrays";
 import { checkKeys } from "../../input/check";
 import { InputError } from "../../input/errors";
+import type { OptionTable } from "../../input/options";
 import { createRng } from "../../random/rng";
 import { withRun } from "../../run/run";
+import { RUN_OPTIONS } from "../../run/settings";
 import type { RunOptions } from "../../run/types";
 import type { Target } from "../../samplers/kernel";
 import { logRatiosOf } from "./data/locations";
 import { createState, type StmState } from "./model";
-import { MODEL_OPTIONS } from "./options";
-import { type Prepared, prepare, readStudy, type Study } from "./prepare";
+import { STM_MODEL_OPTIONS } from "./options";
+import { type Prepared, prepare, readImageStudy, type ImageStudy } from "./prepare";
 import { byName } from "./results/assemble";
 import { buildReport, spread } from "./results/maps";
 import { INTERCEPT, LAMBDA, measure, TAU, toUserUnits } from "./results/recorder";
@@ -35,6 +37,14 @@ export interface StmTarget extends Target {
   parametersAt(x: Vector): StmParameters;
 }
 
+type StmTargetOptions = StmModelOptions & Pick<RunOptions, "onWarning" | "signal">;
+
+const TARGET_OPTIONS = {
+  ...STM_MODEL_OPTIONS,
+  onWarning: RUN_OPTIONS.onWarning,
+  signal: RUN_OPTIONS.signal,
+} satisfies OptionTable<StmTargetOptions>;
+
 /**
  * The posterior that {@link fitStm} samples, on unconstrained coordinates and with its gradient.
  * It reads every value of the data each time, so it suits small spaces.
@@ -43,14 +53,11 @@ export interface StmTarget extends Target {
  * const target = await stmTarget(data);
  * await sample(target, { sampler: nuts(), init: target.init });
  */
-export async function stmTarget(
-  data: StmData,
-  options: StmModelOptions & Pick<RunOptions, "onWarning" | "signal"> = {},
-): Promise<StmTarget> {
-  checkKeys("the options object of stmTarget", options, [...MODEL_OPTIONS, "onWarning", "signal"]);
-  const spec = { name: "stmTarget", optionNames: MODEL_OPTIONS };
+export async function stmTarget(data: StmData, options: StmTargetOptions = {}): Promise<StmTarget> {
+  const spec = { name: "stmTarget", optionNames: Object.keys(STM_MODEL_OPTIONS) };
+  checkKeys("the options object of stmTarget", options, Object.keys(TARGET_OPTIONS));
   return withRun(spec, { ...options, workers: 0 }, async (run) => {
-    const study = await readStudy(data, run, () => undefined);
+    const study = await readImageStudy(data, run, () => undefined);
     const prepared = await prepare(study, run);
     const { model, locations } = prepared;
     model.logRatios = logRatiosOf(study.images, locations, 0, model.size);
@@ -71,7 +78,7 @@ export async function stmTarget(
   });
 }
 
-function parametersOf(state: StmState, study: Study, prepared: Prepared): StmParameters {
+function parametersOf(state: StmState, study: ImageStudy, prepared: Prepared): StmParameters {
   const { names } = study.design;
   const report = buildReport(study, prepared, []);
   const values = new Float64Array(INTERCEPT + names.length);

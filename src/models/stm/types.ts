@@ -48,18 +48,22 @@ export interface SingleSiteGibbs {
   readonly kind: "singleSiteGibbs";
 }
 
-/** The options that say which model is fitted. */
-export interface StmModelOptions {
-  /** "paper" is the published model: raw Box-Cox, no automatic shift, and the units as given. */
-  preset?: "default" | "paper";
-  /** "normalized" keeps beta in the units of y; "raw" is (y^lambda - 1) / lambda. */
-  boxCox?: "normalized" | "raw";
-  /** The ends of lambda's uniform prior: [-3, 3] by default. */
+/** The options of the Box-Cox transform. */
+export interface StmTransformOptions {
+  /** The ends of lambda's range: [-3, 3] by default. */
   lambdaRange?: Vector;
   /** Fixes lambda, at one value or at a map of them. 1 is no transform. */
   lambda?: number | Vector;
   /** Added to every value before the transform: a number, a map, or "auto". */
   shift?: number | Vector | "auto";
+}
+
+/** The options that say which model is fitted. */
+export interface StmModelOptions extends StmTransformOptions {
+  /** "paper" is the published model: raw Box-Cox, no automatic shift, and the units as given. */
+  preset?: "default" | "paper";
+  /** "normalized" keeps beta in the units of y; "raw" is (y^lambda - 1) / lambda. */
+  boxCox?: "normalized" | "raw";
   /** How strongly neighbours are tied: 10 by default. */
   phi?: ByCoefficient<number | "sample">;
   /** The weights of neighbours: Gaussian within two steps by default. */

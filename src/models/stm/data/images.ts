@@ -120,6 +120,10 @@ function checkSize(subjects: number, { size }: Space): void {
 }
 
 /** Writes one location's value for each subject. */
-export function gather(images: readonly MaskedImage[], location: number, out: Float64Array): void {
+export function valuesAt(
+  images: readonly MaskedImage[],
+  location: number,
+  out: Float64Array,
+): void {
   for (let i = 0; i < out.length; i++) out[i] = images[i][location];
 }

@@ -1,9 +1,11 @@
 import { InputError, listSome } from "../../../input/errors";
+import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
+import { dot } from "../../../numeric/vectors";
 import type { Run } from "../../../run/run";
 import { type ModelSettings, valueAt } from "../options";
+import { ByPattern } from "./by-pattern";
 import type { MaskedImage } from "./grid-values";
-import { gather } from "./images";
-import { gramOf, LeastSquares } from "./least-squares";
+import { valuesAt } from "./images";
 
 /** What the data say of each location that can be fitted. Entry r belongs to `usable[r]`. */
 export interface Locations {
@@ -50,9 +52,13 @@ export async function surveyLocations(
   const [n, size] = [images.length, images[0].length];
   const p = design.length / n;
   const [values, centred] = [new Float64Array(n), new Float64Array(n)];
-  const leastSquares = new LeastSquares(design, p);
-  const complete = gramOf(design, p, values);
-  if (!leastSquares.use(complete, 0)) {
+  const columns = columnsOf(design, p);
+  const designs = new ByPattern((present) => ({
+    fit: new LeastSquares(columns, present),
+    gram: gramOf(design, p, present),
+  }));
+  const complete = designs.complete.gram;
+  if (designs.complete.fit.dependent.length > 0) {
     throw new InputError("the covariates are too far from 0 to be used as given; centre them");
   }
   const grams = [complete];
@@ -63,14 +69,15 @@ export async function surveyLocations(
   let row = 0;
   for (let location = 0; location < size; location++) {
     if (location % 256 === 0) await run.breathe();
-    gather(images, location, values);
+    valuesAt(images, location, values);
     const { present, least, unit, sd } = centre(values, centred);
-    const gram = present === n ? complete : gramOf(design, p, values);
-    if (present < p + SPARE_VALUES || !leastSquares.use(gram, 0)) {
+    const { fit, gram } = designs.of(values);
+    if (present < p + SPARE_VALUES || fit.dependent.length > 0) {
       sparse.push(location);
       continue;
     }
-    const residual = sd > 0 ? Math.sqrt(leastSquares.fit(centred) / (present - p)) : 0;
+    fit.residuals(centred, centred);
+    const residual = sd > 0 ? Math.sqrt(dot(centred, centred) / (present - p)) : 0;
     if (residual <= ROUNDING) {
       constant.push(location);
       continue;
@@ -105,6 +112,18 @@ export async function surveyLocations(
     logMean: logMean.slice(0, row),
     residualSd: residualSd.slice(0, row),
   };
+}
+
+/** X'X over the subjects who are present. */
+function gramOf(design: Float64Array, p: number, present?: Float64Array): Float64Array {
+  const gram = new Float64Array(p * p);
+  for (let i = 0; i < design.length / p; i++) {
+    if (present?.[i] === 0) continue;
+    for (let j = 0; j < p; j++) {
+      for (let k = 0; k < p; k++) gram[j * p + k] += design[i * p + j] * design[i * p + k];
+    }
+  }
+  return gram;
 }
 
 /** Writes (y - mean) / unit, where unit is the largest |y|, so that no square overflows. */

@@ -39,7 +39,7 @@ export function buildCoding(
           `passes the limit of ${MAX_COLUMNS}; are numbers given as text?`,
       );
     }
-    columns.push(...columnsOf(term, variables));
+    columns.push(...termColumns(term, variables));
   }
   const names = columns.map(({ name }) => name);
   const twice = names.find((name, i) => names.indexOf(name) < i);
@@ -76,7 +76,7 @@ function readInteractions(value: Interactions, covariates: readonly Column[]): n
   });
 }
 
-function columnsOf([variable, ...rest]: number[], all: Coding["variables"]): Coding["columns"] {
+function termColumns([variable, ...rest]: number[], all: Coding["variables"]): Coding["columns"] {
   const { name, levels } = all[variable];
   const own: Coding["columns"] = levels
     ? levels
@@ -84,7 +84,7 @@ function columnsOf([variable, ...rest]: number[], all: Coding["variables"]): Cod
         .slice(1)
     : [{ name, parts: [{ variable }] }];
   if (rest.length === 0) return own;
-  return columnsOf(rest, all).flatMap((right) =>
+  return termColumns(rest, all).flatMap((right) =>
     own.map((left) => ({
       name: `${left.name}:${right.name}`,
       parts: [...left.parts, ...right.parts],

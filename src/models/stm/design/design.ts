@@ -1,9 +1,9 @@
 import { isList } from "../../../input/check";
 import { InputError, listSome, show } from "../../../input/errors";
+import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
 import type { Warning } from "../../../run/types";
 import { buildCoding, codeRow, type Coding, type Interactions } from "./coding";
 import { type Column, type Covariates, readColumn } from "./factor";
-import { orthonormalize } from "./orthonormal";
 import { scaleDesign } from "./scaling";
 
 /** The design matrix X of the subjects who have every covariate. */
@@ -101,10 +101,13 @@ function checkRank(design: Design): void {
       throw new InputError(`${names[k]} is ${matrix[k]} for every subject used`);
     }
   }
-  const { rank, inverse } = orthonormalize(scaling.matrix, p);
-  if (rank === p) return;
-  const partners = names.filter((_, k) => k < rank && Math.abs(inverse[k * p + rank]) > 1e-5);
+  const columns = columnsOf(scaling.matrix, p);
+  const fit = new LeastSquares(columns);
+  if (fit.dependent.length === 0) return;
+  const [first] = fit.dependent;
+  const mix = fit.coefficients(columns[first]);
+  const partners = names.filter((_, k) => Math.abs(mix[k]) > 1e-5);
   throw new InputError(
-    `the covariates are collinear: ${names[rank]} is a linear function of ${partners.join(", ")}`,
+    `the covariates are collinear: ${names[first]} is a linear function of ${partners.join(", ")}`,
   );
 }

@@ -1,6 +1,6 @@
 import { readList, type Vector } from "../../../input/arrays";
-import { checkKeys } from "../../../input/check";
 import { InputError, show } from "../../../input/errors";
+import { type OptionTable, readOptions } from "../../../input/options";
 
 /** A covariate's value for one subject. NaN, null, undefined and blank text are missing. */
 export type CovariateValue = number | boolean | string | null | undefined;
@@ -15,6 +15,17 @@ export interface Factor {
 /** Covariates by name, each with one value a subject. */
 export type Covariates = Readonly<Record<string, Vector<CovariateValue> | Factor>>;
 
+type FactorOptions = Pick<Factor, "reference">;
+
+const FACTOR_OPTIONS = {
+  reference: {
+    check(name: string, level: number | boolean | string) {
+      if (["number", "boolean", "string"].includes(typeof level)) return level;
+      throw new InputError(`${name} must be one of the levels, but is ${show(level)}`);
+    },
+  },
+} satisfies OptionTable<FactorOptions>;
+
 /**
  * Marks a covariate's values as levels. Each level but the reference gets a coefficient, named
  * like `site[2]`. The reference is the first level in sorted order, unless you choose it.
@@ -22,15 +33,8 @@ export type Covariates = Readonly<Record<string, Vector<CovariateValue> | Factor
  * @example
  * const covariates = { diagnosis: factor(diagnosis, { reference: "control" }), site: factor(codes) };
  */
-export function factor(
-  values: Vector<CovariateValue>,
-  options: { reference?: number | boolean | string } = {},
-): Factor {
-  checkKeys("factor's options", options, ["reference"]);
-  const { reference } = options;
-  if (reference !== undefined && !["number", "boolean", "string"].includes(typeof reference)) {
-    throw new InputError(`reference must be one of the levels, but is ${show(reference)}`);
-  }
+export function factor(values: Vector<CovariateValue>, options: FactorOptions = {}): Factor {
+  const { reference } = readOptions("factor's options", options, FACTOR_OPTIONS);
   return {
     kind: "factor",
     values: Array.from(readList("factor's values", values)),

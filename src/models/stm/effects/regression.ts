@@ -1,6 +1,6 @@
 import { boxCoxOfLog } from "../../../distributions/box-cox";
-import { dot, removeComponent } from "../../../numeric/vectors";
-import { orthonormalize } from "../design/orthonormal";
+import { removeComponent } from "../../../numeric/vectors";
+import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
 import { scaleDesign, scaleWeights } from "../design/scaling";
 import type { EffectsInput } from "./types";
 
@@ -95,20 +95,10 @@ export class LocationRegression {
   private project(): Projection | undefined {
     const { isPresent, weights } = this;
     const p = this.input.design.names.length;
-    const matrix = this.matrix.map((value, at) => value * isPresent[Math.floor(at / p)]);
-    const { rank, basis, inverse } = orthonormalize(matrix, p);
-    if (rank < p) return undefined;
-    const leverage = new Float64Array(isPresent.length);
-    const estimators = weights.map(() => new Float64Array(isPresent.length));
-    basis.forEach((column, k) => {
-      for (let i = 0; i < column.length; i++) leverage[i] += column[i] * column[i];
-      // w = Q R^-T a, for the weights a.
-      const mix = weights[0].map((_, j) => inverse[j * p + k]);
-      estimators.forEach((estimator, effect) => {
-        const along = dot(weights[effect], mix);
-        for (let i = 0; i < column.length; i++) estimator[i] += along * column[i];
-      });
-    });
+    const fit = new LeastSquares(columnsOf(this.matrix, p), isPresent);
+    if (fit.dependent.length > 0) return undefined;
+    const [basis, leverage] = [fit.basis, fit.leverage()];
+    const estimators = weights.map((own) => fit.estimator(own)!);
     return { count: isPresent.reduce((sum, one) => sum + one, 0), basis, leverage, estimators };
   }
 }

@@ -2,12 +2,12 @@ import type { Chains } from "../../../diagnostics/chains";
 import { quantiles } from "../../../diagnostics/quantiles";
 import type { Run } from "../../../run/run";
 import type { ChainResults } from "../../../run/job";
-import { gather } from "../data/images";
+import { valuesAt } from "../data/images";
 import { computeEffects } from "../effects/effects";
 import type { EffectMaps, EffectsInput } from "../effects/types";
 import { sampledPhis } from "../model";
 import type { OutputSettings } from "../output-options";
-import type { Prepared, Study } from "../prepare";
+import type { Prepared, ImageStudy } from "../prepare";
 import type { ChainPlan } from "../sampling/chain";
 import type { CoefficientMaps, PosteriorMaps, StmFit, StmOptions } from "../types";
 import { reportConvergence } from "./convergence";
@@ -18,7 +18,7 @@ import { checkStmFit } from "./warnings";
 
 /** A study whose chains have run. */
 export interface Sampled {
-  study: Study;
+  study: ImageStudy;
   output: OutputSettings;
   prepared: Prepared;
   plan: ChainPlan;
@@ -113,7 +113,7 @@ function effectsInput(
     contrasts: output.contrasts,
     usable,
     values(row, out) {
-      gather(images, usable[row], out);
+      valuesAt(images, usable[row], out);
       for (let i = 0; i < out.length; i++) out[i] += shift[row];
     },
     shift: spread(space.size, usable, shift),

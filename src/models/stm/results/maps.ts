@@ -1,14 +1,15 @@
 import type { Run } from "../../../run/run";
 import { scaleWeights } from "../design/scaling";
 import type { Contrast } from "../design/contrasts";
-import type { Prepared, Study } from "../prepare";
+import { BOX_COX_FORMS } from "../form";
+import type { Prepared, ImageStudy } from "../prepare";
 import type { PosteriorMaps } from "../types";
 import { type Moments, poolMoments } from "./moments";
 import { factorOf, quantityCount, type Report, toUserUnits } from "./recorder";
 
 /** How to report the coefficients and contrasts in the user's units. */
 export function buildReport(
-  { design, settings }: Study,
+  { design, settings }: ImageStudy,
   { scaling, unit, locations }: Prepared,
   contrasts: readonly Contrast[],
 ): Report {
@@ -17,8 +18,7 @@ export function buildReport(
   return {
     weights: Float64Array.from(effects.flatMap((weights) => [...scaleWeights(scaling, weights)])),
     unit,
-    // Only the normalised transform is in the units of y, where a shift can be taken back.
-    offset: locations.shift.map((shift) => (settings.boxCox === "normalized" ? shift : 0)),
+    offset: locations.shift.map((shift) => (BOX_COX_FORMS[settings.boxCox].keepsUnits ? shift : 0)),
   };
 }
 

@@ -71,7 +71,7 @@ export class Recorder {
       measure(state, report, d, values);
       addValues(moments, d * values.length, values);
     }
-    endDraw(moments, model.isRaw);
+    endDraw(moments, model.tuning.hasWideDraws);
 
     row.set(state.nu);
     let at = model.p;
@@ -88,7 +88,7 @@ export class Recorder {
   }
 }
 
-export function rowVariables(model: StmModel, traced: number): Variable[] {
+export function tracedVariables(model: StmModel, traced: number): Variable[] {
   return [
     { name: "nu", size: model.p },
     { name: "phi", size: sampledPhis(model).length },

@@ -2,8 +2,9 @@ import { listSome } from "../../../input/errors";
 import { checkFit } from "../../../run/check-fit";
 import type { Warning } from "../../../run/types";
 import type { Locations } from "../data/locations";
+import { BOX_COX_FORMS } from "../form";
 import type { StmModel } from "../model";
-import type { Prepared, Study } from "../prepare";
+import type { Prepared, ImageStudy } from "../prepare";
 import type { StmSampler } from "../sampling/chain";
 import type { MapConvergence, PosteriorMaps, StmFit } from "../types";
 import { MAP_RHAT_LIMIT } from "./convergence";
@@ -27,7 +28,7 @@ const INFLATION = 3;
 export function checkStmFit(
   fit: Pick<StmFit, "draws" | "stats" | "convergence"> & Record<"lambda" | "tau", PosteriorMaps>,
   { model, locations }: Prepared,
-  { settings }: Study,
+  { settings }: ImageStudy,
   sampler: StmSampler,
 ): Warning[] {
   const { nu, phi } = fit.draws;
@@ -36,7 +37,9 @@ export function checkStmFit(
     ...checkMaps(fit.convergence.maps, sampler),
     ...checkFit({ draws: { nu, phi }, stats: fit.stats, advice }),
     ...(model.fixedLambda ? [] : checkLambdaRange(fit.lambda, model)),
-    ...(settings.boxCox === "normalized" && !model.fixedLambda ? checkTau(fit.tau, locations) : []),
+    ...(BOX_COX_FORMS[settings.boxCox].keepsUnits && !model.fixedLambda
+      ? checkTau(fit.tau, locations)
+      : []),
   ];
 }
 

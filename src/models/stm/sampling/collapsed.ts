@@ -1,23 +1,18 @@
 import type { Rng } from "../../../random/rng";
 import type { KernelState } from "../../../samplers/kernel";
+import { acceptsLog } from "../../../samplers/metropolis";
 import type { StmModel, StmState } from "../model";
 import { TableReader } from "../tables/tables";
 import { type Conditional, GeneralConditional } from "./conditional";
-import { accepts } from "./random-walk";
+import { MAX_UNROLLED } from "./neighbour-prior";
 import { Rescaling } from "./rescale";
 import { Sweep } from "./sweep";
-import { MAX_UNROLLED, UnrolledConditional } from "./unrolled-conditional";
-
-/**
- * lambda's posterior is mostly close to its likelihood, so sweeps propose from a normal curve over
- * that. One sweep in this many walks, for locations where the priors matter, as they do more in the
- * raw form.
- */
-const WALK_PERIOD = { normalized: 8, raw: 2 };
+import { UnrolledConditional } from "./unrolled-conditional";
 
 /**
  * The collapsed sampler. At each location it updates lambda with beta integrated out, then all of
- * beta, then tau; it reads the tables and never the data.
+ * beta, then tau; it reads the tables and never the data. lambda's posterior is mostly close to its
+ * likelihood, so most sweeps propose from a normal curve over that, and the rest walk.
  */
 export class CollapsedSweep extends Sweep {
   private readonly rescaling: Rescaling;
@@ -30,7 +25,7 @@ export class CollapsedSweep extends Sweep {
     super(model, state, rng, new TableReader(model));
     const sources = { model, state, prior: this.prior, summaries: this.summaries };
     this.conditional =
-      model.p <= MAX_UNROLLED && !model.isRaw
+      model.p <= MAX_UNROLLED && !model.tuning.movesTau
         ? new UnrolledConditional(sources)
         : new GeneralConditional(sources);
     this.rescaling = new Rescaling(model, state, rng);
@@ -39,7 +34,7 @@ export class CollapsedSweep extends Sweep {
 
   override step(): void {
     const { rescaling, model } = this;
-    const period = model.isRaw ? WALK_PERIOD.raw : WALK_PERIOD.normalized;
+    const period = model.tuning.walkPeriod;
     this.isWalking = this.sweeps % period === 0;
     this.walk.beginSweep(this.sweeps / period, this.isAdapting);
     rescaling.relaxation.forEach((rho, k) => (this.innovation[k] = Math.sqrt(1 - rho * rho)));
@@ -59,7 +54,8 @@ export class CollapsedSweep extends Sweep {
 
     const conflict = conditional.enter(d);
     const moved = model.fixedLambda === undefined && this.moveLambda(d, conflict);
-    // Over-relaxation (Adler 1981): smooth changes cross the field in fewer sweeps.
+    // Over-relaxation: r -> rho r + sqrt(1 - rho^2) noise keeps the residual r standard normal, and
+    // with rho below 0 smooth changes cross the field in fewer sweeps.
     for (let k = 0; k < p; k++) deviation[k] = innovation[k] * rng.normal();
     conditional.leave(moved, relaxation, deviation);
     this.drawTau(d);
@@ -71,9 +67,10 @@ export class CollapsedSweep extends Sweep {
   }
 
   /**
-   * A Metropolis-Hastings step on tau^(n / 2 + shape) g^(n lambda) det(P)^(-1 / 2)
-   * exp(-(tau R + conflict) / 2), the density of lambda and log tau; g^(n lambda) is the Jacobian of
-   * the raw form. There tau moves too, so that tau g^(2 lambda) stays as it is.
+   * A Metropolis-Hastings step. With beta integrated out (see `Conditional`), the density of lambda
+   * and log tau is tau^(n / 2 + shape) exp(n lambda tilt) det(P)^(-1 / 2) exp(-(tau R + conflict) / 2).
+   * log tau moves by -2 tilt times the change in lambda, a shear whose Jacobian is 1. Then
+   * tau^(n / 2) exp(n lambda tilt) stays as it is, and of those factors only tau^shape is left.
    */
   private moveLambda(d: number, conflict: number): boolean {
     const { model, proposal, rng, isWalking } = this;
@@ -97,14 +94,14 @@ export class CollapsedSweep extends Sweep {
     if (lambda >= lambdaRange[0] && lambda <= lambdaRange[1]) {
       this.summarizer.summarize(d, lambda, proposal, 0);
       let newTau = tau;
-      if (model.isRaw) {
-        const logChange = 2 * (current - lambda) * model.logStretch[d];
+      if (model.tuning.movesTau) {
+        const logChange = 2 * (current - lambda) * model.tilt[d];
         newTau *= Math.exp(logChange);
         logRatio += model.tauShape * logChange;
       }
       const before = tau * this.summaries[d * (p + 1) + p] + conflict;
       const after = newTau * proposal[p] + this.conditional.propose(proposal, newTau);
-      moved = accepts(logRatio + (before - after) / 2, rng);
+      moved = acceptsLog(logRatio + (before - after) / 2, rng);
     }
     if (moved) this.accept(d, lambda);
     if (isWalking) this.walk.learn(d, moved);

@@ -5,7 +5,9 @@ import type { NeighbourPrior } from "./neighbour-prior";
  * The normal distribution of beta at one location, given lambda, tau and the neighbours. Its prior
  * is N(mu, K^-1) and its likelihood N(b, (tau G)^-1), so its precision is P = tau G + K = L L'.
  *
- * With e = mu - b, integrating beta out leaves det(P)^(-1 / 2) exp(-conflict / 2), where
+ * With e = mu - b and v = beta - b, the exponent is -(tau v'G v + (v - e)' K (v - e)) / 2. Completing
+ * the square gives v the mean P^-1 K e, and integrating it out leaves
+ * det(P)^(-1 / 2) exp(-conflict / 2), where
  * conflict = e' (K^-1 + (tau G)^-1)^-1 e. That is summed as (L^-1 K e)' (L^-1 tau G e), which
  * cancels nothing whether prior or data dominate.
  *
@@ -49,8 +51,7 @@ export class GeneralConditional implements Conditional {
   constructor(private readonly sources: ConditionalSources) {
     const p = (this.p = sources.model.p);
     this.factor = new Float64Array(p * p);
-    // Only in the raw form does a proposal change tau.
-    this.proposedFactor = sources.model.isRaw ? new Float64Array(p * p) : this.factor;
+    this.proposedFactor = sources.model.tuning.movesTau ? new Float64Array(p * p) : this.factor;
     [this.centre, this.proposedCentre, this.residual, this.gap, this.fromData] = Array.from(
       { length: 5 },
       () => new Float64Array(p),

@@ -23,7 +23,11 @@ export function logPhiPrior({ distribution }: PhiPrior): (logPhi: number) => num
   return (logPhi) => logpdf(Math.exp(logPhi)) + logPhi;
 }
 
-/** Draws phi and nu of each field, given beta. */
+/**
+ * Draws phi and nu of each field, given beta. On V locations the prior of a field is proportional to
+ * nu^(V / 2) det(I + phi H)^(1 / 2) exp(-nu beta' (I + phi H) beta / 2). With its own gamma prior, nu is
+ * gamma with V / 2 more shape and the rate `nuRate`, and its integral leaves phi that rate^-shape.
+ */
 export class FieldUpdate {
   private readonly logPrior: (logPhi: number) => number;
 

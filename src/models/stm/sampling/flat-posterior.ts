@@ -97,20 +97,21 @@ export class FlatPosterior {
 
   /** The likelihood at location d, with the priors of its tau and lambda. */
   private addLocation(d: number, x: Float64Array, gradient: Float64Array): number {
-    const { p, design, isRaw, count, tauShape, tauRate, lambdaRange } = this.model;
+    const { p, design, count, tauShape, tauRate, lambdaRange } = this.model;
     const logRatios = this.model.logRatios!;
     const { beta } = this.state;
     const tau = this.state.tau[d];
     const lambda = this.state.lambda[d];
     const n = design.length / p;
-    const logMean = isRaw ? this.model.logStretch[d] : 0;
-    const level = isRaw ? 0 : this.model.level[d];
-    const stretch = isRaw ? 1 : Math.exp(this.model.logStretch[d]);
+    // Since the stretch is 1 wherever there is a tilt, z = level + stretch boxCox(exp(tilt) y / g).
+    const tilt = this.model.tilt[d];
+    const level = this.model.level[d];
+    const stretch = Math.exp(this.model.logStretch[d]);
 
     let squares = 2 * tauRate[d];
-    let slope = count[d] * logMean;
+    let slope = count[d] * tilt;
     for (let i = 0; i < n; i++) {
-      const log = logRatios[d * n + i] + logMean;
+      const log = logRatios[d * n + i] + tilt;
       if (log !== log) continue;
       const transformed = boxCoxOfLog(log, lambda);
       let residual = level + stretch * transformed;
@@ -121,7 +122,7 @@ export class FlatPosterior {
     }
     const shape = tauShape + count[d] / 2;
     gradient[this.tauStart + d] = shape - (tau * squares) / 2;
-    const total = shape * x[this.tauStart + d] - (tau * squares) / 2 + lambda * count[d] * logMean;
+    const total = shape * x[this.tauStart + d] - (tau * squares) / 2 + lambda * count[d] * tilt;
     if (this.model.fixedLambda) return total;
     return total + addLogOdds(x, this.lambdaStart + d, lambdaRange, slope, gradient);
   }

@@ -1,6 +1,8 @@
 import type { Laplacian } from "../../../spatial/laplacian";
 import type { StmModel, StmState } from "../model";
-import { MAX_UNROLLED } from "./unrolled-conditional";
+
+/** The most coefficients of the unrolled conditional, which reads this many precisions. */
+export const MAX_UNROLLED = 4;
 
 /** Up to four coefficients with one H, whose neighbour sums share a pass over its row. */
 interface Group {
@@ -12,8 +14,10 @@ interface Group {
 }
 
 /**
- * The prior of beta at one location given its neighbours: independent normals. Visiting locations
- * in order, it also sums each field's beta' beta and beta' H beta at no further cost.
+ * The prior of beta at one location given its neighbours: independent normals. The terms of
+ * nu beta' (I + phi H) beta in beta_d are nu (1 + phi H_dd) beta_d^2 - 2 nu phi beta_d sum omega^2 beta,
+ * which give their precisions and means. Visiting locations in order,
+ * it also sums each field's beta' beta and beta' H beta at no further cost.
  */
 export class NeighbourPrior {
   readonly mean: Float64Array;

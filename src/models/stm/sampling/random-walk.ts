@@ -33,10 +33,3 @@ export class RandomWalk {
     this.steps[index] *= wasAccepted ? this.growth : this.shrinkage;
   }
 }
-
-/** The Metropolis test. NaN is refused, and 1 + x <= exp(x) spares most exponentials. */
-export function accepts(logRatio: number, rng: Rng): boolean {
-  if (logRatio >= 0) return true;
-  const u = rng.uniform();
-  return u < 1 + logRatio || u < Math.exp(logRatio);
-}

@@ -18,6 +18,18 @@ const MAX_RELAXATION = 0.8;
  * whose prior does not depend on nu, and draw nu with a integrated out; then draw a. The likelihood
  * is quadratic in both. Any guide is valid. One near the field's conditional mean takes up the part
  * of beta that follows the data, which would otherwise pin nu on a large space.
+ *
+ * Derivation. On V locations the prior is nu^(V / 2) exp(-nu (a^2 u'Q u + w'Q w) / 2), and w has
+ * V - 1 dimensions. Changing from w to sqrt(nu) w has the Jacobian nu^(-(V - 1) / 2), which leaves
+ * nu^(1 / 2) exp(-nu a^2 u'Q u / 2). Going from nu0 to nu adds s w to beta, s = sqrt(nu0 / nu) - 1.
+ * Let a change by t. With the scores r and the information D, the log likelihood changes by
+ * x'r - x'D x / 2 for x = s w + t u. So with the gamma prior, the log density of log nu and t is
+ *
+ *     (shape + 1 / 2) log nu - nu (rate + a^2 u'Q u / 2) + s w'r - s^2 w'D w / 2 + t pull - t^2 P / 2,
+ *     where P = nu u'Q u + u'D u and pull = u'r - s w'D u - nu a u'Q u.
+ *
+ * Thus t is N(pull / P, 1 / P), and integrating it out turns the last two terms into
+ * (pull^2 / P - log P) / 2. The guides change only in warm-up.
  */
 export class Rescaling {
   /** u of each field. Saved with the chain. */

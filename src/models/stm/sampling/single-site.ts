@@ -1,9 +1,9 @@
 import { checkKeys } from "../../../input/check";
 import type { Rng } from "../../../random/rng";
+import { acceptsLog } from "../../../samplers/metropolis";
 import type { StmModel, StmState } from "../model";
 import { ExactProfiles } from "../tables/profile";
 import type { SingleSiteGibbs } from "../types";
-import { accepts } from "./random-walk";
 import { Sweep } from "./sweep";
 
 /**
@@ -19,7 +19,13 @@ export function singleSiteGibbs(options: Record<string, never> = {}): SingleSite
   return { kind: "singleSiteGibbs" };
 }
 
-/** Each coefficient and tau by Gibbs, then lambda by Metropolis, for which alone it reads the data. */
+/**
+ * Each coefficient and tau by Gibbs, then lambda by Metropolis, for which alone it reads the data.
+ * All three follow from the likelihood as `Summarizer` writes it. With v = beta - b, and the prior
+ * N(mu, 1 / K) from the neighbours, the log density of v_k is -(tau v'G v + K (v_k + b_k - mu)^2) / 2.
+ * That is normal, with precision K + tau G_kk and mean K (mu - b_k) - tau sum_{j != k} G_kj v_j over
+ * that precision.
+ */
 export class SingleSiteSweep extends Sweep {
   constructor(model: StmModel, state: StmState, rng: Rng) {
     super(model, state, rng, new ExactProfiles(model, model.logRatios!));
@@ -60,8 +66,8 @@ export class SingleSiteSweep extends Sweep {
     this.summarizer.summarize(d, lambda, proposal, 0);
     for (let k = 0; k < p; k++) deviation[k] = beta[d * p + k] - proposal[k];
     const after = proposal[p] + this.weigh(d);
-    const jacobian = model.isRaw ? (lambda - lambdas[d]) * model.count[d] * model.logStretch[d] : 0;
-    if (!accepts(jacobian + (tau[d] * (before - after)) / 2, this.rng)) return false;
+    const jacobian = (lambda - lambdas[d]) * model.count[d] * model.tilt[d];
+    if (!acceptsLog(jacobian + (tau[d] * (before - after)) / 2, this.rng)) return false;
     this.accept(d, lambda);
     return true;
   }

@@ -1,7 +1,5 @@
 import type { Conditional, ConditionalSources } from "./conditional";
-
-/** The most coefficients that {@link UnrolledConditional} takes. */
-export const MAX_UNROLLED = 4;
+import { MAX_UNROLLED } from "./neighbour-prior";
 
 /**
  * `GeneralConditional` with its loops written out, for up to four coefficients and a tau that

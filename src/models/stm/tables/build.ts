@@ -3,12 +3,13 @@ import type { Run } from "../../../run/run";
 import { sharedBuffer, type Task } from "../../../run/task";
 import type { MaskedImage } from "../data/grid-values";
 import { type Locations, logRatiosOf } from "../data/locations";
-import type { Likelihood } from "../model";
+import type { StmLikelihood } from "../likelihood";
+import type { Profiled } from "./profile";
 import { BLOCK_SIZE, NODES, type Tables } from "./tables";
 import { Tabulator } from "./tabulate";
 
 interface BlockInput {
-  likelihood: Likelihood;
+  likelihood: Profiled;
   logRatios: Float64Array;
 }
 
@@ -46,7 +47,7 @@ export const tableTask: Task<BlockInput, BlockOutput> = {
 
 /** Tabulates every location, on every core. */
 export async function buildTables(
-  likelihood: Likelihood,
+  likelihood: StmLikelihood,
   images: readonly MaskedImage[],
   locations: Locations,
   run: Pick<Run<unknown>, "each" | "warn">,
@@ -90,20 +91,17 @@ export async function buildTables(
 }
 
 /** A copy of the likelihood of some locations, small enough to send to a worker. */
-function sliceLikelihood(whole: Likelihood, from: number, to: number): Likelihood {
-  const area = whole.p * whole.p;
-  const grams = new Float64Array((to - from) * area);
-  whole.gramStart.subarray(from, to).forEach((start, d) => {
-    grams.set(whole.grams.subarray(start, start + area), d * area);
-  });
+function sliceLikelihood(whole: StmLikelihood, from: number, to: number): Profiled {
   return {
-    ...whole,
+    p: whole.p,
+    design: whole.design,
+    tuning: whole.tuning,
+    lambdaRange: whole.lambdaRange,
     size: to - from,
     level: whole.level.slice(from, to),
     logStretch: whole.logStretch.slice(from, to),
+    tilt: whole.tilt.slice(from, to),
     count: whole.count.slice(from, to),
-    gramStart: new Int32Array(to - from).map((_, d) => d * area),
-    grams,
     fixedLambda: whole.fixedLambda?.slice(from, to),
     tauRate: whole.tauRate.slice(from, to),
   };

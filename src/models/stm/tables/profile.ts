@@ -1,6 +1,11 @@
 import { boxCoxOfLog } from "../../../distributions/box-cox";
-import { LeastSquares } from "../data/least-squares";
-import type { Likelihood } from "../model";
+import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
+import { dot } from "../../../numeric/vectors";
+import { ByPattern } from "../data/by-pattern";
+import type { StmLikelihood } from "../likelihood";
+
+/** What profiles are made from. */
+export type Profiled = Omit<StmLikelihood, "grams" | "gramStart" | "tauShape">;
 
 /**
  * All that the likelihood knows of a location at one lambda is p + 1 numbers: its least-squares
@@ -19,33 +24,39 @@ export interface Summarizer {
  * boxCox(y / g, lambda). Those stay moderate and smooth where b and R span hundreds of orders.
  */
 export function profileToSummary(
-  { p, isRaw, level, logStretch }: Likelihood,
+  { p, level, logStretch, tilt }: Profiled,
   d: number,
   lambda: number,
   out: Float64Array,
   at: number,
 ): void {
-  const root = Math.exp(out[at + p] + (isRaw ? lambda * logStretch[d] : logStretch[d]));
+  const root = Math.exp(out[at + p] + logStretch[d] + lambda * tilt[d]);
   for (let k = 0; k < p; k++) out[at + k] *= root;
-  out[at] += isRaw ? boxCoxOfLog(logStretch[d], lambda) : level[d];
+  out[at] += level[d] + boxCoxOfLog(tilt[d], lambda);
   out[at + p] = root * root;
 }
 
 /** Past exp of this, transformed values are scaled down before they are squared. */
-const LARGEST_EXPONENT = 100;
+const MAX_EXPONENT = 100;
 
 /** Computes profiles from the data, in time that grows with the number of subjects. */
 export class ExactProfiles implements Summarizer {
-  readonly leastSquares: LeastSquares;
+  /** The design of the subjects who have a value at the last location. */
+  leastSquares: LeastSquares;
+  private readonly designs: ByPattern<LeastSquares>;
   private readonly transformed: Float64Array;
-  private gramInUse = -1;
+  private readonly coefficients: Float64Array;
+  private location = -1;
 
   /** @param logRatios log(y / g), one location after another. */
   constructor(
-    private readonly likelihood: Likelihood,
+    private readonly likelihood: Profiled,
     private readonly logRatios: Float64Array,
   ) {
-    this.leastSquares = new LeastSquares(likelihood.design, likelihood.p);
+    const columns = columnsOf(likelihood.design, likelihood.p);
+    this.designs = new ByPattern((present) => new LeastSquares(columns, present));
+    this.leastSquares = this.designs.complete;
+    this.coefficients = new Float64Array(likelihood.p);
     this.transformed = new Float64Array(likelihood.design.length / likelihood.p);
   }
 
@@ -55,16 +66,21 @@ export class ExactProfiles implements Summarizer {
   }
 
   profile(d: number, lambda: number, out: Float64Array, at: number): void {
-    const { p, isRaw, logStretch, tauRate, grams, gramStart } = this.likelihood;
-    const { leastSquares } = this;
-    if (gramStart[d] !== this.gramInUse) leastSquares.use(grams, (this.gramInUse = gramStart[d]));
+    const { p, logStretch, tilt, tauRate, count } = this.likelihood;
+    const { transformed, coefficients, designs } = this;
     const logUnit = this.transform(d, lambda);
-    const logRss = Math.log(leastSquares.fit(this.transformed)) + 2 * logUnit;
-    const logPrior = Math.log(2 * tauRate[d]) - 2 * logStretch[d] * (isRaw ? lambda : 1);
+    if (d !== this.location) {
+      this.leastSquares =
+        count[d] < transformed.length ? designs.of(transformed) : designs.complete;
+    }
+    this.location = d;
+    const residuals = this.leastSquares.residuals(transformed, transformed, coefficients);
+    const logRss = Math.log(dot(residuals, residuals)) + 2 * logUnit;
+    const logPrior = Math.log(2 * tauRate[d]) - 2 * (logStretch[d] + lambda * tilt[d]);
     const gap = Math.abs(logRss - logPrior);
     const logRoot = 0.5 * (Math.max(logRss, logPrior) + Math.log1p(Math.exp(-gap)));
     const scale = Math.exp(logUnit - logRoot);
-    for (let k = 0; k < p; k++) out[at + k] = leastSquares.coefficients[k] * scale;
+    for (let k = 0; k < p; k++) out[at + k] = coefficients[k] * scale;
     out[at + p] = logRoot;
   }
 
@@ -82,7 +98,7 @@ export class ExactProfiles implements Summarizer {
       for (let i = 0; i < n; i++) transformed[i] = boxCoxOfLog(logRatios[d * n + i], lambda);
       return 0;
     }
-    const logUnit = largest > LARGEST_EXPONENT ? largest : 0;
+    const logUnit = largest > MAX_EXPONENT ? largest : 0;
     const [one, inverse] = [Math.exp(-logUnit), 1 / lambda];
     for (let i = 0; i < n; i++)
       transformed[i] = (Math.exp(transformed[i] - logUnit) - one) * inverse;

@@ -1,4 +1,4 @@
-import type { Likelihood } from "../model";
+import type { StmLikelihood } from "../likelihood";
 import { profileToSummary, type Summarizer } from "./profile";
 
 /**
@@ -54,7 +54,7 @@ export function interpolate(
 export class TableReader implements Summarizer {
   private readonly basis = new Float64Array(NODES);
 
-  constructor(private readonly model: Likelihood & { tables: Tables }) {}
+  constructor(private readonly model: StmLikelihood & { tables: Tables }) {}
 
   summarize(d: number, lambda: number, out: Float64Array, at: number): void {
     const { model } = this;

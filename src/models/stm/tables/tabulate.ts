@@ -1,17 +1,8 @@
-import { multiplyLowerTransposed } from "../../../numeric/cholesky";
-import { dot } from "../../../numeric/vectors";
-import type { Likelihood } from "../model";
-import { ExactProfiles } from "./profile";
+import { ExactProfiles, type Profiled } from "./profile";
 import { interpolate, NODES, PIECE_HEADER } from "./tables";
 
 /** The error allowed in b, in standard errors, and in the log likelihood. */
 const TOLERANCE = 0.01;
-
-/**
- * Where the log likelihood is this far below its peak, the allowed error grows by 1. Not in the raw
- * form, whose priors can hold lambda far from that peak.
- */
-const DROP_PER_ERROR = 1000;
 
 /** A series has converged once at least this many of its last terms can be dropped. */
 const SPARE_TERMS = 2;
@@ -45,7 +36,7 @@ export class Tabulator {
   private isAccurate = true;
 
   constructor(
-    private readonly likelihood: Likelihood,
+    private readonly likelihood: Profiled,
     logRatios: Float64Array,
   ) {
     this.profiles = new ExactProfiles(likelihood, logRatios);
@@ -80,8 +71,8 @@ export class Tabulator {
     const { series, terms, pieces } = this;
     const highest = this.sampleNodes(lower, upper);
     this.expand();
-    const drop = this.likelihood.isRaw ? 0 : this.top.height - highest;
-    const count = this.termsNeeded(TOLERANCE + drop / DROP_PER_ERROR);
+    const drop = this.top.height - highest;
+    const count = this.termsNeeded(TOLERANCE + drop * this.likelihood.tuning.errorPerDrop);
     if (count > NODES - SPARE_TERMS) {
       if (this.piecesLeft > 0) {
         this.piecesLeft--;
@@ -128,18 +119,22 @@ export class Tabulator {
 
   /**
    * The fewest terms whose error is within the tolerance. No term exceeds its coefficient, and an
-   * error e in b / sqrt(R) is sqrt(n e' G e) standard errors.
+   * error e in b / sqrt(R) is sqrt(n e' X'X e) standard errors, and e' X'X e = |Q'X e|^2.
    */
   private termsNeeded(tolerance: number): number {
     const { series, terms } = this;
     const { p, count } = this.likelihood;
-    const whitened = this.scratch.subarray(0, p);
+    const { components } = this.profiles.leastSquares;
     let [inCoefficients, inLikelihood] = [0, 0];
     for (let j = DEGREE; j > 0; j--) {
-      for (let k = 0; k < p; k++) whitened[k] = terms[j * series + k];
-      multiplyLowerTransposed(this.profiles.leastSquares.factor, p, whitened, whitened);
+      let square = 0;
+      for (let i = 0; i < p; i++) {
+        let sum = 0;
+        for (let k = i; k < p; k++) sum += components[k][i] * terms[j * series + k];
+        square += sum * sum;
+      }
       const times = j >= NODES - SPARE_TERMS ? TAIL_ALLOWANCE : 1;
-      inCoefficients += times * Math.sqrt(count[this.d] * dot(whitened, whitened));
+      inCoefficients += times * Math.sqrt(count[this.d] * square);
       inLikelihood += times * count[this.d] * Math.abs(terms[j * series + p]);
       if (!(Math.max(inCoefficients, inLikelihood) <= tolerance)) return j + 1;
     }

@@ -6,8 +6,8 @@ import { gamma } from "../../../../src/distributions/gamma";
 import { logNormal } from "../../../../src/distributions/log-normal";
 import { logRatiosOf } from "../../../../src/models/stm/data/locations";
 import { createState } from "../../../../src/models/stm/model";
-import { MODEL_OPTIONS } from "../../../../src/models/stm/options";
-import { prepare, readStudy } from "../../../../src/models/stm/prepare";
+import { STM_MODEL_OPTIONS } from "../../../../src/models/stm/options";
+import { prepare, readImageStudy } from "../../../../src/models/stm/prepare";
 import { CollapsedSweep } from "../../../../src/models/stm/sampling/collapsed";
 import { FlatPosterior } from "../../../../src/models/stm/sampling/flat-posterior";
 import { Rescaling } from "../../../../src/models/stm/sampling/rescale";
@@ -36,11 +36,15 @@ function hardStudy(covariateCount) {
 }
 
 function modelOf(data, options) {
-  return withRun({ name: "test", optionNames: MODEL_OPTIONS }, options, async (run) => {
-    const study = await readStudy(data, run, () => undefined);
-    const { model, locations } = await prepare(study, run);
-    return { ...model, logRatios: logRatiosOf(study.images, locations, 0, model.size) };
-  });
+  return withRun(
+    { name: "test", optionNames: Object.keys(STM_MODEL_OPTIONS) },
+    options,
+    async (run) => {
+      const study = await readImageStudy(data, run, () => undefined);
+      const { model, locations } = await prepare(study, run);
+      return { ...model, logRatios: logRatiosOf(study.images, locations, 0, model.size) };
+    },
+  );
 }
 
 /** How many Monte Carlo errors each identity is off by. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { MODEL_OPTIONS } from "../../../../src/models/stm/options";
-import { prepare, readStudy } from "../../../../src/models/stm/prepare";
+import { STM_MODEL_OPTIONS } from "../../../../src/models/stm/options";
+import { prepare, readImageStudy } from "../../../../src/models/stm/prepare";
 import { TableReader } from "../../../../src/models/stm/tables/tables";
 import { createRng } from "../../../../src/random/rng";
 import { withRun } from "../../../../src/run/run";
@@ -16,8 +16,10 @@ async function tabulate(y, x, options) {
   };
   const warnings = [];
   const all = { preset: "paper", ...options, onWarning: (warning) => warnings.push(warning) };
-  const { model } = await withRun({ name: "test", optionNames: MODEL_OPTIONS }, all, async (run) =>
-    prepare(await readStudy(data, run, () => undefined), run),
+  const { model } = await withRun(
+    { name: "test", optionNames: Object.keys(STM_MODEL_OPTIONS) },
+    all,
+    async (run) => prepare(await readImageStudy(data, run, () => undefined), run),
   );
   return { model, warnings };
 }
