@@ -43,6 +43,10 @@ export default defineConfig(
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
       "no-restricted-properties": ["error", { object: "Math", property: "random" }],
+      "no-restricted-globals": [
+        "error",
+        { name: "structuredClone", message: "jsdom lacks it: use copyOf, in input/plain.ts." },
+      ],
       "no-eval": "error",
       "no-new-func": "error",
     },

@@ -41,10 +41,24 @@ export function readUnevenChains(name: string, value: ChainsLike): Chains {
 export function readChains(name: string, value: ChainsLike): Chains {
   const chains = readUnevenChains(name, value);
   const odd = chains.findIndex((chain) => chain.length !== chains[0].length);
-  if (odd < 0) return chains;
+  if (odd >= 0) {
+    throw new InputError(
+      `${name}[${odd}] has ${chains[odd].length} draws, but ${name}[0] has ${chains[0].length}`,
+    );
+  }
+  if (!seemsTransposed(chains)) return chains;
   throw new InputError(
-    `${name}[${odd}] has ${chains[odd].length} draws, but ${name}[0] has ${chains[0].length}`,
+    `${name} has ${chains.length} chains of ${chains[0].length} draws, so it seems to have a row ` +
+      "for each draw, as in R. Transpose it: give an array for each chain",
   );
+}
+
+/** Read the wrong way round, chains that disagree would pass every diagnostic. */
+function seemsTransposed(chains: Chains): boolean {
+  if (chains.length < 20 || chains.length <= 2 * chains[0].length) return false;
+  // A fit may really have that many. Each of its chains is part of a buffer of that chain's own.
+  const [first, second] = chains;
+  return first.buffer === second.buffer || first.byteLength === first.buffer.byteLength;
 }
 
 /** The draws of all chains in one new array. */

@@ -1,6 +1,7 @@
 import { type ArrayView, isArrayView, readRows } from "../input/arrays";
-import { isList } from "../input/check";
-import { InputError, show } from "../input/errors";
+import { checkObject, isList } from "../input/check";
+import { InputError } from "../input/errors";
+import { WENT_THROUGH_JSON } from "../input/results";
 import { type Chains, type ChainsLike, type DrawTree, readChains } from "./chains";
 
 /** One scalar's draws, under its full name. */
@@ -22,8 +23,9 @@ export function listScalars(argument: string, tree: DrawTree): NamedChains[] {
     if (node === undefined && depth > 0) return;
     if (depth > DEEPEST) throw new InputError(`${argument}${path} nests without end`);
     if (!isSequence(node)) {
-      if (typeof node !== "object" || node === null) {
-        throw new InputError(`${argument}${path} must hold chains of draws, but is ${show(node)}`);
+      checkObject(argument + path, node, "chains of draws, or an object of them");
+      if (typeof (node as ArrayLike<unknown>)[0] === "number") {
+        throw new InputError(`${argument}${path} ${WENT_THROUGH_JSON}`);
       }
       for (const [key, child] of Object.entries(node)) visit(child, `${path}.${key}`, depth + 1);
     } else if (holdsChains(node)) {

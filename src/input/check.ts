@@ -1,10 +1,23 @@
-import { InputError, show } from "./errors";
+import { InputError, kindOf, show } from "./errors";
+
+/**
+ * Checks that `value` holds things by key. A Map or a promise does not, and would read as empty.
+ *
+ * @param wanted Follows "must be".
+ */
+export function checkObject(
+  name: string,
+  value: unknown,
+  wanted = "an object",
+): asserts value is object {
+  if (!/^(Object|Module)$/.test(kindOf(value))) {
+    throw new InputError(`${name} must be ${wanted}, but is ${show(value)}`);
+  }
+}
 
 /** Checks that `value` is an object whose keys are all among `known`. */
 export function checkKeys(name: string, value: unknown, known: readonly string[]): void {
-  if (typeof value !== "object" || value === null || isList(value)) {
-    throw new InputError(`${name} must be an object, but is ${show(value)}`);
-  }
+  checkObject(name, value);
   for (const key of Object.keys(value)) {
     if (!known.includes(key)) {
       const allowed = known.length > 0 ? `the known ones are ${known.join(", ")}` : "it takes none";

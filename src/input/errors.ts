@@ -9,8 +9,17 @@ export function show(value: unknown): string {
     return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}...` : value);
   }
   if (typeof value === "function") return "a function";
+  if (typeof value === "bigint") return `the bigint ${value}`;
   if (typeof value !== "object" || value === null) return String(value);
-  return "length" in value ? `an array of length ${String(value.length)}` : "an object";
+  if ("length" in value) return `an array of length ${String(value.length)}`;
+  const kind = kindOf(value);
+  if (kind === "Promise") return "a promise, which needs an await";
+  return kind === "Object" ? "an object" : `${/^[AEI]/.test(kind) ? "an" : "a"} ${kind}`;
+}
+
+/** "Map", "Date", "Promise" and so on, in any realm. "Object" for a literal or a user's class. */
+export function kindOf(value: unknown): string {
+  return {}.toString.call(value).slice(8, -1);
 }
 
 /** The first few items, for a message: "a, b, c and 7 more". */

@@ -18,6 +18,31 @@ export function isPlain(value: unknown, seen = new Set<unknown>()): boolean {
 }
 
 /**
+ * A deep copy of data: literals, arrays, typed arrays and views. Whatever has behaviour, such as a
+ * function or an object with methods, is kept as it is. Unlike `structuredClone`, it needs nothing
+ * of the host, and what it makes is of this realm.
+ */
+export function copyOf<T>(value: T, copies = new Map<unknown, unknown>()): T {
+  if (typeof value !== "object" || value === null) return value;
+  if (copies.has(value)) return copies.get(value) as T;
+  if (ArrayBuffer.isView(value) && isList(value)) {
+    copies.set(value, (value as unknown as Float64Array).slice());
+    return copies.get(value) as T;
+  }
+  const isData =
+    Array.isArray(value) ||
+    (isArrayView(value) && isList(value.data)) ||
+    (isLiteral(value) && Object.values(value).every((item) => typeof item !== "function"));
+  if (!isData) return value;
+  const copy = (Array.isArray(value) ? [...value] : { ...value }) as Record<string, unknown>;
+  copies.set(value, copy);
+  for (const key of Array.isArray(copy) ? copy.keys() : Object.keys(copy)) {
+    copy[key] = copyOf(copy[key], copies);
+  }
+  return copy as T;
+}
+
+/**
  * A copy of an option with each distribution reduced to its `{ family, parameters }`, each view to
  * its own elements, and each function, or object of a class, replaced by what `standIn` returns.
  */

@@ -1,4 +1,5 @@
 import { InputError, show } from "../input/errors";
+import { WENT_THROUGH_JSON } from "../input/results";
 import type { RngState, Seed } from "../random/rng";
 import type { KernelState } from "../samplers/kernel";
 
@@ -64,14 +65,15 @@ export interface Checkpoint {
 /** The checkpoint that `value` is, or holds if it is a fit. */
 export function checkpointOf(name: string, value: unknown): Checkpoint {
   const found = ((value as { checkpoint?: unknown } | null)?.checkpoint ?? value) as Checkpoint;
-  const whole =
+  const isOne =
     typeof found?.fingerprints === "object" &&
     Array.isArray(found.chainNumbers) &&
-    Array.isArray(found.chains) &&
-    found.chains.every((state) => ArrayBuffer.isView(state?.rng?.pending));
-  if (whole) return found;
-  throw new InputError(
-    `${name} must be a fit or a checkpoint, but is ${show(value)}. ` +
-      "Store one with saveFit and open it with loadFit; JSON does not keep typed arrays",
-  );
+    Array.isArray(found.chains);
+  if (!isOne) {
+    throw new InputError(
+      `${name} must be a fit or a checkpoint, as loadFit gives, but is ${show(value)}`,
+    );
+  }
+  if (found.chains.every((state) => ArrayBuffer.isView(state?.rng?.pending))) return found;
+  throw new InputError(`${name} ${WENT_THROUGH_JSON}`);
 }

@@ -1,3 +1,4 @@
+import { copyOf } from "../input/plain";
 import { checkFunction } from "../input/check";
 import { InputError } from "../input/errors";
 import type { Kernel, KernelContext, KernelState, Stats } from "./kernel";
@@ -50,7 +51,7 @@ export class CustomKernel implements Kernel {
   }
 
   save(): KernelState {
-    return structuredClone(this.own.save?.() ?? {});
+    return copyOf(this.own.save?.() ?? {});
   }
 
   restore(state: KernelState): void {
@@ -61,7 +62,7 @@ export class CustomKernel implements Kernel {
       );
     }
     this.rebuild();
-    this.own.restore?.(structuredClone(state));
+    this.own.restore?.(copyOf(state));
   }
 
   private rebuild(): void {

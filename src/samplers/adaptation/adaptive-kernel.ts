@@ -1,3 +1,4 @@
+import { copyOf } from "../../input/plain";
 import type { Kernel, KernelState, Stats, TunableKernel } from "../kernel";
 
 /** Learns a kernel's tuning in warm-up. It holds the kernel, which knows nothing of it. */
@@ -55,7 +56,7 @@ export class AdaptiveKernel<Tuning> implements Kernel {
   save(): AdaptiveState<Tuning> {
     return {
       started: this.started,
-      tuning: structuredClone(this.kernel.tuning),
+      tuning: copyOf(this.kernel.tuning),
       ...(this.adapting && { adaptation: this.adaptation.save() }),
     };
   }
@@ -64,7 +65,7 @@ export class AdaptiveKernel<Tuning> implements Kernel {
     const { started, tuning, adaptation } = state as AdaptiveState<Tuning>;
     this.started = started;
     this.adapting = adaptation !== undefined;
-    this.kernel.tuning = structuredClone(tuning);
+    this.kernel.tuning = copyOf(tuning);
     if (adaptation) this.adaptation.restore(adaptation);
     this.kernel.refresh();
   }

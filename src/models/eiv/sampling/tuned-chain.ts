@@ -1,3 +1,4 @@
+import { copyOf } from "../../../input/plain";
 import type { ChainContext, ModelChain } from "../../../run/chain";
 import type { Position } from "../../../run/checkpoint";
 import type { KernelState } from "../../../samplers/kernel";
@@ -59,7 +60,7 @@ export class TunedChain implements ModelChain {
     const parts = (this.parts = {
       groups,
       state: position
-        ? structuredClone(position as Position & EivState)
+        ? copyOf(position as Position & EivState)
         : startingState(model, form, chain, rng),
       priors: form.scales.map((scale) => new WorkingPrior(scale.prior, true)),
       law: new SlopeLaw(slopeSdPrior ? undefined : slopePrior),
@@ -143,13 +144,13 @@ export class TunedChain implements ModelChain {
   }
 
   position(): Position {
-    return structuredClone({ ...this.parts.state });
+    return copyOf({ ...this.parts.state });
   }
 
   save(): SavedChain {
     const { sweeps, learning, success, hierarchy } = this;
     const widths = hierarchy && { widths: hierarchy.widths };
-    return structuredClone({ sweeps, learning, success, ...widths });
+    return copyOf({ sweeps, learning, success, ...widths });
   }
 
   restore(kernelState: KernelState): void {
