@@ -8,6 +8,8 @@ import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
 
 const GEWEKE_BYTES = 5000;
+/** Twice what it took in the first release, and far less than the graph would add. */
+const NORMAL_BYTES = 2 * 4682;
 const root = resolve(".");
 const scratch = mkdtempSync(join(tmpdir(), "ergodic-package-"));
 const { name, version, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -57,6 +59,9 @@ function checkBundles(project) {
   const geweke = browserBundle(project, 'export { geweke } from "ergodic";').length;
   console.log(`A bundle of geweke alone is ${geweke} bytes.`);
   assert.ok(geweke < GEWEKE_BYTES);
+  const normal = browserBundle(project, 'export { normal } from "ergodic";').length;
+  console.log(`A bundle of normal alone is ${normal} bytes.`);
+  assert.ok(normal <= NORMAL_BYTES);
   const everything = browserBundle(project, 'export * from "ergodic"; export * from "ergodic/io";');
   assert.doesNotMatch(everything, /Math\.random|\beval\(|new Function\(/);
 }

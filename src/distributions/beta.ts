@@ -1,17 +1,11 @@
-import { checkKeys, checkNumber } from "../input/check";
 import { logBetaPowers, unitPoint } from "../numeric/density-powers";
 import { incompleteBetaLogOdds } from "../numeric/incomplete-beta";
 import { logistic, logit } from "../numeric/log-scale";
 import { normalQuantile } from "../numeric/normal";
-import type { Rng } from "../random/rng";
-import { defineDistribution, SHAPE_LIMITS, tailsFromLogOdds } from "./define";
-import type { Distribution } from "./distribution";
+import { tailsFromLogOdds } from "./complete";
+import { defineFamily } from "./family";
 import { invertLogOdds } from "./invert";
-
-/** One gamma draw's share of the sum of two, on the log scale because both may underflow. */
-export function drawBeta(rng: Rng, a: number, b: number): number {
-  return logistic(rng.logGamma(a) - rng.logGamma(b));
-}
+import { SHAPE } from "./parameters";
 
 function betaLogpdf(a: number, b: number, x: number): number {
   if (x === 0) return a === 1 ? Math.log(b) : (1 - a) * Infinity;
@@ -38,31 +32,40 @@ function lowerQuantile(a: number, b: number, target: number): number {
  * @example
  * beta({ alpha: 8, beta: 4 }).sf(0.5); // 0.887
  */
-export function beta(parameters: {
-  alpha: number;
-  beta: number;
-}): Distribution<{ alpha: number; beta: number }> {
-  checkKeys("beta's argument", parameters, ["alpha", "beta"]);
-  const a = checkNumber("beta's alpha", parameters.alpha, SHAPE_LIMITS);
-  const b = checkNumber("beta's beta", parameters.beta, SHAPE_LIMITS);
-  const mean = a / (a + b);
-  const variance = (mean * (b / (a + b))) / (a + b + 1);
-  const logOdds = (x: number): number => incompleteBetaLogOdds(a, b, unitPoint(x));
-  return defineDistribution({
-    family: "beta",
-    parameters: { alpha: a, beta: b },
-    support: [0, 1],
-    mean,
-    sd: Math.sqrt(variance),
-    variance,
-    logpdf: (x) => betaLogpdf(a, b, x),
-    tails: tailsFromLogOdds(logOdds),
-    quantile: (p) => {
-      const target = logit(p);
-      return target <= logOdds(0.5)
-        ? lowerQuantile(a, b, target)
-        : 1 - lowerQuantile(b, a, -target);
-    },
-    sample: (rng) => drawBeta(rng, a, b),
-  });
-}
+export const beta = defineFamily({
+  name: "beta",
+  parameters: { alpha: SHAPE, beta: SHAPE },
+  support: () => [0, 1],
+  open: true,
+  // One gamma draw's share of the sum of two, on the log scale because both may underflow.
+  draw: (rng, { alpha, beta }) => logistic(rng.logGamma(alpha) - rng.logGamma(beta)),
+  derivative: (x, { alpha, beta }) => (alpha - 1) / x - (beta - 1) / (1 - x),
+  scalar({ alpha: a, beta: b }) {
+    const mean = a / (a + b);
+    const variance = (mean * (b / (a + b))) / (a + b + 1);
+    const logOdds = (x: number): number => incompleteBetaLogOdds(a, b, unitPoint(x));
+    return {
+      mean,
+      sd: Math.sqrt(variance),
+      variance,
+      logpdf: (x) => betaLogpdf(a, b, x),
+      tails: tailsFromLogOdds(logOdds),
+      quantile: (p) => {
+        const target = logit(p);
+        return target <= logOdds(0.5)
+          ? lowerQuantile(a, b, target)
+          : 1 - lowerQuantile(b, a, -target);
+      },
+    };
+  },
+  logpdf(x, { alpha, beta }) {
+    const logFactor = alpha.add(beta).logGamma().sub(alpha.logGamma()).sub(beta.logGamma());
+    const logRest = x.of(1).sub(x).log();
+    return x
+      .log()
+      .mul(alpha.sub(1))
+      .add(logRest.mul(beta.sub(1)))
+      .add(logFactor);
+  },
+  logOdds: (x, { alpha, beta }) => x.logit().apply("betaLogOdds", alpha, beta),
+});

@@ -1,5 +1,6 @@
-import { checkChoice, checkKeys, checkNumber } from "../input/check";
+import { checkChoice } from "../input/check";
 import { InputError } from "../input/errors";
+import { aNumber, type OptionTable, readOptions } from "../input/options";
 import type { Distribution } from "./distribution";
 import {
   defineNormalVector,
@@ -19,7 +20,11 @@ export interface BivariateNormal extends MultivariateNormal {
   ) => Distribution<{ mean: number; sd: number }>;
 }
 
-const COORDINATES = ["x", "y"];
+const GIVEN = { x: { check: aNumber() }, y: { check: aNumber() } } satisfies OptionTable<{
+  x?: number;
+  y?: number;
+}>;
+const COORDINATES = Object.keys(GIVEN);
 
 /**
  * The normal distribution of a pair [x, y].
@@ -42,8 +47,9 @@ export function bivariateNormal(parameters: MultivariateNormalParameters): Bivar
       return normal({ mean: means[i], sd: sds[i] });
     },
     conditional: (given) => {
-      checkKeys("conditional's argument", given, COORDINATES);
-      const entries = Object.entries(given);
+      const entries = Object.entries(
+        readOptions("conditional's argument", given, GIVEN, "conditional's "),
+      );
       if (entries.length !== 1) {
         throw new InputError(
           `conditional's argument must give one of x and y, but gives ${entries.length}`,
@@ -52,7 +58,7 @@ export function bivariateNormal(parameters: MultivariateNormalParameters): Bivar
       const [[name, value]] = entries;
       const known = COORDINATES.indexOf(name);
       const other = 1 - known;
-      const z = (checkNumber(`conditional's ${name}`, value) - means[known]) / sds[known];
+      const z = (value - means[known]) / sds[known];
       return normal({
         mean: means[other] + correlation * sds[other] * z,
         sd: sds[other] * Math.sqrt((1 - correlation) * (1 + correlation)),

@@ -1,52 +1,30 @@
-import { checkChoice, checkKeys } from "../input/check";
+import { checkChoice } from "../input/check";
 import { InputError, show } from "../input/errors";
-import { bernoulli } from "./bernoulli";
-import { beta } from "./beta";
-import { binomial } from "./binomial";
-import { cauchy } from "./cauchy";
+import { type OptionTable, readOptions } from "../input/options";
 import type { Distribution, DistributionDescription } from "./distribution";
-import { exponential } from "./exponential";
-import { gamma } from "./gamma";
-import { halfCauchy } from "./half-cauchy";
-import { halfNormal } from "./half-normal";
-import { logNormal } from "./log-normal";
-import { normal } from "./normal";
-import { poisson } from "./poisson";
-import { studentT } from "./student-t";
-import { truncated } from "./truncated";
-import { uniform } from "./uniform";
+import { FAMILIES, FAMILY_NAMES, type FamilyName } from "./table";
+import { LIMITS, truncated, type TruncatedParameters } from "./truncated";
 
-function truncatedFrom(parameters: {
-  distribution: DistributionDescription;
-  min?: number;
-  max?: number;
-}): Distribution {
-  checkKeys("truncated's parameters", parameters, ["distribution", "min", "max"]);
-  const { distribution, ...limits } = parameters;
-  return truncated(fromDescription(distribution), limits);
-}
-
-const FAMILIES: Record<string, (parameters: never) => Distribution> = {
-  normal,
-  halfNormal,
-  cauchy,
-  halfCauchy,
-  studentT,
-  gamma,
-  uniform,
-  beta,
-  exponential,
-  logNormal,
-  bernoulli,
-  binomial,
-  poisson,
-  truncated: truncatedFrom,
-};
+const TRUNCATED = {
+  distribution: {
+    check: (_: string, description: DistributionDescription) => fromDescription(description),
+    required: true,
+  },
+  ...LIMITS,
+} satisfies OptionTable<TruncatedParameters>;
 
 /** Builds the distribution of one number that a description stands for. */
 export function fromDescription(description: DistributionDescription): Distribution {
-  const family = checkChoice("family", description?.family, Object.keys(FAMILIES));
-  return FAMILIES[family](description.parameters as never);
+  const family = checkChoice("family", description?.family, [...FAMILY_NAMES, "truncated"]);
+  const { parameters } = description;
+  if (family !== "truncated") return FAMILIES[family](parameters as never);
+  const { distribution, ...limits } = readOptions(
+    "truncated's parameters",
+    parameters,
+    TRUNCATED,
+    "truncated's ",
+  );
+  return truncated(distribution, limits);
 }
 
 /** Checks a caller's continuous distribution, or its description, and returns the description. */
@@ -71,35 +49,10 @@ export function logpdfDerivative({
   family,
   parameters,
 }: DistributionDescription): (x: number) => number {
-  const { mean, sd, location, scale, df, shape, rate, alpha, beta, meanLog, sdLog } =
-    parameters as Record<string, number>;
-  const powerTail = (df: number) => (x: number) => {
-    const z = (x - location) / scale;
-    return -(df + 1) / (df / z + z) / scale;
-  };
-  switch (family) {
-    case "normal":
-      return (x) => (mean - x) / sd / sd;
-    case "halfNormal":
-      return (x) => -x / sd / sd;
-    case "cauchy":
-    case "halfCauchy":
-      return powerTail(1);
-    case "studentT":
-      return powerTail(df);
-    case "gamma":
-      return (x) => (shape - 1) / x - rate;
-    case "uniform":
-      return () => 0;
-    case "beta":
-      return (x) => (alpha - 1) / x - (beta - 1) / (1 - x);
-    case "exponential":
-      return () => -rate;
-    case "logNormal":
-      return (x) => ((meanLog - Math.log(x)) / sdLog / sdLog - 1) / x;
-    case "truncated":
-      return logpdfDerivative(parameters.distribution as DistributionDescription);
-    default:
-      throw new InputError(`the ${family} distribution has no derivative in x`);
-  }
+  if (family === "truncated")
+    return logpdfDerivative(parameters.distribution as DistributionDescription);
+  const { definition } = FAMILIES[family as FamilyName];
+  if (definition.discrete)
+    throw new InputError(`the ${family} distribution has no derivative in x`);
+  return (x) => definition.derivative(x, parameters as Record<string, number>);
 }

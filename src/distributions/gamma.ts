@@ -1,13 +1,15 @@
-import { checkKeys, checkNumber } from "../input/check";
 import { logGammaPowers } from "../numeric/density-powers";
 import { incompleteGammaLogOdds } from "../numeric/incomplete-gamma";
 import { logGamma1p } from "../numeric/log-gamma";
 import { logit, logProduct } from "../numeric/log-scale";
 import { normalQuantile } from "../numeric/normal";
 import type { Rng } from "../random/rng";
-import { checkRng, defineDistribution, SHAPE_LIMITS, tailsFromLogOdds } from "./define";
+import { checkRng, tailsFromLogOdds } from "./complete";
 import type { Distribution } from "./distribution";
+import { defineFamily } from "./family";
 import { invertLogOdds } from "./invert";
+import { fromZero, POSITIVE, SHAPE } from "./parameters";
+import { gammaLogpdf } from "./shared-formulas";
 
 /** A gamma distribution, from {@link gamma}. */
 export interface GammaDistribution extends Distribution<{ shape: number; rate: number }> {
@@ -28,30 +30,33 @@ function roughQuantile(shape: number, p: number): number {
  * gamma({ shape: 2, rate: 4 }).mean; // 0.5
  * gamma({ shape: 0.0005, rate: 0.0005 }).sampleLog(createRng(1)); // finite, where a draw may be 0
  */
-export function gamma(parameters: { shape: number; rate: number }): GammaDistribution {
-  checkKeys("gamma's argument", parameters, ["shape", "rate"]);
-  const shape = checkNumber("gamma's shape", parameters.shape, SHAPE_LIMITS);
-  const rate = checkNumber("gamma's rate", parameters.rate, { above: 0 });
-  const logRate = Math.log(rate);
+export const gamma = defineFamily({
+  name: "gamma",
+  parameters: { shape: SHAPE, rate: POSITIVE },
+  support: fromZero,
+  open: true,
+  draw: (rng, { shape, rate }) =>
+    shape < 1 ? Math.exp(rng.logGamma(shape) - Math.log(rate)) : rng.gamma(shape) / rate,
+  derivative: (x, { shape, rate }) => (shape - 1) / x - rate,
+  scalar({ shape, rate }) {
+    const logRate = Math.log(rate);
 
-  const logpdf = (x: number): number => {
-    if (x === 0) return shape === 1 ? logRate : (1 - shape) * Infinity;
-    return logGammaPowers(shape, rate * x, logProduct(rate, x)) - Math.log(x);
-  };
-  const logOdds = (x: number): number =>
-    incompleteGammaLogOdds(shape, rate * x, logProduct(rate, x));
-  const sampleLog = (rng: Rng): number => checkRng(rng).logGamma(shape) - logRate;
-  const distribution = defineDistribution({
-    family: "gamma",
-    parameters: { shape, rate },
-    support: [0, Infinity],
-    mean: shape / rate,
-    sd: Math.sqrt(shape) / rate,
-    variance: shape / rate / rate,
-    logpdf,
-    tails: tailsFromLogOdds(logOdds),
-    quantile: (p) => invertLogOdds({ logOdds, logpdf }, logit(p), roughQuantile(shape, p) / rate),
-    sample: (rng) => (shape < 1 ? Math.exp(sampleLog(rng)) : rng.gamma(shape) / rate),
-  });
-  return Object.assign(distribution, { sampleLog });
-}
+    const logpdf = (x: number): number => {
+      if (x === 0) return shape === 1 ? logRate : (1 - shape) * Infinity;
+      return logGammaPowers(shape, rate * x, logProduct(rate, x)) - Math.log(x);
+    };
+    const logOdds = (x: number): number =>
+      incompleteGammaLogOdds(shape, rate * x, logProduct(rate, x));
+    return {
+      mean: shape / rate,
+      sd: Math.sqrt(shape) / rate,
+      variance: shape / rate / rate,
+      logpdf,
+      tails: tailsFromLogOdds(logOdds),
+      quantile: (p) => invertLogOdds({ logOdds, logpdf }, logit(p), roughQuantile(shape, p) / rate),
+      extras: { sampleLog: (rng: Rng) => checkRng(rng).logGamma(shape) - logRate },
+    };
+  },
+  logpdf: (x, { shape, rate }) => gammaLogpdf(x, shape, rate),
+  logOdds: (x, { shape, rate }) => x.log().add(rate.log()).apply("gammaLogOdds", shape),
+});

@@ -1,8 +1,17 @@
-import { checkKeys, checkNumber } from "../input/check";
 import { logAngleShare } from "../numeric/angle";
 import { log1pSquare } from "../numeric/log-scale";
-import { defineDistribution } from "./define";
-import type { Distribution } from "./distribution";
+import { defineFamily } from "./family";
+import { LOCATION, POSITIVE } from "./parameters";
+import { cauchyLogpdf, studentDerivative } from "./shared-formulas";
+
+const RIGHT_ANGLE = Math.PI / 2;
+
+function quantile(p: number, location: number, scale: number): number {
+  return (
+    location +
+    (p < 0.5 ? scale * Math.tan(RIGHT_ANGLE * p) : scale / Math.tan(RIGHT_ANGLE * (1 - p)))
+  );
+}
 
 /**
  * The upper half of a Cauchy distribution: its values start at `location` (0 by default), and its
@@ -12,41 +21,37 @@ import type { Distribution } from "./distribution";
  * @example
  * halfCauchy({ scale: 5 }).cdf(5); // 0.5
  */
-export function halfCauchy(parameters: {
-  location?: number;
-  scale: number;
-}): Distribution<{ location: number; scale: number }> {
-  checkKeys("halfCauchy's argument", parameters, ["location", "scale"]);
-  const { location = 0, scale } = parameters;
-  checkNumber("halfCauchy's location", location);
-  checkNumber("halfCauchy's scale", scale, { above: 0 });
-  const rightAngle = Math.PI / 2;
-  const logPeak = -Math.log(rightAngle) - Math.log(scale);
+export const halfCauchy = defineFamily({
+  name: "halfCauchy",
+  parameters: { location: LOCATION, scale: POSITIVE },
+  support: ({ location }) => [location, Infinity],
+  draw: (rng, { location, scale }) => quantile(rng.uniform(), location, scale),
+  derivative: (x, { location, scale }) => studentDerivative(1, x - location, scale),
+  scalar({ location, scale }) {
+    const logPeak = -Math.log(RIGHT_ANGLE) - Math.log(scale);
 
-  // The cdf and sf are the two acute angles of a right triangle, as shares of their sum.
-  const share = (opposite: number, adjacent: number): number =>
-    Math.atan2(opposite, adjacent) / rightAngle;
-  const logShare = (opposite: number, adjacent: number): number =>
-    opposite < adjacent
-      ? logAngleShare(opposite, adjacent, rightAngle)
-      : Math.log1p(0 - share(adjacent, opposite));
-  const quantile = (p: number): number =>
-    location +
-    (p < 0.5 ? scale * Math.tan(rightAngle * p) : scale / Math.tan(rightAngle * (1 - p)));
-  return defineDistribution({
-    family: "halfCauchy",
-    parameters: { location, scale },
-    support: [location, Infinity],
-    mean: Infinity,
-    sd: Infinity,
-    logpdf: (x) => logPeak - log1pSquare(x - location, scale),
-    tails: {
-      cdf: (x) => share(x - location, scale),
-      logcdf: (x) => logShare(x - location, scale),
-      sf: (x) => share(scale, x - location),
-      logsf: (x) => logShare(scale, x - location),
-    },
-    quantile,
-    sample: (rng) => quantile(rng.uniform()),
-  });
-}
+    // The cdf and sf are the two acute angles of a right triangle, as shares of their sum.
+    const share = (opposite: number, adjacent: number): number =>
+      Math.atan2(opposite, adjacent) / RIGHT_ANGLE;
+    const logShare = (opposite: number, adjacent: number): number =>
+      opposite < adjacent
+        ? logAngleShare(opposite, adjacent, RIGHT_ANGLE)
+        : Math.log1p(0 - share(adjacent, opposite));
+    return {
+      mean: Infinity,
+      sd: Infinity,
+      logpdf: (x) => logPeak - log1pSquare(x - location, scale),
+      tails: {
+        cdf: (x) => share(x - location, scale),
+        logcdf: (x) => logShare(x - location, scale),
+        sf: (x) => share(scale, x - location),
+        logsf: (x) => logShare(scale, x - location),
+      },
+      quantile: (p) => quantile(p, location, scale),
+    };
+  },
+  logpdf: (x, { location, scale }) => cauchyLogpdf(x, location, scale, Math.LN2),
+  // The square of the standardised value is the odds of a beta variable with shapes 1/2.
+  logOdds: (x, { location, scale }) =>
+    x.sub(location).div(scale).log().mul(2).apply("betaLogOdds", 0.5, 0.5),
+});

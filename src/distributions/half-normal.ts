@@ -1,4 +1,3 @@
-import { checkKeys, checkNumber } from "../input/check";
 import { logQuotient } from "../numeric/log-scale";
 import {
   normalCdf,
@@ -7,8 +6,9 @@ import {
   normalLogCdf,
   normalLogPdf,
 } from "../numeric/normal";
-import { defineDistribution } from "./define";
-import type { Distribution } from "./distribution";
+import { defineFamily } from "./family";
+import { fromZero, POSITIVE } from "./parameters";
+import { normalLogpdf } from "./shared-formulas";
 
 /**
  * The distribution of |X| for a normal X with mean 0. The parameter `sd` is that of X.
@@ -16,29 +16,33 @@ import type { Distribution } from "./distribution";
  * @example
  * halfNormal({ sd: 2 }).quantile(0.95); // 3.92
  */
-export function halfNormal(parameters: { sd: number }): Distribution<{ sd: number }> {
-  checkKeys("halfNormal's argument", parameters, ["sd"]);
-  const sd = checkNumber("halfNormal's sd", parameters.sd, { above: 0 });
-  const logFactor = Math.LN2 - Math.log(sd);
-  const cdf = (x: number): number => normalCentralMass(x / sd);
-  const sf = (x: number): number => 2 * normalCdf(-x / sd);
-  return defineDistribution({
-    family: "halfNormal",
-    parameters: { sd },
-    support: [0, Infinity],
-    mean: sd * Math.sqrt(2 / Math.PI),
-    sd: sd * Math.sqrt(1 - 2 / Math.PI),
-    logpdf: (x) => normalLogPdf(x / sd) + logFactor,
-    tails: {
-      cdf,
-      sf,
-      logcdf: (x) => {
-        if (x / sd < 1e-100) return logQuotient(x, sd) + Math.LN2 + normalLogPdf(0);
-        return x < sd ? Math.log(cdf(x)) : Math.log1p(0 - sf(x));
+export const halfNormal = defineFamily({
+  name: "halfNormal",
+  parameters: { sd: POSITIVE },
+  support: fromZero,
+  draw: (rng, { sd }) => sd * Math.abs(rng.normal()),
+  derivative: (x, { sd }) => -x / sd / sd,
+  scalar({ sd }) {
+    const logFactor = Math.LN2 - Math.log(sd);
+    const cdf = (x: number): number => normalCentralMass(x / sd);
+    const sf = (x: number): number => 2 * normalCdf(-x / sd);
+    return {
+      mean: sd * Math.sqrt(2 / Math.PI),
+      sd: sd * Math.sqrt(1 - 2 / Math.PI),
+      logpdf: (x) => normalLogPdf(x / sd) + logFactor,
+      tails: {
+        cdf,
+        sf,
+        logcdf: (x) => {
+          if (x / sd < 1e-100) return logQuotient(x, sd) + Math.LN2 + normalLogPdf(0);
+          return x < sd ? Math.log(cdf(x)) : Math.log1p(0 - sf(x));
+        },
+        logsf: (x) => (x < sd ? Math.log1p(-cdf(x)) : Math.LN2 + normalLogCdf(-x / sd)),
       },
-      logsf: (x) => (x < sd ? Math.log1p(-cdf(x)) : Math.LN2 + normalLogCdf(-x / sd)),
-    },
-    quantile: (p) => sd * normalCentralQuantile(p),
-    sample: (rng) => sd * Math.abs(rng.normal()),
-  });
-}
+      quantile: (p) => sd * normalCentralQuantile(p),
+    };
+  },
+  logpdf: (x, { sd }) => normalLogpdf(x, 0, sd, Math.LN2),
+  // (x / sd)^2 / 2 is gamma, with shape 1/2.
+  logOdds: (x, { sd }) => x.div(sd).log().mul(2).sub(Math.LN2).apply("gammaLogOdds", 0.5),
+});

@@ -67,6 +67,8 @@ export function invertCount(
   for (let step = 1; reaches(low); step *= 2) [low, high] = [low - step, low];
   while (high - low > 1) {
     const middle = low + Math.floor((high - low) / 2);
+    // Past 2^53, neighbouring doubles are more than 1 apart.
+    if (middle === low || middle === high) break;
     if (reaches(middle)) high = middle;
     else low = middle;
   }

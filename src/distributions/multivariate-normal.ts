@@ -1,11 +1,11 @@
 import { readList, readNumbers, readRows, type ArrayView, type Vector } from "../input/arrays";
-import { checkKeys } from "../input/check";
 import { InputError, show } from "../input/errors";
+import { type OptionTable, readOptions } from "../input/options";
 import { cholesky, multiplyLower, solveLower } from "../numeric/cholesky";
 import { LOG_ROOT_TWO_PI } from "../numeric/constants";
 import { dot } from "../numeric/vectors";
 import type { Rng } from "../random/rng";
-import { checkRng } from "./define";
+import { checkRng } from "./complete";
 import type { DistributionDescription } from "./distribution";
 
 /** The mean and covariance of a normal vector. */
@@ -36,12 +36,12 @@ const MAX_DIMENSIONS = 5000;
 /** Mirror entries may differ by this much, as correlations: an inverted matrix is never exact. */
 const ASYMMETRY = 1e-8;
 
-function readCovariance(
-  name: string,
-  value: MultivariateNormalParameters["covariance"],
-  size: number,
-): number[][] {
-  const rows = readRows(name, value);
+const PARAMETERS = {
+  mean: { check: (name: string, mean: Vector) => readNumbers(name, mean), required: true },
+  covariance: { check: readRows<number>, required: true },
+} satisfies OptionTable<MultivariateNormalParameters>;
+
+function readCovariance(name: string, rows: Vector[], size: number): number[][] {
   if (rows.length !== size) {
     throw new InputError(
       `${name} must have ${size} rows, as the mean has ${size} values, but has ${rows.length}`,
@@ -88,14 +88,18 @@ export function defineNormalVector(
   parameters: MultivariateNormalParameters,
   size?: number,
 ): MultivariateNormal {
-  checkKeys(`${family}'s argument`, parameters, ["mean", "covariance"]);
-  const centre = readNumbers(`${family}'s mean`, parameters.mean);
+  const { mean: centre, covariance: rows } = readOptions(
+    `${family}'s argument`,
+    parameters,
+    PARAMETERS,
+    `${family}'s `,
+  );
   const { length } = centre;
   if (length < (size ?? 1) || length > (size ?? MAX_DIMENSIONS)) {
     const allowed = size ?? `1 to ${MAX_DIMENSIONS}`;
     throw new InputError(`${family}'s mean must have ${allowed} values, but has ${length}`);
   }
-  const covariance = readCovariance(`${family}'s covariance`, parameters.covariance, length);
+  const covariance = readCovariance(`${family}'s covariance`, rows, length);
   const factor = factorize(`${family}'s covariance`, covariance);
   let logPeak = -length * LOG_ROOT_TWO_PI;
   for (let i = 0; i < length; i++) logPeak -= Math.log(factor[i * length + i]);

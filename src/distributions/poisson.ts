@@ -1,10 +1,11 @@
-import { checkKeys, checkNumber } from "../input/check";
 import { incompleteGammaLogOdds } from "../numeric/incomplete-gamma";
+import { tailsFromLogOdds } from "./complete";
 import { drawPoisson } from "./count-draws";
 import { poissonLogMass } from "./count-mass";
-import { defineDistribution, MAX_COUNT, tailsFromLogOdds } from "./define";
-import type { Distribution } from "./distribution";
+import { defineFamily } from "./family";
 import { invertCount } from "./invert";
+import { COUNT_LIMITS, fromZero } from "./parameters";
+import { logFactorial } from "./shared-formulas";
 
 /**
  * The Poisson distribution of a count whose mean is `rate`, at most 1e15.
@@ -12,23 +13,26 @@ import { invertCount } from "./invert";
  * @example
  * poisson({ rate: 3 }).pdf(0); // exp(-3)
  */
-export function poisson(parameters: { rate: number }): Distribution<{ rate: number }> {
-  checkKeys("poisson's argument", parameters, ["rate"]);
-  const rate = checkNumber("poisson's rate", parameters.rate, { min: 0, max: MAX_COUNT });
-  const sd = Math.sqrt(rate);
-  // X > k when arrival k + 1, whose time is gamma, comes before `rate`.
-  const logOdds = (k: number): number => -incompleteGammaLogOdds(k + 1, rate);
-  return defineDistribution({
-    family: "poisson",
-    parameters: { rate },
-    support: [0, rate > 0 ? Infinity : 0],
-    discrete: true,
-    mean: rate,
-    sd,
-    variance: rate,
-    logpdf: (k) => poissonLogMass(k, rate),
-    tails: tailsFromLogOdds(logOdds),
-    quantile: (p) => invertCount(logOdds, p, { mean: rate, sd, most: Infinity }),
-    sample: (rng) => drawPoisson(rng, rate),
-  });
-}
+export const poisson = defineFamily({
+  name: "poisson",
+  parameters: { rate: { min: 0, computable: COUNT_LIMITS, links: { logRate: (u) => u.exp() } } },
+  discrete: true,
+  support: fromZero,
+  draw: (rng, { rate }) => drawPoisson(rng, rate),
+  scalar({ rate }) {
+    const sd = Math.sqrt(rate);
+    // X > k when arrival k + 1, whose time is gamma, comes before `rate`.
+    const logOdds = (k: number): number => -incompleteGammaLogOdds(k + 1, rate);
+    return {
+      support: [0, rate > 0 ? Infinity : 0],
+      mean: rate,
+      sd,
+      variance: rate,
+      logpdf: (k) => poissonLogMass(k, rate),
+      tails: tailsFromLogOdds(logOdds),
+      quantile: (p) => invertCount(logOdds, p, { mean: rate, sd, most: Infinity }),
+    };
+  },
+  logpdf: (k, { rate }) => k.apply("xLogY", rate).sub(rate).sub(logFactorial(k)),
+  logOdds: (k, { rate }) => rate.log().apply("gammaLogOdds", k.add(1)).neg(),
+});

@@ -1,13 +1,13 @@
-import { elementAt } from "./operations/step";
-import type { Graph } from "./graph";
-import type { NodeId } from "./node";
+import { rotateInto } from "../numeric/least-squares";
+import type { GraphBuilder } from "./graph";
+import { elementAt, type NodeId } from "./node";
 
 /** A residual made of more nodes than this is left as it is. */
-const MOST_VISITS = 1000;
+const MAX_VISITS = 1000;
 /** The factorisation may cost as much as this many evaluations of what it replaces... */
-const MOST_EVALUATIONS = 1000;
+const MAX_EVALUATIONS = 1000;
 /** ...and this many multiplications, which take a few seconds. */
-const MOST_WORK = 4e9;
+const MAX_WORK = 4e9;
 
 /** Adds `weight` times one element of a vector to a row of coefficients, whose last is the constant. */
 type AddElement = (row: Float64Array, element: number, weight: number) => void;
@@ -19,7 +19,7 @@ type AddElement = (row: Float64Array, element: number, weight: number) => void;
  * columns are dependent; the sums of squares and products A'A would lose half the digits.
  */
 export function reduceLeastSquares(
-  graph: Graph,
+  graph: GraphBuilder,
   x: NodeId,
   mean: NodeId,
   sd: NodeId,
@@ -33,7 +33,7 @@ export function reduceLeastSquares(
   const direct = count * form.workPerElement;
   const setUp = count * width ** 2;
   const pays = width > 1 && width < count && width ** 2 < direct;
-  if (!pays || setUp > Math.min(MOST_EVALUATIONS * direct, MOST_WORK)) return undefined;
+  if (!pays || setUp > Math.min(MAX_EVALUATIONS * direct, MAX_WORK)) return undefined;
 
   const factor = new Float64Array(width * width);
   const row = new Float64Array(width);
@@ -50,23 +50,6 @@ export function reduceLeastSquares(
   return graph.apply("triangularNormalSum", [unknowns, graph.constant(factor), scale], []);
 }
 
-/** Updates the upper triangular R of a QR factorisation for one more row, by Givens rotations. */
-function rotateInto(factor: Float64Array, row: Float64Array): void {
-  const width = row.length;
-  for (let i = 0; i < width; i++) {
-    if (row[i] === 0) continue;
-    const start = i * width;
-    const length = Math.hypot(factor[start + i], row[i]);
-    const cos = factor[start + i] / length;
-    const sin = row[i] / length;
-    for (let j = i; j < width; j++) {
-      const upper = factor[start + j];
-      factor[start + j] = cos * upper + sin * row[j];
-      row[j] = cos * row[j] - sin * upper;
-    }
-  }
-}
-
 /** Reads vectors as linear functions of other nodes, whose elements are the unknowns. */
 class LinearForm {
   /** The first column of each node that holds unknowns. */
@@ -76,14 +59,15 @@ class LinearForm {
   workPerElement = 0;
   private visits = 0;
 
-  constructor(private readonly graph: Graph) {}
+  constructor(private readonly graph: GraphBuilder) {}
 
   read(id: NodeId): AddElement {
     const { graph } = this;
-    const { op, inputs, values, integers } = graph.nodes[id];
+    const node = graph.nodes[id];
+    const { op, inputs, values } = node;
     this.workPerElement++;
     if (values) return (row, i, weight) => (row[row.length - 1] += weight * elementAt(values, i));
-    if (graph.sizeOf(id) === 1 || ++this.visits > MOST_VISITS) return this.unknown(id);
+    if (graph.sizeOf(id) === 1 || ++this.visits > MAX_VISITS) return this.unknown(id);
     const [a, b] = inputs;
     const [first, second] = inputs.slice(0, 2).map((input) => graph.valuesOf(input));
     if (op === "add" || op === "sub") {
@@ -102,9 +86,9 @@ class LinearForm {
       const add = this.read(a);
       return (row, i, weight) => add(row, i, weight / elementAt(second, i));
     }
-    if (op === "gather") {
-      const add = this.unknown(a);
-      return (row, i, weight) => add(row, integers![i], weight);
+    if (node.op === "gather") {
+      const [add, { indices }] = [this.unknown(a), node.attributes];
+      return (row, i, weight) => add(row, indices[i], weight);
     }
     if (op === "matmul" && first && graph.shapeOf(b).length === 1) {
       const [add, inner] = [this.unknown(b), graph.sizeOf(b)];

@@ -1,28 +1,29 @@
-import type { OperationName } from "./operations/table";
-
 /** [] for a scalar, [length] for a vector, [rows, columns] for a matrix, stored row after row. */
 export type Shape = readonly number[];
 
 /** Where a node stands in its graph. A node's inputs come before it. */
 export type NodeId = number;
 
-/** One value of a graph, as plain data. */
-export interface GraphNode {
-  /**
-   * Beside the operations: a "constant" holds its `values`; an "input" is part of the graph's
-   * argument, and a "view" part of another node, both from the offset `integers[0]`; a "parameter"
-   * marks its one input as a model's parameter; and a "draw" is random.
-   */
-  op: OperationName | "constant" | "input" | "view" | "parameter" | "draw";
+/** What an attribute of each kind holds. An attribute is fixed when its node is made. */
+export interface AttributeKinds {
+  number: number;
+  indices: Int32Array;
+  subgraph: Program;
+}
+
+/** One value of a graph, as plain data. `GraphNode` is the same, with the types of each operation. */
+export interface NodeData {
+  op: string;
   inputs: NodeId[];
   shape: Shape;
-  integers?: Int32Array;
+  attributes: Readonly<Record<string, AttributeKinds[keyof AttributeKinds]>>;
+  /** A constant's numbers. */
   values?: Float64Array;
 }
 
 /** A function from `inputSize` numbers to the values of its `roots`, as plain data. */
 export interface Program {
-  nodes: GraphNode[];
+  nodes: NodeData[];
   roots: NodeId[];
   inputSize: number;
 }
@@ -45,4 +46,9 @@ export function describeShape(shape: Shape): string {
 export function elementName(name: string, shape: Shape, index: number): string {
   if (shape.length < 2) return shape.length === 0 ? name : `${name}[${index}]`;
   return `${name}[${Math.floor(index / shape[1])}][${index % shape[1]}]`;
+}
+
+/** Element i, or the only element of a scalar that is broadcast. For code outside the hot loops. */
+export function elementAt(values: Float64Array, i: number): number {
+  return values[values.length === 1 ? 0 : i];
 }

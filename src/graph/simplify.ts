@@ -1,9 +1,19 @@
-import type { OperationName } from "./operations/table";
-import type { Graph } from "./graph";
-import type { NodeId } from "./node";
+import type { NodeId, Shape } from "./node";
+import type { GraphNode, OperationName, PlainOperationName } from "./operations/table";
 
-/** A node that equals `op` of the inputs, and is quicker or more accurate, if a rule gives one. */
-export function simplify(graph: Graph, op: OperationName, inputs: NodeId[]): NodeId | undefined {
+/** What the rules need of the graph that applies them. */
+interface Rewritable {
+  readonly nodes: readonly GraphNode[];
+  map(op: PlainOperationName, ...inputs: NodeId[]): NodeId;
+  negate(id: NodeId): NodeId;
+  number(value: number): NodeId;
+  numberOf(id: NodeId): number | undefined;
+  valuesOf(id: NodeId): Float64Array | undefined;
+  shapeOf(id: NodeId): Shape;
+}
+
+/** A node that equals this one, and is quicker or more accurate, if a rule gives one. */
+export function simplify(graph: Rewritable, { op, inputs }: GraphNode): NodeId | undefined {
   const [a, b] = inputs;
   const is = (id: NodeId, value: number): boolean => graph.numberOf(id) === value;
   const inner = (id: NodeId, outer: OperationName): NodeId | undefined =>
@@ -40,10 +50,10 @@ export function simplify(graph: Graph, op: OperationName, inputs: NodeId[]): Nod
   }
 }
 
-/** Moves a scalar, such as a mixture's log weight, into the offset of a normal kernel. */
-function absorbOffset(graph: Graph, kernel: NodeId, scalar: NodeId): NodeId | undefined {
-  const { op, inputs, shape } = graph.nodes[kernel];
-  if (op !== "normalKernel" || shape.length === 0 || graph.shapeOf(scalar).length > 0)
+/** Moves a scalar, such as a mixture's log weight, into the offset of a normal exponent. */
+function absorbOffset(graph: Rewritable, exponent: NodeId, scalar: NodeId): NodeId | undefined {
+  const { op, inputs, shape } = graph.nodes[exponent];
+  if (op !== "normalExponent" || shape.length === 0 || graph.shapeOf(scalar).length > 0)
     return undefined;
   const [x, mean, sd, offset] = inputs;
   return graph.map(op, x, mean, sd, graph.map("add", offset, scalar));

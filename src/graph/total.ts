@@ -1,4 +1,4 @@
-import type { Graph } from "./graph";
+import type { GraphBuilder } from "./graph";
 import { reduceLeastSquares } from "./least-squares";
 import type { NodeId } from "./node";
 
@@ -7,7 +7,7 @@ import type { NodeId } from "./node";
  * through whatever is linear, so that what is the same for all elements (a normal's log sd) is worked
  * out once, and what is left is summed by a fused operation.
  */
-export function total(graph: Graph, terms: readonly NodeId[]): NodeId {
+export function total(graph: GraphBuilder, terms: readonly NodeId[]): NodeId {
   /** The weight of the sum of each node's elements: of those still to visit, and of those kept. */
   const pending = new Map<NodeId, number>();
   const kept = new Map<NodeId, number>();
@@ -40,7 +40,7 @@ export function total(graph: Graph, terms: readonly NodeId[]): NodeId {
     else if (op === "weightedSum") {
       graph.valuesOf(a)!.forEach((factor, k) => visitLater(inputs[k + 1], weight * factor));
     } else if (op === "concat") for (const input of inputs) visitLater(input, weight);
-    else if (op === "normalKernel") {
+    else if (op === "normalExponent") {
       spread(inputs[3], 1);
       const [x, mean, sd] = inputs;
       const reduced = reduceLeastSquares(graph, x, mean, sd);
@@ -51,7 +51,7 @@ export function total(graph: Graph, terms: readonly NodeId[]): NodeId {
 }
 
 /** The sum of a node that is a scalar times a vector, as that scalar times one sum. */
-function hoistScalar(graph: Graph, id: NodeId): NodeId | undefined {
+function hoistScalar(graph: GraphBuilder, id: NodeId): NodeId | undefined {
   const { op, inputs, shape } = graph.nodes[id];
   if (shape.length === 0 || (op !== "mul" && op !== "div" && op !== "xLogY")) return undefined;
   const [a, b] = inputs;
@@ -61,7 +61,7 @@ function hoistScalar(graph: Graph, id: NodeId): NodeId | undefined {
 }
 
 /** A node whose elements have the same sum as those of `id`: a fused one, if there is one. */
-function fuse(graph: Graph, id: NodeId): NodeId {
+function fuse(graph: GraphBuilder, id: NodeId): NodeId {
   const { op, inputs } = graph.nodes[id];
   const size = graph.sizeOf(id);
   if (size === 1) return id;

@@ -1,14 +1,13 @@
 import type { Chains } from "../diagnostics/chains";
 import { listSome } from "../input/errors";
 import type { Warning } from "../run/types";
-import { elementName, sizeOf } from "../graph/node";
+import { elementAt, elementName, sizeOf } from "../graph/node";
 import type { Definition } from "../language/definition";
-import { elementAt } from "../graph/operations/step";
 
 /** A value is at a limit if it is this near, relative to the limit; or, to a limit of 0, this near. */
 const RELATIVE_GAP = 16 * Number.EPSILON;
 const LEAST_GAP = 1e-300;
-const MOST_SHARE = 0.01;
+const MAX_SHARE = 0.01;
 
 /**
  * A caller's density is never asked for a value that rounds to its limit. That cuts off whatever mass
@@ -26,7 +25,7 @@ export function checkEdges(
       const limits = [lower, upper]
         .map((id) => elementAt(nodes[id].values!, i))
         .filter(Number.isFinite);
-      return limits.some((limit) => shareAt(limit, chains) > MOST_SHARE)
+      return limits.some((limit) => shareAt(limit, chains) > MAX_SHARE)
         ? elementName(name, shape, i)
         : [];
     }).flat(),

@@ -2,13 +2,13 @@ import type { Chains } from "../diagnostics/chains";
 import { isList } from "../input/check";
 import { InputError, show } from "../input/errors";
 import type { Model } from "../language/define-model";
-import type { Machine } from "../graph/machine";
+import { copyRoots, type Evaluator } from "../graph/evaluators/evaluator";
 import { describeShape } from "../graph/node";
 import type { Definition, Parameter } from "../language/definition";
 import type { ModelFit } from "./sample";
 
 /** The most numbers that may be returned: 4 GB. */
-const MOST_VALUES = 5e8;
+const MAX_VALUES = 5e8;
 
 /** What predictions and log likelihoods need of a fit. */
 export type Fitted = Pick<ModelFit<unknown>, "parameters" | "seed">;
@@ -39,21 +39,21 @@ export function parameterColumns(parameters: readonly Parameter[], fit: Fitted):
   });
 }
 
-/** Evaluates a machine at each draw of its input's columns. `visit` gets a row that is reused. */
+/** Evaluates a program at each draw of its input's columns. `visit` gets a row that is reused. */
 export function eachDraw(
-  machine: Machine,
+  evaluator: Evaluator,
   columns: readonly Chains[],
   lengths: readonly number[],
   visit: (row: Float64Array, chain: number, draw: number) => void,
 ): void {
-  const width = machine.roots.reduce((sum, { value }) => sum + value.length, 0);
+  const width = evaluator.roots.reduce((sum, { value }) => sum + value.length, 0);
   checkResultSize(width, lengths);
   const [input, row] = [new Float64Array(columns.length), new Float64Array(width)];
   lengths.forEach((length, chain) => {
     for (let draw = 0; draw < length; draw++) {
       for (let j = 0; j < input.length; j++) input[j] = columns[j][chain][draw];
-      machine.forward(input);
-      machine.copyRoots(row);
+      evaluator.forward(input);
+      copyRoots(evaluator, row);
       visit(row, chain, draw);
     }
   });
@@ -61,8 +61,8 @@ export function eachDraw(
 
 export function checkResultSize(width: number, lengths: readonly number[]): void {
   const draws = lengths.reduce((sum, length) => sum + length, 0);
-  if (width * draws <= MOST_VALUES) return;
+  if (width * draws <= MAX_VALUES) return;
   throw new InputError(
-    `${draws} draws of ${width} values are more than the ${MOST_VALUES} numbers that may be returned; use fewer draws`,
+    `${draws} draws of ${width} values are more than the ${MAX_VALUES} numbers that may be returned; use fewer draws`,
   );
 }

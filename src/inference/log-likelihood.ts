@@ -1,10 +1,11 @@
 import { readList } from "../input/arrays";
-import { checkChoice, checkKeys } from "../input/check";
+import { checkChoice } from "../input/check";
 import { InputError } from "../input/errors";
+import { type OptionTable, readOptions } from "../input/options";
 import { fromParameters } from "../language/compile";
 import type { Model } from "../language/define-model";
 import { definitionOf, eachDraw, type Fitted, parameterColumns } from "./each-draw";
-import { Machine } from "../graph/machine";
+import { createEvaluator } from "../graph/evaluators/create";
 
 /**
  * The log likelihood of each observation at each draw of a fit, as `loo` takes it: `[draw][observation]`,
@@ -21,24 +22,26 @@ export function logLikelihood(
 ): Float64Array[] {
   const definition = definitionOf(model);
   const columns = parameterColumns(definition.parameters, fit);
-  checkKeys("the options object of logLikelihood", options, ["variables"]);
   const observed = definition.terms.filter(({ role }) => role === "likelihood");
   const names = observed.map(({ name }) => name);
-  const { variables = names } = options;
-  const terms = Array.from(
-    readList("variables", variables),
-    (name, i) => observed[names.indexOf(checkChoice(`variables[${i}]`, name, names))],
-  );
+  const check = (label: string, given: readonly string[]): typeof observed =>
+    Array.from(
+      readList(label, given),
+      (name, i) => observed[names.indexOf(checkChoice(`${label}[${i}]`, name, names))],
+    );
+  const { variables: terms } = readOptions("the options object of logLikelihood", options, {
+    variables: { check, default: names },
+  } satisfies OptionTable<typeof options>);
   if (terms.length === 0) {
     throw new InputError(
       "there is no likelihood: give a variable observed data, or use m.addLogLikelihood",
     );
   }
-  const machine = new Machine(
+  const evaluator = createEvaluator(
     fromParameters(definition, (moved) => terms.map(({ node }) => moved[node])),
   );
   const rows: Float64Array[] = [];
   const lengths = columns[0].map((chain) => chain.length);
-  eachDraw(machine, columns, lengths, (row) => rows.push(row.slice()));
+  eachDraw(evaluator, columns, lengths, (row) => rows.push(row.slice()));
   return rows;
 }

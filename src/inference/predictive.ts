@@ -1,6 +1,6 @@
 import type { Chains } from "../diagnostics/chains";
-import { checkInteger, checkKeys } from "../input/check";
 import { InputError } from "../input/errors";
+import { anInteger, type OptionTable, readOptions } from "../input/options";
 import { checkSeed, createRng, freshSeed, type Rng, type Seed } from "../random/rng";
 import { countValues, fromParameters } from "../language/compile";
 import type { Model } from "../language/define-model";
@@ -12,12 +12,14 @@ import {
   type Fitted,
   parameterColumns,
 } from "./each-draw";
-import { type Graph, rebuild } from "../graph/graph";
-import { Machine } from "../graph/machine";
+import { type GraphBuilder, rebuild } from "../graph/graph";
+import { createEvaluator } from "../graph/evaluators/create";
+import type { EvaluatorOptions } from "../graph/evaluators/evaluator";
 import { elementName, type NodeId, type Program, sizeOf } from "../graph/node";
 import type { Definition } from "../language/definition";
-import type { Operation } from "../graph/operations/step";
 import { type Drawn, drawVariable } from "./random-draws";
+
+const aSeed = (_: string, seed: Seed): Seed => checkSeed(seed);
 
 /** Draws of a model's outputs, and of new data given each. */
 export interface Prediction<Draws = NamedDraws> {
@@ -40,9 +42,10 @@ export function priorPredictive<Draws>(
   options: { draws?: number; seed?: Seed } = {},
 ): Prediction<Draws> {
   const definition = definitionOf(model);
-  checkKeys("the options object of priorPredictive", options, ["draws", "seed"]);
-  const { draws = 1000, seed = freshSeed() } = options;
-  checkInteger("draws", draws, { min: 1 });
+  const { draws, seed } = readOptions("the options object of priorPredictive", options, {
+    draws: { check: anInteger({ min: 1 }), default: 1000 },
+    seed: { check: aSeed, defaultFrom: freshSeed },
+  } satisfies OptionTable<typeof options>);
   checkGenerative(definition);
   const simulation = new Simulation(definition);
   const { graph, moved } = rebuild(definition.nodes, (k, graph, moved) =>
@@ -67,8 +70,9 @@ export function posteriorPredictive<Draws>(
 ): Prediction<Draws> {
   const definition = definitionOf(model);
   const columns = parameterColumns(definition.parameters, fit);
-  checkKeys("the options object of posteriorPredictive", options, ["seed"]);
-  const { seed = fit.seed } = options;
+  const { seed } = readOptions("the options object of posteriorPredictive", options, {
+    seed: { check: aSeed, defaultFrom: () => checkSeed(fit.seed) },
+  } satisfies OptionTable<typeof options>);
   const simulation = new Simulation(definition);
   const program = fromParameters(definition, (moved, graph) => simulation.roots(moved, graph));
   const lengths = columns[0].map((chain) => chain.length);
@@ -110,14 +114,14 @@ class Simulation {
     );
   }
 
-  addDraw(variable: Drawn, graph: Graph, moved: readonly NodeId[]): NodeId {
-    const integers = Int32Array.of(this.variables.push(variable) - 1);
+  addDraw(variable: Drawn, graph: GraphBuilder, moved: readonly NodeId[]): NodeId {
+    const attributes = { variable: this.variables.push(variable) - 1 };
     const inputs = variable.law.inputs.map((id) => moved[id]);
-    return graph.append({ op: "draw", inputs, shape: variable.shape, integers });
+    return graph.append({ op: "draw", inputs, shape: variable.shape, attributes });
   }
 
   /** The outputs, and then new values of each observed variable. */
-  roots(moved: readonly NodeId[], graph: Graph): NodeId[] {
+  roots(moved: readonly NodeId[], graph: GraphBuilder): NodeId[] {
     return [
       ...this.definition.outputs.map(({ node }) => moved[node]),
       ...this.observed.map((variable) => this.addDraw(variable, graph, moved)),
@@ -132,9 +136,7 @@ class Simulation {
     lengths: number[],
   ): Prediction<unknown> {
     const { outputs } = this.definition;
-    const machine = new Machine(program, {
-      draw: this.operation(createRng(checkSeed(seed), stream)),
-    });
+    const evaluator = createEvaluator(program, { draw: this.drawer(createRng(seed, stream)) });
     const values = [
       ...outputs,
       ...this.observed.map(({ name, shape }) => ({ name, shape: [sizeOf(shape)] })),
@@ -142,7 +144,7 @@ class Simulation {
     const width = countValues(values);
     checkResultSize(width, lengths);
     const tables = lengths.map((length) => new Float64Array(width * length));
-    eachDraw(machine, columns, lengths, (row, chain, draw) => {
+    eachDraw(evaluator, columns, lengths, (row, chain, draw) => {
       for (let j = 0; j < width; j++) tables[chain][j * lengths[chain] + draw] = row[j];
     });
     const column = (j: number): Chains =>
@@ -155,24 +157,16 @@ class Simulation {
     };
   }
 
-  private operation(rng: Rng): Operation {
-    return {
-      forward: ({ inputs, integers, out }) => {
-        const variable = this.variables[integers[0]];
-        drawVariable(
-          variable,
-          inputs.map(({ value }) => value),
-          out,
-          rng,
-        );
-        const i = out.findIndex(Number.isNaN);
-        if (i < 0) return;
-        throw new InputError(
-          `${elementName(variable.name, variable.shape, i)} cannot be drawn: some values of the ` +
-            `parameters give its ${variable.law.family} distribution an argument that is out of range`,
-        );
-      },
-      backward() {},
+  private drawer(rng: Rng): EvaluatorOptions["draw"] {
+    return (index, inputs, out) => {
+      const variable = this.variables[index];
+      drawVariable(variable, inputs, out, rng);
+      const i = out.findIndex(Number.isNaN);
+      if (i < 0) return;
+      throw new InputError(
+        `${elementName(variable.name, variable.shape, i)} cannot be drawn: some values of the ` +
+          `parameters give its ${variable.law.family} distribution an argument that is out of range`,
+      );
     };
   }
 }

@@ -14,7 +14,7 @@ import { compile, countValues } from "../language/compile";
 import type { Density } from "../language/define-density";
 import type { Model } from "../language/define-model";
 import { type NamedDraws, splitColumns } from "./draws";
-import { estimateSeconds } from "../graph/machine";
+import { estimateSeconds } from "../graph/cost";
 import type { Definition, Named } from "../language/definition";
 import { type NamedStart, readFlatStarts, readNamedStarts } from "./starts";
 import { flatChainSpec, MODEL_TASK, modelChainSpec, TARGET_TASK } from "./tasks";

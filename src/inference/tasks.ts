@@ -12,7 +12,8 @@ import {
   programTarget,
 } from "../language/compile";
 import { type DensityFunctions, densityTarget } from "../language/define-density";
-import { Machine } from "../graph/machine";
+import { createEvaluator } from "../graph/evaluators/create";
+import { copyRoots } from "../graph/evaluators/evaluator";
 import type { Definition } from "../language/definition";
 import { startOf, type Starts } from "./starts";
 
@@ -35,12 +36,12 @@ export function flatChainSpec(target: Target, sampler: Sampler): TargetChainSpec
 export function modelChainSpec(plan: ModelPlan): TargetChainSpec {
   const { definition, density, report, functions, sampler } = plan;
   const target = functions ? densityTarget(definition, density, functions) : programTarget(density);
-  const reporter = new Machine(report);
+  const reporter = createEvaluator(report);
   const describe = (position: Float64Array): string => describePosition(definition, position);
   const parameterCount = countValues(definition.parameters);
   const record = (position: Float64Array, row: Float64Array): void => {
     reporter.forward(position);
-    reporter.copyRoots(row);
+    copyRoots(reporter, row);
     // The overflow of a transform is a wall, which would hold such a chain and so hide the fault.
     for (let i = 0; i < parameterCount; i++) {
       if (Math.abs(row[i]) > FARTHEST)

@@ -1,92 +1,137 @@
-import { checkInteger, checkKeys, checkNumber } from "../input/check";
+import type { FamilyParameter, ParameterTable } from "../distributions/parameters";
+import { Formula } from "../graph/formula";
+import { describeShape, elementName, isSameShape, type Shape } from "../graph/node";
+import { checkInteger, checkNumber } from "../input/check";
 import { InputError } from "../input/errors";
-import { describeShape, elementName, type Shape } from "../graph/node";
-import { Expression, express, valuesOf } from "./expression";
-import type { Argument } from "./families";
-import { stretch } from "./shaping";
+import { aBoolean, type OptionTable, readOptions, type Settings } from "../input/options";
+import type { Bounds, VariableOptions } from "./builder-types";
+import type { Operand } from "./expression";
+import { readShape, stretch } from "./shaping";
 import { stretches, type Trace } from "./trace";
 
-/** A caller's options, whose values are yet to be checked. */
-export type Options = Readonly<Record<string, unknown>>;
+/** A caller's operand, after what messages call it. */
+export type Labelled = [label: string, operand: Formula];
 
-/** Operands by what messages call them. */
-export type Operands = [label: string, operand: Expression][];
+type OperandCheck = (label: string, value: Operand) => Labelled;
 
-/** Reads a family's arguments from options that may also have the keys `others`. */
-export function readArguments(
-  trace: Trace,
-  name: string,
-  wanted: Record<string, Argument>,
-  options: Options,
-  others: readonly string[],
-): Operands {
-  const links = Object.values(wanted).flatMap(({ link }) => link?.name ?? []);
-  checkKeys(`the options object of ${name}`, options, [
-    ...Object.keys(wanted),
-    ...links,
-    ...others,
-  ]);
-  return Object.entries(wanted).map(([key, argument]) => {
-    const { link } = argument;
-    if (link && (options[key] === undefined) === (options[link.name] === undefined)) {
-      throw new InputError(`${name} needs either ${key} or ${link.name}, and not both`);
+/**
+ * The check of an operand. Only data can be held to the rules: an operand that depends on parameters
+ * gives no density where it breaks them.
+ */
+export function anOperand(trace: Trace, rules: FamilyParameter = {}): OperandCheck {
+  return (label, value) => {
+    const operand = trace.formula(label, value);
+    const { values, shape, node } = operand;
+    if (rules.count && !values) {
+      throw new InputError(`${label} must be data, but is ${trace.describe(node)}`);
     }
-    if (link && options[key] === undefined) {
-      const label = `${name}'s ${link.name}`;
-      return [
-        label,
-        checkArgument(label, express(trace, label, options[link.name]), {})[link.inverse](),
-      ];
-    }
-    const label = `${name}'s ${key}`;
-    const given = options[key] === undefined ? argument.default : options[key];
-    return [label, checkArgument(label, express(trace, label, given), argument)];
-  });
+    const check = rules.count ? checkInteger : checkNumber;
+    values?.forEach((element, i) => check(elementName(label, shape, i), element, rules));
+    return [label, operand];
+  };
 }
 
-/** Checks an argument that is data. One that depends on parameters gives no density where it is wrong. */
-export function checkArgument(label: string, operand: Expression, argument: Argument): Expression {
-  const values = valuesOf(operand);
-  if (argument.count && !values) throw new InputError(`${label} must be data, but is ${operand}`);
-  const check = argument.count ? checkInteger : checkNumber;
-  const { shape } = operand;
-  values?.forEach((value, i) => check(elementName(label, shape, i), value, argument));
-  return operand;
+/* eslint-disable @typescript-eslint/explicit-function-return-type -- Settings are inferred from tables. */
+
+/** The options `lower` and `upper`, which may be infinite, and are by default. */
+export function limitOptions(trace: Trace) {
+  const check: OperandCheck = (label, value) => [label, trace.formula(label, value, true)];
+  return {
+    lower: { check, default: -Infinity },
+    upper: { check, default: Infinity },
+  } satisfies OptionTable<Bounds>;
 }
 
-/** The shape that operands stretch to: `fixed` if that is given, and else the largest of theirs. */
-export function commonShape(operands: Operands, fixed?: [label: string, shape: Shape]): Shape {
-  const shapes = operands.map(([label, operand]): [string, Shape] => [label, operand.shape]);
-  const [source, shape] =
-    fixed ??
-    shapes.reduce((most, next) => (next[1].length > most[1].length ? next : most), ["", []]);
-  for (const [label, operand] of operands) {
-    if (stretches(operand.shape, shape)) continue;
-    throw new InputError(
-      `the shapes do not match: ${label} is ${operand}, but ${source} is ${describeShape(shape)}`,
-    );
-  }
-  return shape;
+/** The options that any variable may have. */
+export function variableOptions(trace: Trace) {
+  return {
+    size: { check: readShape },
+    observed: { check: anOperand(trace) },
+    ordered: { check: aBoolean, default: false },
+  } satisfies OptionTable<VariableOptions>;
 }
 
-/** The operands as scalars, or with all of `shape`. */
-export function stretchAll(operands: Operands, shape: Shape): Expression[] {
-  return operands.map(
-    ([, { trace, node }]) => new Expression(trace, stretch(trace.graph, node, shape)),
+/* eslint-enable @typescript-eslint/explicit-function-return-type */
+
+/** The options that give a family's parameters, by their own names or through links. */
+export function parameterOptions(trace: Trace, parameters: ParameterTable): object {
+  return Object.fromEntries(
+    Object.entries(parameters).flatMap(([key, rules]) => [
+      [key, { check: anOperand(trace, rules), default: rules.default, required: !rules.links }],
+      ...Object.keys(rules.links ?? {}).map((link) => [link, { check: anOperand(trace) }]),
+    ]),
   );
 }
 
-/** Reads `lower` and `upper`, which may be infinite, and are by default. */
-export function readLimits(trace: Trace, name: string, options: Options): Operands {
-  return Object.entries({ lower: -Infinity, upper: Infinity }).map(([key, absent]) => {
-    const label = `${name}'s ${key}`;
-    return [label, express(trace, label, options[key] === undefined ? absent : options[key], true)];
+/** A family's parameters in order, from settings that were read with {@link parameterOptions}. */
+export function parametersFrom(
+  name: string,
+  parameters: ParameterTable,
+  settings: object,
+): Labelled[] {
+  const given = settings as Record<string, Labelled | undefined>;
+  return Object.entries(parameters).map(([key, { links = {} }]) => {
+    const chosen = oneKeyOf(name, settings, [key, ...Object.keys(links)]);
+    const [label, operand] = given[chosen]!;
+    return [label, chosen === key ? operand : links[chosen](operand)];
   });
 }
 
-/** Reads `observed`. A key that is there but undefined is a mistake, and not a parameter. */
-export function readObserved(trace: Trace, name: string, options: Options): Expression | undefined {
-  if (!("observed" in options)) return undefined;
-  const label = `${name}'s observed`;
-  return checkArgument(label, express(trace, label, options.observed), {});
+/** Which of some alternatives a caller gave. */
+export function oneKeyOf<Key extends string>(name: string, settings: object, keys: Key[]): Key {
+  const given = keys.filter((key) => key in settings);
+  if (given.length === 1) return given[0];
+  const more = keys.length === 2 ? "not both" : "only one";
+  throw new InputError(`${name} needs either ${keys.join(" or ")}, and ${more}`);
+}
+
+/** Reads the options of a variable, or of another function that messages call `name`. */
+export function readSettings<Table extends Parameters<typeof readOptions>[2]>(
+  name: string,
+  options: unknown,
+  table: Table,
+): Settings<Table> {
+  const settings = readOptions(`the options object of ${name}`, options, table, `${name}'s `);
+  // A column that is not there would otherwise turn data into a parameter.
+  if ("observed" in (options as object) && !("observed" in settings))
+    table.observed.check(`${name}'s observed`, undefined as never);
+  return settings;
+}
+
+/** A shape that is not to be stretched, after what messages call its source. */
+export type FixedShape = [label: string, shape: Shape];
+
+/** The shape that `observed` or `size` gives a variable, if either does. */
+export function fixedShape(
+  name: string,
+  { size, observed }: { size?: Shape; observed?: Labelled },
+): FixedShape | undefined {
+  if (!observed) return size && [name, size];
+  const [label, { shape }] = observed;
+  if (!size || isSameShape(size, shape)) return [label, shape];
+  throw new InputError(
+    `the shapes do not match: ${label} is ${describeShape(shape)}, but its size asks for ${describeShape(size)}`,
+  );
+}
+
+/**
+ * The shape that operands stretch to, which is `fixed` if that is given and else the largest of
+ * theirs; and the operands as scalars, or with all of that shape.
+ */
+export function stretchAll(
+  trace: Trace,
+  operands: Labelled[],
+  fixed?: FixedShape,
+): { shape: Shape; stretched: Formula[] } {
+  const shapes = operands.map(([label, operand]): FixedShape => [label, operand.shape]);
+  const [source, shape] =
+    fixed ??
+    shapes.reduce((most, next) => (next[1].length > most[1].length ? next : most), ["", []]);
+  const stretched = operands.map(([label, { graph, node, shape: own }]) => {
+    if (stretches(own, shape)) return new Formula(graph, stretch(graph, node, shape));
+    throw new InputError(
+      `the shapes do not match: ${label} is ${trace.describe(node)}, but ${source} is ${describeShape(shape)}`,
+    );
+  });
+  return { shape, stretched };
 }

@@ -1,5 +1,8 @@
-import type { Combined, Expression } from "./expression";
-import type { Operand, ProductRank, Rank, RankOf, VariableRank } from "./ranks";
+import type { Distribution } from "../distributions/distribution";
+import type { MultivariateNormal } from "../distributions/multivariate-normal";
+import type { FamilyFunctions } from "../distributions/table";
+import type { Combined, Expression, Operand } from "./expression";
+import type { ProductRank, Rank, RankOf, VariableRank } from "./ranks";
 
 /** Bounds on a variable. They may be infinite, and may depend on other parameters. */
 export interface Bounds {
@@ -17,49 +20,27 @@ export interface VariableOptions {
   ordered?: boolean;
 }
 
-/** The arguments of the families that `lower` and `upper` can truncate. */
-export interface TruncatableFamilies {
-  /** Takes the sd, not the variance. */
-  normal: { mean: Operand; sd: Operand };
-  /** The absolute value of a normal with mean 0. */
-  halfNormal: { sd: Operand };
-  /** Its logarithm is normal. */
-  logNormal: { meanLog: Operand; sdLog: Operand };
-  /** `location` is 0 by default. */
-  cauchy: { location?: Operand; scale: Operand };
-  /** Its values start at `location`. */
-  halfCauchy: { location?: Operand; scale: Operand };
-  /** `location` is 0 and `scale` 1 by default. */
-  studentT: { df: Operand; location?: Operand; scale?: Operand };
-  /** Its mean is 1 / rate. */
-  exponential: { rate: Operand };
-  /** Its mean is shape / rate. */
-  gamma: { shape: Operand; rate: Operand };
-  /** Its mean is alpha / (alpha + beta). */
-  beta: { alpha: Operand; beta: Operand };
-}
+/** The ways to give one parameter: by its name, or by that of one of its links. */
+type Ways<Key extends PropertyKey, Rules> = Rules extends { links: infer Links }
+  ? { [Way in Key | keyof Links]: Record<Way, Operand> }[Key | keyof Links]
+  : Rules extends { default: number }
+    ? Partial<Record<Key, Operand>>
+    : Record<Key, Operand>;
+
+/** One way for each parameter. What every function of a union takes is the intersection of theirs. */
+type OperandsFor<Table> = {
+  [Key in keyof Table]: (operands: Ways<Key, Table[Key]>) => void;
+}[keyof Table] extends (operands: infer Operands) => void
+  ? Operands
+  : never;
 
 /** The arguments of each family of distributions of one number. */
-export interface Families extends TruncatableFamilies {
-  /** The double exponential. `location` is 0 by default. */
-  laplace: { location?: Operand; scale: Operand };
-  /** Its reciprocal is gamma, with `scale` as the rate. */
-  inverseGamma: { shape: Operand; scale: Operand };
-  /** Flat from `min` to `max`. */
-  uniform: { min: Operand; max: Operand };
-  /** 0 or 1. It must be observed. */
-  bernoulli: { probability: Operand } | { logit: Operand };
-  /** Successes out of `trials`. It must be observed. */
-  binomial: { trials: Operand } & Families["bernoulli"];
-  /** A count whose mean is the rate. It must be observed. */
-  poisson: { rate: Operand } | { logRate: Operand };
-  /** Its variance is mean + mean^2 / shape. */
-  negativeBinomial: { shape: Operand } & ({ mean: Operand } | { logMean: Operand });
-}
+export type Families = {
+  [Name in keyof FamilyFunctions]: OperandsFor<FamilyFunctions[Name]["definition"]["parameters"]>;
+};
 
-/** A family's arguments, with limits if it takes them. */
-export type FamilyOptions<Name extends keyof Families> = Families[Name] &
-  (Name extends keyof TruncatableFamilies ? Bounds : unknown);
+/** A family's arguments, and limits that truncate it. */
+export type FamilyOptions<Name extends keyof Families> = Families[Name] & Bounds;
 
 /** The arguments of a multivariate normal: `cholesky` is the covariance's lower triangular factor. */
 export type NormalVectorOptions = { mean: Operand } & (
@@ -71,6 +52,20 @@ export type MixtureComponent = {
   [Name in keyof Families]: { family: Name } & Families[Name];
 }[keyof Families];
 
+/** The options of a mixture. `weights` are relative, one for each component. */
+export interface MixtureOptions<Observed extends Operand = Operand> {
+  weights: Operand;
+  components: readonly MixtureComponent[];
+  observed: Observed;
+}
+
+/** The options of a Dirichlet variable. */
+export interface DirichletOptions {
+  concentration: Operand;
+  size?: number;
+  observed?: Operand;
+}
+
 /** For each family, a function that declares a variable: `m.normal("mu", { mean: 0, sd: 5 })`. */
 export type Declarations = {
   [Name in keyof Families]: <const Options extends FamilyOptions<Name> & VariableOptions>(
@@ -81,6 +76,18 @@ export type Declarations = {
 
 /** What a model's function is given, to declare its variables with. */
 export interface ModelBuilder extends Declarations {
+  /** A variable with any distribution object: `m.variable("a", normal({ mean: 0, sd: 1 }), { size: 3 })`. */
+  variable<const Options extends VariableOptions = Record<never, never>>(
+    name: string,
+    distribution: Distribution,
+    options?: Options,
+  ): Expression<VariableRank<Options>>;
+  /** A normal vector, or a matrix whose rows are independent normal vectors. */
+  variable<const Options extends Omit<VariableOptions, "ordered"> = Record<never, never>>(
+    name: string,
+    distribution: MultivariateNormal,
+    options?: Options,
+  ): Expression<Exclude<VariableRank<Options & { row: number[] }>, 0>>;
   /** A parameter whose prior is flat between its limits, and improper if it lacks either. */
   flat<const Options extends Bounds & Omit<VariableOptions, "observed"> = Record<never, never>>(
     name: string,
@@ -94,15 +101,12 @@ export interface ModelBuilder extends Declarations {
     Exclude<VariableRank<Omit<Options, "covariance" | "cholesky"> & { row: number[] }>, 0>
   >;
   /** Positive shares that sum to 1. A concentration of 1 is flat. */
-  dirichlet<const Options extends { concentration: Operand; size?: number; observed?: Operand }>(
+  dirichlet<const Options extends DirichletOptions>(
     name: string,
     options: Options,
   ): Expression<VariableRank<Options>>;
   /** Data whose every element comes from one of the components, chosen in proportion to the weights. */
-  mixture<T extends Operand>(
-    name: string,
-    options: { weights: Operand; components: readonly MixtureComponent[]; observed: T },
-  ): Expression<RankOf<T>>;
+  mixture<T extends Operand>(name: string, options: MixtureOptions<T>): Expression<RankOf<T>>;
 
   /** Adds the sum of an expression's elements to the log density. */
   addLogDensity(terms: Operand): void;
@@ -121,9 +125,9 @@ export interface ModelBuilder extends Declarations {
       options: NormalVectorOptions,
     ): Expression<ProductRank<RankOf<T>, 1>>;
   };
-  /** The log probability of a value between `lower` and `upper`, as for censored data. */
+  /** The log probability of a value between `lower` and `upper`, both included, as for censored data. */
   logProbability: {
-    [Name in keyof TruncatableFamilies]: <const Options extends FamilyOptions<Name>>(
+    [Name in keyof Families]: <const Options extends FamilyOptions<Name>>(
       options: Options,
     ) => Expression<VariableRank<Options>>;
   };

@@ -1,12 +1,12 @@
 import { listSome } from "../input/errors";
 import type { Target } from "../samplers/kernel";
-import { type Graph, rebuild } from "../graph/graph";
-import { Machine } from "../graph/machine";
+import { type GraphBuilder, rebuild } from "../graph/graph";
+import { createEvaluator } from "../graph/evaluators/create";
 import { elementName, type NodeId, type Program, type Shape, sizeOf } from "../graph/node";
 import { total } from "../graph/total";
 import type { Definition, Named } from "./definition";
 
-const MOST_VALUES_SHOWN = 20;
+const MAX_VALUES_SHOWN = 20;
 
 /** How many numbers some named values hold. */
 export function countValues(named: readonly { shape: Shape }[]): number {
@@ -40,18 +40,18 @@ export function compile(
 
 /** The flat target whose log density is a program's first root. */
 export function programTarget(program: Program): Target {
-  const machine = new Machine(program, { gradient: true });
-  const [{ value, adjoint }] = machine.roots;
+  const evaluator = createEvaluator(program, { gradient: true });
+  const [{ value, adjoint }] = evaluator.roots;
   return {
     dimension: program.inputSize,
     logDensity(x) {
-      machine.forward(x);
+      evaluator.forward(x);
       return value[0];
     },
     logDensityGradient(x, gradient) {
-      machine.forward(x);
+      evaluator.forward(x);
       adjoint[0] = 1;
-      machine.backward(gradient);
+      evaluator.backward(gradient);
       return value[0];
     },
   };
@@ -64,7 +64,7 @@ export function nameCoordinates({ parameters }: Definition): Pick<Target, "names
       Array.from({ length: sizeOf(parameter.freeShape) }, (_, i) => value(parameter, i)),
     );
   return {
-    names: each(({ name, shape }, i) => elementName(name, shape, i)),
+    names: each(({ name, freeShape }, i) => elementName(name, freeShape, i)),
     transformed: each(({ transformed }) => transformed),
   };
 }
@@ -76,23 +76,23 @@ export function describePosition(
 ): string {
   const { graph, moved } = rebuild(nodes);
   const named = [...parameters, ...terms];
-  const machine = new Machine(
+  const evaluator = createEvaluator(
     graph.program(
       named.map(({ node }) => moved[node]),
       position.length,
     ),
   );
-  machine.forward(position);
+  evaluator.forward(position);
   const values = parameters.flatMap(({ name, shape }, k) =>
-    Array.from(machine.roots[k].value, (value, i) => `${elementName(name, shape, i)} = ${value}`),
+    Array.from(evaluator.roots[k].value, (value, i) => `${elementName(name, shape, i)} = ${value}`),
   );
   const faults = terms.flatMap(({ name, shape }, k) => {
-    const { value } = machine.roots[parameters.length + k];
+    const { value } = evaluator.roots[parameters.length + k];
     const i = value.findIndex((term) => !Number.isFinite(term));
     return i < 0 ? [] : `${elementName(name, shape, i)} is ${value[i]}`;
   });
   const blame = faults.length > 0 ? ` (where the log density of ${listSome(faults)})` : "";
-  return listSome(values, MOST_VALUES_SHOWN) + blame;
+  return listSome(values, MAX_VALUES_SHOWN) + blame;
 }
 
 /**
@@ -101,7 +101,7 @@ export function describePosition(
  */
 export function fromParameters(
   { nodes, parameters }: Definition,
-  choose: (moved: readonly NodeId[], graph: Graph) => NodeId[],
+  choose: (moved: readonly NodeId[], graph: GraphBuilder) => NodeId[],
 ): Program {
   let size = 0;
   const { graph, moved } = rebuild(nodes, (k, graph) => {

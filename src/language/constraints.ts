@@ -1,8 +1,9 @@
 import { readList, type Vector } from "../input/arrays";
-import { checkInteger, checkKeys } from "../input/check";
 import { InputError, show } from "../input/errors";
+import { anInteger, type OptionTable } from "../input/options";
+import { readSettings } from "./arguments";
+import { addParameter } from "./parameters";
 import type { Trace } from "./trace";
-import { addSimplex } from "./transforms";
 import { declareFlat } from "./variables";
 
 const KINDS = ["real", "positive", "bounded", "ordered", "simplex"] as const;
@@ -16,25 +17,32 @@ export interface Constraint<Value extends number | Float64Array = number | Float
   readonly value?: Value;
 }
 
-function readSize(name: string, options: { size?: number }, others: string[] = []): void {
-  checkKeys(`the options object of ${name}`, options, ["size", ...others]);
-  if (options.size !== undefined) checkInteger(`${name}'s size`, options.size, { min: 1 });
+const SIZE = { size: { check: anInteger({ min: 1 }) } } satisfies OptionTable<{ size?: number }>;
+
+function readLimit(name: string, limit: number | Vector): number | number[] {
+  if (typeof limit === "number") return limit;
+  if (typeof limit === "object") return Array.from(readList(name, limit));
+  throw new InputError(`${name} must be a number or an array, but is ${show(limit)}`);
 }
+
+const ORDERED = {
+  ...SIZE,
+  lower: { check: readLimit },
+  upper: { check: readLimit },
+} satisfies OptionTable<Constraint["options"]>;
 
 /** Any real number, or with `size` a vector of them. */
 export function real(options?: { size?: undefined }): Constraint<number>;
 export function real(options: { size: number }): Constraint<Float64Array>;
 export function real(options: { size?: number } = {}): Constraint {
-  readSize("real", options);
-  return { kind: "real", options: { ...options } };
+  return { kind: "real", options: readSettings("real", options, SIZE) };
 }
 
 /** A number above 0, or with `size` a vector of them. */
 export function positive(options?: { size?: undefined }): Constraint<number>;
 export function positive(options: { size: number }): Constraint<Float64Array>;
 export function positive(options: { size?: number } = {}): Constraint {
-  readSize("positive", options);
-  return { kind: "positive", options: { ...options } };
+  return { kind: "positive", options: readSettings("positive", options, SIZE) };
 }
 
 /**
@@ -60,17 +68,11 @@ export function bounded(
   upper: number | Vector,
   options: { size?: number } = {},
 ): Constraint {
-  readSize("bounded", options);
-  const copy = (name: string, limit: number | Vector): number | number[] => {
-    if (typeof limit === "number") return limit;
-    if (typeof limit === "object") return Array.from(readList(name, limit));
-    throw new InputError(`${name} must be a number or an array, but is ${show(limit)}`);
-  };
   const limits = {
-    lower: copy("bounded's lower limit", lower),
-    upper: copy("bounded's upper limit", upper),
+    lower: readLimit("bounded's lower limit", lower),
+    upper: readLimit("bounded's upper limit", upper),
   };
-  return { kind: "bounded", options: { ...options, ...limits } };
+  return { kind: "bounded", options: { ...readSettings("bounded", options, SIZE), ...limits } };
 }
 
 /** A vector in increasing order, between limits if they are given. */
@@ -79,14 +81,12 @@ export function ordered(options: {
   lower?: number;
   upper?: number;
 }): Constraint<Float64Array> {
-  readSize("ordered", options, ["lower", "upper"]);
-  return { kind: "ordered", options: { ...options } };
+  return { kind: "ordered", options: readSettings("ordered", options, ORDERED) };
 }
 
 /** A vector of positive shares that sum to 1. */
 export function simplex(options: { size: number }): Constraint<Float64Array> {
-  readSize("simplex", options);
-  return { kind: "simplex", options: { ...options } };
+  return { kind: "simplex", options: readSettings("simplex", options, SIZE) };
 }
 
 /** Adds a caller's constraint to a trace, as a parameter without a prior. */
@@ -99,7 +99,10 @@ export function declareConstrained(trace: Trace, name: string, constraint: Const
     );
   }
   const { rank } = trace.transcript.record(kind, [name, options], () => {
-    if (kind === "simplex") return addSimplex(trace, trace.claim(name), [options.size ?? 0]);
+    if (kind === "simplex") {
+      const region = { shape: [options.size ?? 0], lower: trace.formula(name, 0) };
+      return addParameter(trace, trace.claim(name), "simplex", region);
+    }
     const limits = kind === "positive" ? { lower: 0 } : {};
     return declareFlat(trace, name, { ...options, ...limits, ordered: kind === "ordered" });
   });

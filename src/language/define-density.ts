@@ -1,14 +1,15 @@
 import type { Chains } from "../diagnostics/chains";
 import { readList, type Vector } from "../input/arrays";
-import { checkFunction, checkKeys, isList } from "../input/check";
+import { checkFunction, isList } from "../input/check";
 import { InputError, show } from "../input/errors";
+import { type OptionTable, readOptions } from "../input/options";
 import type { Target } from "../samplers/kernel";
 import { type Constraint, declareConstrained } from "./constraints";
-import { Machine } from "../graph/machine";
+import { createEvaluator } from "../graph/evaluators/create";
 import { type Program, sizeOf } from "../graph/node";
 import type { Definition } from "./definition";
 import { Trace } from "./trace";
-import { elementAt } from "../graph/operations/step";
+import { SUPPORTS } from "../supports/table";
 
 /** The values of named parameters: a number for a scalar, and a `Float64Array` for a vector. */
 export type ParameterValues<Parameters> = {
@@ -52,6 +53,20 @@ export type DensityDraws<Parameters> = {
     : Chains[];
 };
 
+function checkParameters(name: string, parameters: Record<string, Constraint>): typeof parameters {
+  if (typeof parameters === "object" && parameters !== null && !isList(parameters))
+    return parameters;
+  throw new InputError(
+    `${name} must be an object, such as { mu: real() }, but is ${show(parameters)}`,
+  );
+}
+
+const SPEC = {
+  parameters: { check: checkParameters, required: true },
+  logDensity: { check: checkFunction, required: true },
+  gradient: { check: checkFunction },
+} satisfies OptionTable<DensitySpec<Record<string, Constraint>>>;
+
 /**
  * Defines a density by plain arithmetic on named parameters. Samplers work on an unconstrained scale,
  * whose transforms and Jacobians are applied for you.
@@ -66,15 +81,7 @@ export type DensityDraws<Parameters> = {
 export function defineDensity<Parameters extends Record<string, Constraint>>(
   spec: DensitySpec<Parameters>,
 ): Density<DensityDraws<Parameters>> {
-  checkKeys("defineDensity's argument", spec, ["parameters", "logDensity", "gradient"]);
-  const { parameters, logDensity, gradient } = spec;
-  if (typeof parameters !== "object" || parameters === null || isList(parameters)) {
-    throw new InputError(
-      `parameters must be an object, such as { mu: real() }, but is ${show(parameters)}`,
-    );
-  }
-  checkFunction("logDensity", logDensity);
-  if (gradient !== undefined) checkFunction("gradient", gradient);
+  const { parameters, logDensity, gradient } = readOptions("defineDensity's argument", spec, SPEC);
   const trace = new Trace();
   for (const [name, constraint] of Object.entries(parameters))
     declareConstrained(trace, name, constraint);
@@ -88,33 +95,29 @@ export function densityTarget(
   program: Program,
   { logDensity, gradient }: DensityFunctions,
 ): Target {
-  const machine = new Machine(program, { gradient: gradient !== undefined });
-  const [logJacobian, ...buffers] = machine.roots;
-  const slots = parameters.map(({ name, shape, kind, lower, upper }, k) => ({
+  const evaluator = createEvaluator(program, { gradient: gradient !== undefined });
+  const [logJacobian, ...buffers] = evaluator.roots;
+  const slots = parameters.map(({ name, shape, support, lower, upper }, k) => ({
     name,
     ...buffers[k],
     // A copy, so that a function that sorts its argument, say, does no harm.
     copy: shape.length > 0 ? new Float64Array(sizeOf(shape)) : undefined,
-    lower: nodes[lower].values!,
-    upper: nodes[upper].values!,
-    isOrdered: kind === "ordered",
+    support: SUPPORTS[support],
+    region: { shape, lower: nodes[lower].values!, upper: nodes[upper].values! },
   }));
   const values: Values = Object.fromEntries(slots.map(({ name }) => [name, NaN]));
 
   /** Fills `values`. False if rounding has put one on the edge of its constraint. */
   const load = (): boolean => {
-    for (const { name, value, copy, lower, upper, isOrdered } of slots) {
-      for (let i = 0; i < value.length; i++) {
-        const least = isOrdered && i > 0 ? value[i - 1] : elementAt(lower, i);
-        if (!(value[i] > least && value[i] < elementAt(upper, i))) return false;
-        if (copy) copy[i] = value[i];
-      }
+    for (const { name, value, copy, support, region } of slots) {
+      if (support.breach(value, region)) return false;
+      if (copy) for (let i = 0; i < value.length; i++) copy[i] = value[i];
       values[name] = copy ?? value[0];
     }
     return true;
   };
   const evaluate = (x: Float64Array): number => {
-    machine.forward(x);
+    evaluator.forward(x);
     if (!load()) return -Infinity;
     const result = logDensity(values);
     if (typeof result === "number") return result + logJacobian.value[0];
@@ -128,7 +131,7 @@ export function densityTarget(
     for (const { name, adjoint, copy } of slots)
       addSlopes(name, slopes?.[name], adjoint, copy !== undefined);
     logJacobian.adjoint[0] += 1;
-    machine.backward(out);
+    evaluator.backward(out);
     return result;
   };
   return {

@@ -1,4 +1,7 @@
-import type { GraphNode, NodeId, Shape } from "../graph/node";
+import type { FamilyName } from "../distributions/table";
+import type { NodeId, Shape } from "../graph/node";
+import type { GraphNode } from "../graph/operations/table";
+import type { SupportName } from "../supports/table";
 import type { Fingerprints } from "./transcript";
 
 /** A value with a name. */
@@ -16,13 +19,11 @@ export interface Law {
   truncated?: boolean;
   ordered?: boolean;
   /** The families of a mixture, whose inputs are each one's weight and then its arguments. */
-  components?: string[];
+  components?: FamilyName[];
 }
 
-export type ConstraintKind = "bounds" | "ordered" | "simplex";
-
 export interface Parameter extends Named {
-  kind: ConstraintKind;
+  support: SupportName;
   /** Nodes for the limits, which may be infinite. */
   lower: NodeId;
   upper: NodeId;

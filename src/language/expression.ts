@@ -1,10 +1,21 @@
 import type { Vector } from "../input/arrays";
 import { InputError } from "../input/errors";
 import type { NodeId } from "../graph/node";
-import type { OperationName } from "../graph/operations/table";
-import type { Broadcast, Operand, ProductRank, Rank, RankOf } from "./ranks";
+import type { PlainOperationName } from "../graph/operations/table";
+import type { Broadcast, ProductRank, Rank, RankOf } from "./ranks";
 import * as shaping from "./shaping";
 import { Handle, type Trace } from "./trace";
+
+/**
+ * What may stand where an expression is wanted: an expression, a number, an array or ndarray-shaped
+ * view of numbers, an array of scalar expressions, or an array of any of those vectors as rows.
+ */
+export type Operand =
+  | number
+  | Expression
+  | Vector
+  | readonly (number | Expression)[]
+  | readonly (Vector | Expression | readonly (number | Expression)[])[];
 
 /** The result of combining an expression of rank `R` with an operand, element by element. */
 export type Combined<R extends Rank, T> = Expression<Broadcast<R, RankOf<T>>>;
@@ -234,8 +245,8 @@ export class Expression<R extends Rank = Rank> extends Handle {
   /** The lower triangular L whose L L' is this symmetric, positive definite matrix. */
   cholesky(): Expression<2> {
     const { trace, node, shape } = this;
-    const side = Int32Array.of(shaping.checkSquare(trace, "cholesky", node));
-    return wrap(this, trace.graph.apply("cholesky", [node], shape, side));
+    const side = shaping.checkSquare(trace, "cholesky", node);
+    return wrap(this, trace.graph.apply("cholesky", [node], shape, { side }));
   }
 
   /** The elements of a vector or the rows of a matrix, as in `const [a, b] = beta`. */
@@ -272,13 +283,13 @@ function wrap<Result extends Rank>({ trace }: Expression, node: NodeId): Express
   return new Expression(trace, node);
 }
 
-function map<R extends Rank>(x: Expression<R>, op: OperationName): Expression<R> {
+function map<R extends Rank>(x: Expression<R>, op: PlainOperationName): Expression<R> {
   return wrap(x, x.trace.graph.map(op, x.node));
 }
 
 function combine<Result extends Rank>(
   x: Expression,
-  op: OperationName,
+  op: PlainOperationName,
   other: unknown,
 ): Expression<Result> {
   const { trace, node } = x;
@@ -286,23 +297,6 @@ function combine<Result extends Rank>(
 }
 
 /** A caller's operand as an expression. */
-export function express<R extends Rank = Rank>(
-  trace: Trace,
-  name: string,
-  operand: unknown,
-  infinite = false,
-): Expression<R> {
-  return new Expression(trace, trace.lift(name, operand, infinite));
-}
-
-/** Applies an operation element by element, to scalars and expressions that share a shape. */
-export function operate(op: OperationName, ...operands: (Expression | number)[]): Expression {
-  const { trace } = operands.find((operand) => typeof operand !== "number")!;
-  const ids = operands.map((operand) => trace.lift(op, operand, true));
-  return new Expression(trace, trace.graph.map(op, ...ids));
-}
-
-/** An expression's numbers, if it depends on no parameter. */
-export function valuesOf({ trace, node }: Expression): Float64Array | undefined {
-  return trace.graph.valuesOf(node);
+export function express(trace: Trace, name: string, operand: unknown): Expression {
+  return new Expression(trace, trace.lift(name, operand));
 }

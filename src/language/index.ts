@@ -10,21 +10,15 @@ export { defineModel, type Model, type ModelDraws } from "./define-model";
 export type {
   Bounds,
   Declarations,
+  DirichletOptions,
   Families,
   FamilyOptions,
   MixtureComponent,
+  MixtureOptions,
   ModelBuilder,
   NormalVectorOptions,
-  TruncatableFamilies,
   VariableOptions,
 } from "./builder-types";
-export type { Combined, Expression } from "./expression";
-export type {
-  Broadcast,
-  DrawsOfRank,
-  Operand,
-  ProductRank,
-  Rank,
-  RankOf,
-  VariableRank,
-} from "./ranks";
+export type { Combined, Expression, Operand } from "./expression";
+export type { Broadcast, DrawsOfRank, ProductRank, Rank, RankOf, VariableRank } from "./ranks";
+export { type ModelTarget, targetOf } from "./target-of";

@@ -1,20 +1,8 @@
 import type { Chains } from "../diagnostics/chains";
-import type { ArrayView, Vector } from "../input/arrays";
-import type { Expression } from "./expression";
+import type { ArrayView } from "../input/arrays";
 
 /** 0 for a scalar, 1 for a vector, 2 for a matrix. */
 export type Rank = 0 | 1 | 2;
-
-/**
- * What may stand where an expression is wanted: an expression, a number, an array or ndarray-shaped
- * view of numbers, an array of scalar expressions, or an array of any of those vectors as rows.
- */
-export type Operand =
-  | number
-  | Expression
-  | Vector
-  | readonly (number | Expression)[]
-  | readonly (Vector | Expression | readonly (number | Expression)[])[];
 
 /** The rank of an operand. A view is taken for a vector, and a value of type `any` for that or a scalar. */
 export type RankOf<T> = 0 extends 1 & T

@@ -1,38 +1,22 @@
 import { readList, type Vector } from "../input/arrays";
 import { checkInteger, isList } from "../input/check";
 import { InputError, show } from "../input/errors";
-import { checkSize, type Graph } from "../graph/graph";
+import { checkSize, type GraphBuilder } from "../graph/graph";
 import { describeShape, type NodeId, type Shape, sizeOf } from "../graph/node";
-import type { OperationName } from "../graph/operations/table";
+import type { PlainOperationName } from "../graph/operations/table";
 import { stretches, type Trace } from "./trace";
 
-/** A node of `shape` whose element i is element `source(i)` of another. */
-export function gather(
-  graph: Graph,
-  id: NodeId,
-  shape: Shape,
-  source: (i: number) => number,
-): NodeId {
-  checkSize(sizeOf(shape));
-  return graph.apply(
-    "gather",
-    [id],
-    shape,
-    new Int32Array(sizeOf(shape)).map((_, i) => source(i)),
-  );
-}
-
 /** Repeats a vector as the rows of a matrix of `shape`. Operations stretch scalars themselves. */
-export function stretch(graph: Graph, id: NodeId, shape: Shape): NodeId {
+export function stretch(graph: GraphBuilder, id: NodeId, shape: Shape): NodeId {
   const isRow = graph.shapeOf(id).length === 1 && shape.length === 2;
-  return isRow ? gather(graph, id, shape, (i) => i % shape[1]) : id;
+  return isRow ? graph.gather(id, shape, (i) => i % shape[1]) : id;
 }
 
 /** Applies an operation element by element to a caller's two operands. */
 export function combine(
   trace: Trace,
   method: string,
-  op: OperationName,
+  op: PlainOperationName,
   a: NodeId,
   b: NodeId,
 ): NodeId {
@@ -128,7 +112,7 @@ export function take(trace: Trace, id: NodeId, given: Vector): NodeId {
   if (indices.length === 0) throw new InputError(`take has no indices for ${trace.describe(id)}`);
   const width = sizeOf(rest);
   const source = (i: number): number => indices[Math.floor(i / width)] * width + (i % width);
-  return gather(trace.graph, id, [indices.length, ...rest], source);
+  return trace.graph.gather(id, [indices.length, ...rest], source);
 }
 
 export function reshape(trace: Trace, id: NodeId, size: unknown): NodeId {
@@ -139,8 +123,7 @@ export function reshape(trace: Trace, id: NodeId, size: unknown): NodeId {
 
 export function transpose(trace: Trace, id: NodeId): NodeId {
   const [rows, columns] = checkRank(trace, "transpose", id, [2]);
-  return gather(
-    trace.graph,
+  return trace.graph.gather(
     id,
     [columns, rows],
     (i) => (i % rows) * columns + Math.floor(i / rows),
@@ -152,10 +135,10 @@ export function diagonal(trace: Trace, id: NodeId): NodeId {
   const { graph } = trace;
   const [size, columns] = checkRank(trace, "diagonal", id, [1, 2]);
   if (columns !== undefined) {
-    return gather(graph, id, [checkSquare(trace, "diagonal", id)], (i) => i * (size + 1));
+    return graph.gather(id, [checkSquare(trace, "diagonal", id)], (i) => i * (size + 1));
   }
   const padded = graph.apply("concat", [id, graph.number(0)], [size + 1]);
-  return gather(graph, padded, [size, size], (i) => (i % (size + 1) === 0 ? i / (size + 1) : size));
+  return graph.gather(padded, [size, size], (i) => (i % (size + 1) === 0 ? i / (size + 1) : size));
 }
 
 /** The matrix product. A vector is a row on the left, and a column on the right. */
@@ -164,7 +147,7 @@ export function multiply(trace: Trace, method: string, a: NodeId, b: NodeId): No
   if (left.at(-1) !== right[0]) throw mismatch(trace, method, a, b);
   const shape = [...left.slice(0, -1), ...right.slice(1)];
   if (shape.length === 0) return trace.graph.apply("dot", [a, b], []);
-  return trace.graph.apply("matmul", [a, b], shape, Int32Array.of(right[0]));
+  return trace.graph.apply("matmul", [a, b], shape, { inner: right[0] });
 }
 
 /** Scalars and vectors end to end. */

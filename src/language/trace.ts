@@ -1,9 +1,10 @@
 import { isArrayView, readList, readRows, type Vector } from "../input/arrays";
 import { isList } from "../input/check";
 import { InputError, listSome, show } from "../input/errors";
-import { checkSize, Graph } from "../graph/graph";
+import { Formula } from "../graph/formula";
+import { checkSize, GraphBuilder } from "../graph/graph";
 import { describeShape, isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
-import type { Definition, Named, Parameter, Term } from "./definition";
+import type { Definition, Law, Named, Parameter, Term } from "./definition";
 import { Transcript } from "./transcript";
 
 /** A node of a model that is being traced. */
@@ -18,7 +19,7 @@ export class Handle {
 
 /** What a model's function has declared so far. */
 export class Trace {
-  readonly graph = new Graph();
+  readonly graph = new GraphBuilder();
   readonly transcript = new Transcript();
   readonly parameters: Parameter[] = [];
   readonly terms: Term[] = [];
@@ -43,6 +44,31 @@ export class Trace {
   checkOpen(name: string): void {
     if (!this.finished) return;
     throw new InputError(`${name} comes too late: a model is fixed once its function has returned`);
+  }
+
+  /** Adds the elements of a formula to the log density. */
+  addTerm(
+    name: string,
+    role: Term["role"],
+    { node, shape }: Formula,
+    observed?: Term["observed"],
+  ): void {
+    this.terms.push({ name, node, shape, role, observed });
+  }
+
+  /** Adds the log likelihood of `x`, and returns `x`. */
+  observe(name: string, x: Formula, logpdf: Formula, law: Law): Formula {
+    this.addTerm(name, "likelihood", logpdf, {
+      shape: x.shape,
+      law,
+      isData: x.values !== undefined,
+    });
+    return x;
+  }
+
+  /** {@link lift}, as a formula. */
+  formula(name: string, operand: unknown, infinite = false): Formula {
+    return new Formula(this.graph, this.lift(name, operand, infinite));
   }
 
   /** The node for a caller's operand. Numbers are copied, and must be finite unless `infinite`. */
@@ -120,14 +146,17 @@ export class Trace {
   describe(id: NodeId): string {
     const { nodes } = this.graph;
     const shape = describeShape(nodes[id].shape);
-    const nameAt = (node: NodeId): string => this.parameters[nodes[node].integers![0]].name;
+    const nameAt = (at: NodeId): string | [] => {
+      const node = nodes[at];
+      return node.op === "parameter" ? this.parameters[node.attributes.index].name : [];
+    };
     if (nodes[id].op === "parameter") return `${nameAt(id)} (${shape})`;
     const reached = new Set([id]);
     for (const node of reached) {
       if (nodes[node].op !== "parameter")
         for (const input of nodes[node].inputs) reached.add(input);
     }
-    const names = [...reached].filter((node) => nodes[node].op === "parameter").map(nameAt);
+    const names = [...reached].flatMap(nameAt);
     return `${names.length > 0 ? `an expression of ${listSome(names.sort())}` : "data"} (${shape})`;
   }
 

@@ -6,3 +6,6 @@ export const ROOT_TWO_PI = 2.5066282746310007;
 
 /** The smallest double that has all 53 bits of precision. */
 export const SMALLEST_NORMAL = 2.2250738585072014e-308;
+
+/** log(pi). */
+export const LOG_PI = 1.1447298858494002;

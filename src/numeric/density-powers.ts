@@ -1,6 +1,6 @@
 import { LOG_ROOT_TWO_PI } from "./constants";
 import { logGamma, STIRLING_START, stirlingError } from "./log-gamma";
-import { log1pMinusX } from "./log-scale";
+import { log1pExp, log1pMinusX, logistic } from "./log-scale";
 
 /*
  * The powers that the gamma, beta, Poisson and binomial distributions share. For large shapes, their
@@ -46,4 +46,14 @@ export function logBetaPowers(
   const peak = 0.5 * (Math.log(a) + Math.log(b) - logSum) - LOG_ROOT_TWO_PI;
   const errors = stirlingError(a) + stirlingError(b) - stirlingError(a + b);
   return peak - errors - deviance(a, excess, logSum + logX) - deviance(b, -excess, logSum + logY);
+}
+
+/** The point whose log odds, log(x / y), are known exactly. */
+export function pointOfLogit(logit: number): UnitPoint {
+  return {
+    x: logistic(logit),
+    y: logistic(-logit),
+    logX: -log1pExp(-logit),
+    logY: -log1pExp(logit),
+  };
 }

@@ -1,30 +1,19 @@
 import { buildSync } from "esbuild";
 import { fromDescription, readDescription } from "../../src/distributions/from-description";
 import * as families from "../../src/distributions/index";
-import { logMassBetween } from "../../src/distributions/truncated";
+import { logMassBetween } from "../../src/distributions/mass-between";
 import { InputError } from "../../src/input/errors";
 import { createRng } from "../../src/random/rng";
-import { expectClose } from "./support";
+import { EXAMPLES, expectClose } from "./support";
 
 const { normal, cauchy, halfCauchy, studentT, gamma, uniform, beta, truncated } = families;
 const { bernoulli, binomial, poisson } = families;
 const FUNCTIONS = ["logpdf", "pdf", "cdf", "logcdf", "sf", "logsf", "quantile"];
 
 describe.each([
-  normal({ mean: 1, sd: 2 }),
-  families.halfNormal({ sd: 2 }),
-  cauchy({ scale: 2 }),
-  halfCauchy({ scale: 2 }),
-  studentT({ df: 3 }),
-  gamma({ shape: 2, rate: 3 }),
-  uniform({ min: 0, max: 2 }),
-  beta({ alpha: 2, beta: 3 }),
-  families.exponential({ rate: 2 }),
-  families.logNormal({ meanLog: 0, sdLog: 1 }),
-  bernoulli({ probability: 0.3 }),
-  binomial({ trials: 5, probability: 0.3 }),
-  poisson({ rate: 2 }),
+  ...EXAMPLES.map(([family, given]) => families[family](given)),
   truncated(normal({ mean: 1, sd: 2 }), { min: 0 }),
+  truncated(truncated(poisson({ rate: 2 }), { max: 4 }), { min: 1 }),
 ])("$family", (d) => {
   test("is rebuilt from its description, and its functions work detached", () => {
     const copy = fromDescription(JSON.parse(JSON.stringify(d)));
@@ -69,7 +58,13 @@ test.each([
   [() => bernoulli({ probability: 1.1 }), "probability must be at most 1, but is 1.1"],
   [() => studentT({ df: 1e-200, scale: 1e-250 }), "scale * sqrt(df) must be at least"],
   [() => poisson({ rate: 1e16 }), "rate must be at most"],
-  [() => truncated(gamma({ shape: 1, rate: 1 }), { min: 1 }), 'but is "gamma"'],
+  [() => truncated(gamma({ shape: 1, rate: 1 }), { max: 0 }), "keep none of the gamma"],
+  [() => truncated(poisson({ rate: 1 }), { min: 0.2, max: 0.8 }), "keep none of the poisson"],
+  [() => truncated(normal, { min: 0 }), "needs a distribution of one number"],
+  [
+    () => truncated(families.multivariateNormal({ mean: [0], covariance: [[1]] }), {}),
+    "a multivariateNormal without a cdf",
+  ],
   [() => truncated(cauchy({ scale: 1 }), { min: 1, max: 0 }), "max must be greater than 1"],
   [() => truncated(normal({ mean: 0, sd: 1 }), { min: 1e4 }), "keep less than"],
   [() => readDescription("priors.slope", 2), "priors.slope must be a distribution"],
@@ -157,8 +152,8 @@ test("importing one family brings in no other, and no special function that it d
       write: false,
       format: "esm",
     }).outputFiles[0].text;
-  const named = (text) => [...text.matchAll(/family: "(\w+)"/g)].map((match) => match[1]);
+  const named = (text) => [...text.matchAll(/name: "(\w+)"/g)].map((match) => match[1]);
   for (const name of ["halfNormal", "studentT", "poisson"])
     expect(named(bundle(name))).toEqual([name]);
-  expect(bundle("normal")).not.toContain("logGamma");
+  expect(bundle("normal")).not.toMatch(/function logGamma|src\/graph/);
 });

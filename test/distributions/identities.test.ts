@@ -41,6 +41,14 @@ function continuous(scale, shape) {
     beta: make("beta", { alpha: shape, beta: shape }),
     exponential: make("exponential", { rate: scale }),
     logNormal: make("logNormal", { meanLog: real, sdLog: magnitude(-2, 0) }),
+    laplace: make("laplace", { location: real, scale }),
+    inverseGamma: make("inverseGamma", { shape, scale }),
+    weibull: make("weibull", { shape, scale }),
+    "truncated gamma": fc
+      .tuple(magnitude(-1, 2), magnitude(-2, 2), magnitude(-2, 2))
+      .map(([shape, min, width]) =>
+        truncated(families.gamma({ shape, rate: 1 }), { min, max: min + width }),
+      ),
     truncated: fc.tuple(whole, limits).map(([d, given]) => truncated(d, given)),
   });
 }
@@ -146,6 +154,9 @@ describe("counts", () => {
     families.bernoulli({ probability: 0.3 }),
     binomial({ trials: 40, probability: 0.35 }),
     poisson({ rate: 6.5 }),
+    families.negativeBinomial({ mean: 2.5, shape: 8.5 }),
+    truncated(poisson({ rate: 6.5 }), { min: 1 }),
+    truncated(binomial({ trials: 40, probability: 0.35 }), { min: 2.5, max: 9 }),
   ])("the masses of $family add up to its cdf and moments", (d) => {
     let [total, mean, variance] = [0, 0, 0];
     for (let k = 0; k <= 60; k++) {
@@ -155,7 +166,7 @@ describe("counts", () => {
       expectClose(d.cdf(k + 0.5), total, 1e-13);
       expectClose(d.sf(k), 1 - total, 0, 1e-13);
       expect(d.pdf(k + 0.5)).toBe(0);
-      if (d.sf(k) > 1e-12) expect(d.quantile(d.cdf(k))).toBe(k);
+      if (d.sf(k) > 1e-12 && k >= d.support[0]) expect(d.quantile(d.cdf(k))).toBe(k);
     }
     expectClose(d.mean, mean, 1e-13);
     expectClose(d.variance, variance, 1e-13);
@@ -166,12 +177,29 @@ describe("counts", () => {
     const count = fc.oneof(
       fc.record({ rate: magnitude(-9, 15) }).map(poisson),
       fc.record({ trials, probability }).map(binomial),
+      fc
+        .record({ mean: magnitude(-6, 8), shape: magnitude(-3, 12) })
+        .map(families.negativeBinomial),
+      fc.record({ rate: magnitude(-3, 3) }).map((given) => truncated(poisson(given), { min: 30 })),
     );
     check(500, count, probability, (d, p) => {
       const k = d.quantile(p);
       expect(d.cdf(k)).toBeGreaterThanOrEqual(p * (1 - 1e-11));
       expect(d.cdf(k - 1)).toBeLessThan(p);
     });
+  });
+
+  test("a wide truncated count has the moments of its masses", () => {
+    // A geometric count has no memory, so a lower limit only shifts it.
+    const whole = families.negativeBinomial({ mean: 1e5, shape: 1 });
+    const kept = truncated(whole, { min: 7 });
+    expectClose(kept.mean, whole.mean + 7, 1e-7);
+    expectClose(kept.sd, whole.sd, 1e-7);
+  });
+
+  test("a quantile past 2^53 is found", () => {
+    const d = families.negativeBinomial({ mean: 1e15, shape: 1 });
+    expectClose(d.quantile(1 - 2 ** -20), 1e15 * 20 * Math.LN2, 1e-9);
   });
 
   test("a p that is exactly a step of the cdf gives that step", () => {

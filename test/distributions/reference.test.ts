@@ -44,3 +44,14 @@ describe("against mpmath, for tiny and huge parameters", () => {
     for (const entry of reference[family]) expectMatch(family, entry, 1e-11);
   });
 });
+
+describe("against mpmath, for further families and truncations", () => {
+  const reference = readFixture("distributions-more");
+  test.each(["laplace", "inverseGamma", "negativeBinomial", "weibull", "truncated"])(
+    "%s",
+    (family) => {
+      expect(reference[family].length).toBeGreaterThan(2);
+      for (const entry of reference[family]) expectMatch(family, entry, 1e-11);
+    },
+  );
+});

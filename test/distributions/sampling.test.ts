@@ -45,6 +45,13 @@ test.each([
   ["beta", { alpha: 400, beta: 3 }],
   ["exponential", { rate: 4 }],
   ["logNormal", { meanLog: 1, sdLog: 2 }],
+  ["laplace", { location: -2, scale: 3 }],
+  ["inverseGamma", { shape: 0.05, scale: 2 }],
+  ["inverseGamma", { shape: 4, scale: 0.1 }],
+  ["weibull", { shape: 0.2, scale: 5 }],
+  ["weibull", { shape: 30, scale: 0.1 }],
+  ["negativeBinomial", { mean: 4, shape: 0.3 }],
+  ["negativeBinomial", { mean: 1e6, shape: 50 }],
   ["bernoulli", { probability: 0.2 }],
   ["binomial", { trials: 3, probability: 0.5 }],
   ["binomial", { trials: 20, probability: 0.5 }],
@@ -65,6 +72,9 @@ test.each([
   truncated(cauchy({ location: 1, scale: 0.5 }), { min: 0 }),
   truncated(normal({ mean: 0, sd: 1 }), { min: 6 }),
   truncated(studentT({ df: 4 }), { min: -9, max: -8 }),
+  truncated(gamma({ shape: 0.5, rate: 1 }), { min: 50 }),
+  truncated(families.poisson({ rate: 3 }), { min: 1 }),
+  truncated(families.poisson({ rate: 3 }), { min: 12, max: 15 }),
 ])("truncated draws fit their cdf: $parameters", (d) => {
   expect(misfit(d, d.sample, 5000)).toBeLessThan(MAX_MISFIT);
 });

@@ -1,5 +1,7 @@
 import fc from "fast-check";
-import { Graph } from "../../src/graph/graph";
+import { costOf } from "../../src/graph/cost";
+import { Formula } from "../../src/graph/formula";
+import { GraphBuilder } from "../../src/graph/graph";
 import { programTarget } from "../../src/language/compile";
 import { OPERATIONS } from "../../src/graph/operations/table";
 import { expectGradient, uniforms } from "../language/support";
@@ -25,28 +27,15 @@ const summed =
       ranges.map((range) => some(...range)),
       [],
     );
-const interval =
-  (...shapes) =>
-  (op, { apply, some, graph, n, flip }) =>
-    apply(op, [
-      flip() ? some(0.2, 0.4) : graph.number(-Infinity),
-      flip() ? some(0.6, 0.9) : graph.number(Infinity),
-      some(0, 0.1),
-      some(1, 2),
-      ...shapes.map((shape) =>
-        flip() ? graph.number(shape) : graph.constant(new Float64Array(n).map((_, i) => shape + i)),
-      ),
-    ]);
-
 /** A A' + I, which stays symmetric as A moves. */
 function covariance({ graph, input, n }) {
   const a = input([n, n], -1, 1);
   const swap = new Int32Array(n * n).map((_, i) => (i % n) * n + Math.floor(i / n));
   const product = graph.apply(
     "matmul",
-    [a, graph.apply("gather", [a], [n, n], swap)],
+    [a, graph.apply("gather", [a], [n, n], { indices: swap })],
     [n, n],
-    Int32Array.of(n),
+    { inner: n },
   );
   const identity = new Float64Array(n * n).map((_, i) => Number(i % (n + 1) === 0));
   return graph.map("add", product, graph.constant(identity, [n, n]));
@@ -82,7 +71,7 @@ const CASES = {
   logAtMost: elementwise([-2, -1], POSITIVE),
   between: (op, { apply, input, some, n }) =>
     apply(op, [input([n], -3, 3), some(-2, 0), some(1, 2)]),
-  normalKernel: elementwise(ANY, ANY, POSITIVE, ANY),
+  normalExponent: elementwise(ANY, ANY, POSITIVE, ANY),
   normalSum: summed(ANY, ANY, POSITIVE),
   triangularNormalSum: (op, { apply, input, constant, n }) =>
     apply(op, [input([n], ...ANY), constant([n + 1, n + 1]), input([], ...POSITIVE)], []),
@@ -93,34 +82,41 @@ const CASES = {
   logSum: summed(POSITIVE),
   logAddExpSum: summed(ANY, ANY),
   gather: (op, { apply, input, n }) =>
-    apply(op, [input([n], ...ANY)], [4], Int32Array.of(n - 1, 0, 0, n >> 1)),
+    apply(op, [input([n], ...ANY)], [4], { indices: Int32Array.of(n - 1, 0, 0, n >> 1) }),
   concat: (op, { apply, input, n }) =>
     apply(op, [input([n], ...ANY), input([], ...ANY), input([2], ...ANY)], [n + 3]),
   recurrence: (op, { apply, input, some, n }) =>
     apply(op, [input([n + 2], ...ANY), some(-1, 1)], [n + 2]),
   matmul: (op, { apply, input, n }) =>
-    apply(op, [input([2, n], ...ANY), input([n, 3], ...ANY)], [2, 3], Int32Array.of(n)),
+    apply(op, [input([2, n], ...ANY), input([n, 3], ...ANY)], [2, 3], { inner: n }),
   cholesky: (op, tools) =>
-    tools.apply(op, [covariance(tools)], [tools.n, tools.n], Int32Array.of(tools.n)),
+    tools.apply(op, [covariance(tools)], [tools.n, tools.n], { side: tools.n }),
   solveLower(op, tools) {
     const { apply, input, n } = tools;
-    return apply(
-      op,
-      [CASES.cholesky("cholesky", tools), input([2, n], ...ANY)],
-      [2, n],
-      Int32Array.of(n),
-    );
+    return apply(op, [CASES.cholesky("cholesky", tools), input([2, n], ...ANY)], [2, n], {
+      side: n,
+    });
   },
-  normalLogMass: interval(),
-  studentLogMass: interval(2.5),
-  gammaLogMass: interval(1.5),
-  betaLogMass: interval(1.5, 2.5),
+  normalLogOdds: unary(-6, 6),
+  studentLogOdds: elementwise([-6, 6], [0.5, 30]),
+  gammaLogOdds: elementwise(ANY, [0.1, 8]),
+  betaLogOdds: elementwise([-6, 6], POSITIVE, [0.1, 8]),
+  logMassFromLogOdds: elementwise([-4, 0], [0.2, 4]),
+  ifAtMost: elementwise(ANY, ANY, ANY, ANY),
+  scan(_, { graph, input, some, n }) {
+    const formula = (id) => new Formula(graph, id);
+    const [initial, rows, gain] = [input([n], ...ANY), input([3, n], ...ANY), some(-1, 1)].map(
+      formula,
+    );
+    return initial.scan(rows, (state, row) => state.mul(gain).add(row.mul(state.sum())).logistic())
+      .node;
+  },
 };
 
 test.each(Object.keys(OPERATIONS))("the gradient of %s agrees with finite differences", (op) => {
   let differentiated = 0;
   const property = fc.property(fc.integer(), fc.integer({ min: 1, max: 4 }), (seed, n) => {
-    const graph = new Graph();
+    const graph = new GraphBuilder();
     const x = [];
     let calls = 0;
     const random = (...rest) => uniforms(`${seed} ${calls++}`, ...rest);
@@ -141,11 +137,11 @@ test.each(Object.keys(OPERATIONS))("the gradient of %s agrees with finite differ
     };
     const some = (from, to) => input(flip() ? [n] : [], from, to);
     // Appended as it is, so that no rule replaces it.
-    const apply = (name, inputs, shape, integers) => {
+    const apply = (name, inputs, shape, attributes = {}) => {
       shape ??= inputs.map((id) => graph.shapeOf(id)).find(({ length }) => length > 0) ?? [];
       if (inputs.every((id) => graph.valuesOf(id)))
-        return graph.apply(name, inputs, shape, integers);
-      return graph.append({ op: name, inputs, shape, integers });
+        return graph.apply(name, inputs, shape, attributes);
+      return graph.append({ op: name, inputs, shape, attributes });
     };
     const result = CASES[op](op, { graph, n, flip, constant, input, some, apply });
     if (graph.valuesOf(result)) return;
@@ -155,7 +151,12 @@ test.each(Object.keys(OPERATIONS))("the gradient of %s agrees with finite differ
       [graph.map("mul", result, constant(graph.shapeOf(result))), other],
       [1.5, 1],
     );
-    expectGradient(programTarget(graph.program([root], x.length)), x);
+    const program = graph.program([root], x.length);
+    expectGradient(programTarget(program), x);
+    expect(Object.keys(graph.nodes[result].attributes)).toEqual(
+      Object.keys(OPERATIONS[op].attributes ?? {}),
+    );
+    expect(costOf(program)).toBeGreaterThan(costOf(graph.program([other], x.length)));
     differentiated++;
   });
   fc.assert(property, { seed: 1, numRuns: 40 });

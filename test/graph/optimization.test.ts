@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { normal } from "../../src";
+import { costOf } from "../../src/graph/cost";
+import { compile } from "../../src/language/compile";
 import { expectClose, expectGradient, inspect, uniforms } from "../language/support";
 
 const sum = (values) => values.reduce((a, b) => a + b, 0);
@@ -101,4 +103,16 @@ test("a long loop over scalars does not overflow the stack", () => {
     m.addLogDensity(total);
   });
   expect(target.logDensity([2])).toBe(30002);
+});
+
+test("the cost of a regression counts its matrix twice: for the value, and for the gradient", () => {
+  const cost = (columns) => {
+    const rows = Array.from({ length: 500 }, (_, i) => uniforms(i, columns));
+    const { definition } = inspect((m) => {
+      const logit = m.matmul(rows, m.flat("b", { size: columns }));
+      m.bernoulli("y", { logit, observed: rows.map((_, i) => i % 2) });
+    });
+    return costOf(compile(definition, [], false).density);
+  };
+  expectClose((cost(30) - cost(10)) / (2 * 500 * 20), 1, 0.01);
 });

@@ -3,6 +3,7 @@ import {
   fitEiv,
   InputError,
   mcseMean,
+  normal,
   quantiles,
   sample,
   simulateEiv,
@@ -104,9 +105,24 @@ test.each([
   [(m) => m.halfNormal("a", { sd: 1, upper: -1 }), /a has no possible value/],
   [(m) => m.uniform("a", { min: 1, max: 1 }), /a has no possible value/],
   [
-    (m) => m.gamma("a", { shape: m.flat("s"), rate: 1, upper: 2 }),
-    /a has limits, so the shape .* must be data/,
+    (m) => m.poisson("k", { rate: 1, lower: m.flat("a"), observed: 1 }),
+    /k is discrete, so its limits must be data, but one is a/,
   ],
+  [
+    (m) => m.poisson("k", { rate: 1, lower: 1.2, upper: 1.8, observed: 1 }),
+    /k has no possible value/,
+  ],
+  [
+    (m) => m.poisson("k", { rate: 1, lower: 1, observed: [2, 0] }),
+    /observed\[1\] is 0, .* at least 1/,
+  ],
+  [(m) => m.variable("a", normal), /a's distribution must be one such as .* but is a function/],
+  [(m) => m.variable("a", normal(standard), { sd: 2 }), /of a has an unknown key "sd"/],
+  [
+    (m) => m.variable("a", normal(standard), { observed: undefined }),
+    /a's observed must be a number/,
+  ],
+  [(m) => m.flat("a", { observed: 1 }), /unknown key "observed"/],
   [
     (m) => m.flat("a", { ordered: true, lower: [0, 1] }),
     /a is ordered, so its limits must be scalars/,

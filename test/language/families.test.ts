@@ -1,136 +1,8 @@
 import * as ergodic from "../../src";
-import { expectClose, expectGradient, expectMean, inspect, slope, uniforms } from "./support";
+import { expectClose, expectGradient, inspect, uniforms } from "./support";
 
-const { defineModel, multivariateNormal, normal, priorPredictive } = ergodic;
-const mapValues = (object, f) =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, f(value, key)]));
+const { multivariateNormal, normal } = ergodic;
 const sum = (values) => values.reduce((a, b) => a + b, 0);
-
-// Closed forms for the families that the library has no distribution of.
-const OTHERS = {
-  laplace: ({ location, scale }) => ({
-    logpdf: (x) => -Math.abs(x - location) / scale - Math.log(2 * scale),
-    cdf: (x) =>
-      x < location
-        ? Math.exp((x - location) / scale) / 2
-        : 1 - Math.exp((location - x) / scale) / 2,
-  }),
-  // For shape 3 only.
-  inverseGamma: ({ scale }) => ({
-    logpdf: (x) => Math.log((scale ** 3 / 2) * x ** -4) - scale / x,
-    cdf: (x) => Math.exp(-scale / x) * (1 + scale / x + (scale / x) ** 2 / 2),
-  }),
-  // For shape 2 only.
-  negativeBinomial({ mean }) {
-    const p = mean / (mean + 2);
-    const mass = (k) => (k + 1) * p ** k * (1 - p) ** 2;
-    return {
-      logpdf: (k) => Math.log(mass(k)),
-      cdf: (k) => sum(Array.from({ length: k + 1 }, (_, j) => mass(j))),
-    };
-  },
-};
-
-const CONTINUOUS = [
-  ["normal", { mean: 0.3, sd: 1.7 }],
-  ["halfNormal", { sd: 1.7 }],
-  ["logNormal", { meanLog: 0.3, sdLog: 1.7 }],
-  ["cauchy", { location: 0.3, scale: 1.7 }],
-  ["halfCauchy", { location: 0.1, scale: 1.7 }],
-  ["studentT", { df: 3.5, location: 0.3, scale: 1.7 }],
-  ["exponential", { rate: 1.7 }],
-  ["gamma", { shape: 2.5, rate: 1.7 }],
-  ["beta", { alpha: 2.5, beta: 0.7 }],
-].map((row) => [...row, [0.25, 0.45, 0.8]]);
-const ALL = [
-  ...CONTINUOUS,
-  ["laplace", { location: 0.3, scale: 1.7 }, [-1, 0.5, 2]],
-  ["inverseGamma", { shape: 3, scale: 1.7 }, [0.3, 0.5, 2]],
-  ["uniform", { min: -1, max: 3 }, [-0.5, 0.5, 2]],
-  ["bernoulli", { probability: 0.3 }, [0, 1, 0]],
-  ["binomial", { trials: 5, probability: 0.3 }, [1, 0, 5]],
-  ["poisson", { rate: 1.7 }, [1, 0, 6]],
-  ["negativeBinomial", { mean: 1.7, shape: 2 }, [1, 0, 6]],
-];
-const lawOf = (family, given) => (OTHERS[family] ?? ergodic[family])(given);
-
-describe.each(ALL)("%s", (family, given, values) => {
-  const law = lawOf(family, given);
-
-  test.each([undefined, 3])("has its density and gradient with arguments of size %s", (size) => {
-    const point = [];
-    const unknown = (m, value, key) => {
-      if (key === "trials") return value;
-      point.push(...new Array(size ?? 1).fill(value));
-      return m.flat(key, { size });
-    };
-    const { target, outputs } = inspect((m) => {
-      const options = mapValues(given, (value, key) => unknown(m, value, key));
-      m[family]("y", { ...options, observed: values });
-      return { logpdf: m.logpdf[family](values, options) };
-    });
-    expectClose(outputs(point).logpdf, values.map(law.logpdf));
-    expectClose(target.logDensity(point), sum(values.map(law.logpdf)));
-    expectGradient(target, point);
-  });
-
-  test("draws from its distribution", () => {
-    const model = defineModel((m) => {
-      m.normal("unused", { mean: 0, sd: 1 });
-      m[family]("y", { ...given, observed: values[0] });
-    });
-    const [draws] = priorPredictive(model, { seed: 1, draws: 4000 }).predicted.y;
-    expectMean(draws, law.cdf(values[0]), (x) => Number(x <= values[0]));
-  });
-});
-
-test.each(ALL.slice(0, 12))(
-  "a %s parameter has its density times the Jacobian",
-  (family, given) => {
-    const { target, outputs } = inspect((m) => ({ x: m[family]("x", given) }));
-    const value = (point) => outputs(point).x[0];
-    for (const u of [-1.5, 0.4]) {
-      expectClose(
-        target.logDensity([u]),
-        lawOf(family, given).logpdf(value([u])) + Math.log(slope(value, [u], 0)),
-        1e-9,
-      );
-      expectGradient(target, [u]);
-    }
-  },
-);
-
-describe.each(CONTINUOUS)("a truncated %s", (family, given, values) => {
-  const law = lawOf(family, given);
-  const isShape = (key) => ["df", "shape", "alpha", "beta"].includes(key);
-
-  test.each([
-    [0.2, 0.9],
-    [0.2, Infinity],
-    [-Infinity, 0.9],
-  ])("is normalised from %s to %s", (from, to) => {
-    const point = [];
-    const { target, outputs } = inspect((m) => {
-      const options = mapValues({ ...given, lower: from, upper: to }, (value, key) =>
-        isShape(key) || !Number.isFinite(value) ? value : (point.push(value), m.flat(key)),
-      );
-      m[family]("y", { ...options, observed: values });
-      return { logMass: m.logProbability[family](options) };
-    });
-    const logMass = Math.log(law.cdf(to) - law.cdf(from));
-    expectClose(outputs(point).logMass, logMass);
-    expectClose(target.logDensity(point), sum(values.map((x) => law.logpdf(x) - logMass)));
-    expectGradient(target, point);
-  });
-
-  test("draws between narrow limits", () => {
-    const [lower, middle, upper] = [0.9, 0.93, 0.999].map(law.quantile);
-    const model = defineModel((m) => ({ x: m[family]("x", { ...given, lower, upper }) }));
-    const { x } = priorPredictive(model, { seed: 1, draws: 600 }).draws;
-    expect(x[0].every((value) => value >= lower && value <= upper)).toBe(true);
-    expectMean(x, 0.03 / 0.099, (value) => Number(value < middle));
-  });
-});
 
 test("logits and log rates stay exact where a probability or a rate would round", () => {
   const logpdf = (family, options, k, at) =>
@@ -277,4 +149,69 @@ test("observed shares have the Dirichlet density", () => {
   );
   expectClose(target.logDensity([1, 2, 3]), Math.log(60 * 0.3 * 0.25 * 60 * 0.3 * 0.01));
   expectGradient(target, [1, 2, 3]);
+});
+
+test("censored lifetimes have the Weibull likelihood, with the shape unknown", () => {
+  // The first is seen at once, and so says nothing; the last failed between two visits.
+  const [lower, upper] = [
+    [0, 2, 30, 1],
+    [Infinity, Infinity, Infinity, 3],
+  ];
+  const { target } = inspect((m) => {
+    m.addLogDensity(
+      m.logProbability.weibull({ shape: m.flat("k"), scale: m.flat("s"), lower, upper }),
+    );
+  });
+  const hazard = (t) => (t / 2.5) ** 1.5;
+  const between = Math.log(Math.exp(-hazard(1)) - Math.exp(-hazard(3)));
+  expectClose(target.logDensity([1.5, 2.5]), between - hazard(2) - hazard(30));
+  expectGradient(target, [1.5, 2.5]);
+});
+
+test("a probability between limits is exact far into a tail, and under a very wide density", () => {
+  for (const [given, lower, upper] of [
+    [{ mean: 0, sd: 1 }, 100, Infinity],
+    [{ mean: 0, sd: 1 }, -41, -40],
+    [{ mean: 5, sd: 1e9 }, 0, 1],
+  ]) {
+    const { target } = inspect((m) =>
+      m.addLogDensity(m.logProbability.normal({ ...given, mean: m.flat("mu"), lower, upper })),
+    );
+    const kept = ergodic.truncated(normal(given), { min: lower, max: upper });
+    expectClose(target.logDensity([given.mean]), normal(given).logpdf(lower) - kept.logpdf(lower));
+    expectGradient(target, [given.mean]);
+  }
+});
+
+test("a limit that is a parameter may pass the end of the support, but may not be NaN", () => {
+  const { target } = inspect((m) => {
+    const [shape, lower] = [m.flat("shape"), m.flat("u").log()];
+    m.addLogDensity(m.logProbability.weibull({ shape, scale: 1, lower, upper: 2 }));
+  });
+  expectClose(target.logDensity([3, 0.5]), Math.log1p(-Math.exp(-8)));
+  expectGradient(target, [3, 0.5]);
+  expect(target.logDensity([3, -1])).toBeNaN();
+});
+
+test("m.variable takes normal vectors, and a distribution that is truncated twice", () => {
+  const pair = ergodic.bivariateNormal({
+    mean: [1, -1],
+    covariance: [
+      [1, 0.6],
+      [0.6, 4],
+    ],
+  });
+  const { truncated } = ergodic;
+  const twice = truncated(truncated(normal({ mean: 0, sd: 1 }), { min: 0, max: 3 }), {
+    min: -1,
+    max: 2,
+  });
+  const { target } = inspect((m) => {
+    m.variable("v", pair, { size: [2, 2] });
+    m.variable("y", twice, { observed: 0.5 });
+  });
+  expectClose(
+    target.logDensity([0, 1, 2, 3]),
+    pair.logpdf([0, 1]) + pair.logpdf([2, 3]) + twice.logpdf(0.5),
+  );
 });

@@ -1,6 +1,6 @@
 import { createRng, defineModel, mcseMean } from "../../src";
 import { compile, programTarget } from "../../src/language/compile";
-import { Machine } from "../../src/graph/machine";
+import { createEvaluator } from "../../src/graph/evaluators/create";
 
 export const quiet = { seed: 1, workers: 0, onWarning() {} };
 
@@ -8,7 +8,7 @@ export const quiet = { seed: 1, workers: 0, onWarning() {} };
 export function inspect(build) {
   const { definition } = defineModel(build);
   const { density, report } = compile(definition, definition.outputs, false);
-  const reporter = new Machine(report);
+  const reporter = createEvaluator(report);
   return {
     definition,
     target: programTarget(density),

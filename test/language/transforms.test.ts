@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { readNamedStarts } from "../../src/inference/starts";
+import { SUPPORTS } from "../../src/supports/table";
 import { expectClose, expectGradient, inspect, slope, uniforms } from "./support";
 
 function logAbsDeterminant(rows) {
@@ -77,4 +78,33 @@ test.each(Object.keys(CASES))("%s: keeps its constraint, has its Jacobian, and i
 test("a value near a far smaller upper limit keeps its digits", () => {
   const { outputs } = inspect(flat({ lower: -1e12, upper: 0 }));
   expectClose(outputs([50]).x[0] / (-1e12 * Math.exp(-50)), 1);
+});
+
+test("every support has a case", () => {
+  const used = Object.values(CASES).flatMap(([build]) => inspect(build).definition.parameters);
+  expect(new Set(used.map(({ support }) => support))).toEqual(new Set(Object.keys(SUPPORTS)));
+});
+
+// Saved runs hold positions in these coordinates.
+test("the coordinates are those of the first release", () => {
+  const found = Object.values(CASES).map(([build]) => {
+    const { target, outputs } = inspect(build);
+    const point = [0.3, -1.1, 0.7, 1.9, -0.4].slice(0, target.dimension);
+    return [...outputs(point).x, target.logDensity(point)];
+  });
+  const stored = [
+    [3.34985881, 2.33287108, -0.8],
+    [0.650141192, -3.33287108, -0.8],
+    [0.574442517, -1.40871049],
+    [1.02109762, -1.00208084, 0.941970552],
+    [1.34985881, -2.33287108, 1.66818777, 1.9, 5.67032005, -2.7063721],
+    [-0.557689455, 0.769617844, -0.572332259],
+    [0.3, 0.632871084, 2.64662379, 9.33251823, 1.5],
+    [0.3, 0],
+    [2.34985881, 2.68272989, 4.6964826, -0.1],
+    [-2.6964826, -1.34662379, -1.01375271, -0.1],
+    [1.03324864, 1.23439116, 1.90220788, -6.2149661],
+    [0.293363383, 0.0723425196, 0.437646741, 0.196647357, -4.51361342],
+  ];
+  expectClose(found, stored, 1e-8);
 });

@@ -1,10 +1,30 @@
 // A user's strict TypeScript, without Node's types or the optional peers. Also compiled as CommonJS.
-import { type Chains, defineModel, fitEiv, rhat, sample, simulateEiv } from "ergodic";
+import { type Chains, defineModel, fitEiv, rhat, sample, simulateEiv, weibull } from "ergodic";
 import { readTable } from "ergodic/io";
 import type { stackImages } from "ergodic/ndarray";
 import type { plotTraces } from "ergodic/plot";
 
 export type Edges = [typeof stackImages, typeof plotTraces];
+
+/** Never called: each family's types follow from its definition. */
+export function families(): void {
+  const shape: number = weibull({ shape: 2, scale: 1 }).parameters.shape;
+  // @ts-expect-error It has no default scale.
+  weibull({ shape });
+  defineModel((m) => {
+    const rank: 1 = m.variable("a", weibull({ shape, scale: 1 }), { size: 3 }).rank;
+    m.negativeBinomial("k", {
+      logMean: m.laplace("b", { scale: rank }),
+      shape,
+      lower: 1,
+      observed: 2,
+    });
+    // @ts-expect-error It needs a mean, or its logarithm.
+    m.negativeBinomial("j", { shape, observed: 2 });
+    // @ts-expect-error It has no rate.
+    m.logProbability.weibull({ shape, rate: 1 });
+  });
+}
 
 async function main(): Promise<void> {
   const slope: Chains = (await fitEiv(simulateEiv({ seed: 1 }).data, { seed: 1 })).draws.slope;

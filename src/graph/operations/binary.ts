@@ -1,200 +1,246 @@
 import { digamma } from "../../numeric/digamma";
 import { logGamma, logGammaRatio } from "../../numeric/log-gamma";
 import { logistic } from "../../numeric/log-scale";
-import { addProduct, addTo, maskOf, type Operation, prepareScratch } from "./step";
+import { addProduct, addTo, maskOf } from "./broadcast";
+import { defineOperation, perElement } from "./operation";
 
 /** Up to here, the plain difference of two log gammas is good to 1e-12, and much quicker. */
 const LARGE_SHAPE = 1000;
 
-/** Functions of two or three inputs, element by element. Any input may be a scalar. */
+/** Functions of two or more inputs, element by element. Any input may be a scalar. */
 export const BINARY = {
-  add: {
-    forward({ a, b, out }) {
-      const longer = a.length < b.length ? b : a;
-      const other = a.length < b.length ? a : b;
+  add: defineOperation({
+    inputs: ["left", "right"],
+    cost: perElement(3),
+    forward({ left, right, out }) {
+      const longer = left.length < right.length ? right : left;
+      const other = left.length < right.length ? left : right;
       const scalar = other[0];
       if (other.length === 1) for (let i = 0; i < out.length; i++) out[i] = longer[i] + scalar;
-      else for (let i = 0; i < out.length; i++) out[i] = a[i] + b[i];
+      else for (let i = 0; i < out.length; i++) out[i] = left[i] + right[i];
     },
-    backward({ da, db, dout }) {
-      addTo(da, dout, 1);
-      addTo(db, dout, 1);
+    backward({ dleft, dright, dout }) {
+      addTo(dleft, dout, 1);
+      addTo(dright, dout, 1);
     },
-  },
-  sub: {
-    forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
-      for (let i = 0; i < out.length; i++) out[i] = a[i & ma] - b[i & mb];
+  }),
+  sub: defineOperation({
+    inputs: ["left", "right"],
+    cost: perElement(3),
+    forward({ left, right, out }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
+      for (let i = 0; i < out.length; i++) out[i] = left[i & ml] - right[i & mr];
     },
-    backward({ da, db, dout }) {
-      addTo(da, dout, 1);
-      addTo(db, dout, -1);
+    backward({ dleft, dright, dout }) {
+      addTo(dleft, dout, 1);
+      addTo(dright, dout, -1);
     },
-  },
-  mul: {
-    forward({ a, b, out }) {
-      const longer = a.length < b.length ? b : a;
-      const other = a.length < b.length ? a : b;
+  }),
+  mul: defineOperation({
+    inputs: ["left", "right"],
+    cost: perElement(3),
+    forward({ left, right, out }) {
+      const longer = left.length < right.length ? right : left;
+      const other = left.length < right.length ? left : right;
       const scalar = other[0];
       if (other.length === 1) for (let i = 0; i < out.length; i++) out[i] = longer[i] * scalar;
-      else for (let i = 0; i < out.length; i++) out[i] = a[i] * b[i];
+      else for (let i = 0; i < out.length; i++) out[i] = left[i] * right[i];
     },
-    backward({ a, b, da, db, dout }) {
-      addProduct(da, dout, b, 1);
-      addProduct(db, dout, a, 1);
+    backward({ left, right, dleft, dright, dout }) {
+      addProduct(dleft, dout, right, 1);
+      addProduct(dright, dout, left, 1);
     },
-  },
-  div: {
-    prepare: prepareScratch,
-    forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
-      for (let i = 0; i < out.length; i++) out[i] = a[i & ma] / b[i & mb];
+  }),
+  div: defineOperation({
+    inputs: ["left", "right"],
+    cost: perElement(5),
+    prepare: ({ out }) => ({ pulls: new Float64Array(out.length) }),
+    forward({ left, right, out }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
+      for (let i = 0; i < out.length; i++) out[i] = left[i & ml] / right[i & mr];
     },
-    backward({ b, out, da, db, dout, scratch }) {
-      const mb = maskOf(b);
-      for (let i = 0; i < out.length; i++) scratch[i] = dout[i] / b[i & mb];
-      addTo(da, scratch, 1);
-      addProduct(db, scratch, out, -1);
+    backward({ right, out, dleft, dright, dout, pulls }) {
+      const mr = maskOf(right);
+      for (let i = 0; i < out.length; i++) pulls[i] = dout[i] / right[i & mr];
+      addTo(dleft, pulls, 1);
+      addProduct(dright, pulls, out, -1);
     },
-  },
-  pow: {
-    forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
-      for (let i = 0; i < out.length; i++) out[i] = a[i & ma] ** b[i & mb];
+  }),
+  pow: defineOperation({
+    inputs: ["bases", "powers"],
+    cost: perElement(80),
+    forward({ bases, powers, out }) {
+      const mb = maskOf(bases),
+        mp = maskOf(powers);
+      for (let i = 0; i < out.length; i++) out[i] = bases[i & mb] ** powers[i & mp];
     },
-    backward({ a, b, out, da, db, dout }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
+    backward({ bases, powers, out, dbases, dpowers, dout }) {
+      const mb = maskOf(bases),
+        mp = maskOf(powers);
       for (let i = 0; i < out.length; i++) {
-        const base = a[i & ma],
-          power = b[i & mb];
-        if (da.length > 0 && (base !== 0 || power >= 1))
-          da[i & ma] += dout[i] * power * base ** (power - 1);
-        if (db.length > 0 && base !== 0) db[i & mb] += dout[i] * out[i] * Math.log(base);
+        const base = bases[i & mb],
+          power = powers[i & mp];
+        if (dbases.length > 0 && (base !== 0 || power >= 1))
+          dbases[i & mb] += dout[i] * power * base ** (power - 1);
+        if (dpowers.length > 0 && base !== 0) dpowers[i & mp] += dout[i] * out[i] * Math.log(base);
       }
     },
-  },
-  max: {
-    forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
-      for (let i = 0; i < out.length; i++) out[i] = Math.max(a[i & ma], b[i & mb]);
+  }),
+  max: defineOperation({
+    inputs: ["left", "right"],
+    cost: perElement(4),
+    forward({ left, right, out }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
+      for (let i = 0; i < out.length; i++) out[i] = Math.max(left[i & ml], right[i & mr]);
     },
-    backward({ a, b, da, db, dout }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
+    backward({ left, right, dleft, dright, dout }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
       for (let i = 0; i < dout.length; i++) {
-        const larger = a[i & ma] >= b[i & mb] ? da : db;
+        const larger = left[i & ml] >= right[i & mr] ? dleft : dright;
         if (larger.length > 0) larger[i & maskOf(larger)] += dout[i];
       }
     },
-  },
-  /** log(exp(a) + exp(b)). */
-  logAddExp: {
-    forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
+  }),
+  /** log(exp(left) + exp(right)). */
+  logAddExp: defineOperation({
+    inputs: ["left", "right"],
+    cost: perElement(35),
+    forward({ left, right, out }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
       for (let i = 0; i < out.length; i++) {
-        const x = a[i & ma],
-          y = b[i & mb];
+        const x = left[i & ml],
+          y = right[i & mr];
         out[i] = x === y ? x + Math.LN2 : Math.max(x, y) + Math.log1p(Math.exp(-Math.abs(x - y)));
       }
     },
-    backward({ a, b, da, db, dout }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
+    backward({ left, right, dleft, dright, dout }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
       for (let i = 0; i < dout.length; i++) {
-        const x = a[i & ma],
-          y = b[i & mb];
+        const x = left[i & ml],
+          y = right[i & mr];
         const ratio = x === y ? 1 : Math.exp(-Math.abs(x - y));
         const larger = dout[i] / (1 + ratio);
-        if (da.length > 0) da[i & ma] += x > y ? larger : larger * ratio;
-        if (db.length > 0) db[i & mb] += x > y ? larger * ratio : larger;
+        if (dleft.length > 0) dleft[i & ml] += x > y ? larger : larger * ratio;
+        if (dright.length > 0) dright[i & mr] += x > y ? larger * ratio : larger;
       }
     },
-  },
-  /** a log b, which is 0 where a is, as long as b is not negative. */
-  xLogY: {
-    forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
+  }),
+  /** left log(right), which is 0 where left is, as long as right is not negative. */
+  xLogY: defineOperation({
+    inputs: ["left", "right"],
+    cost: perElement(20),
+    forward({ left, right, out }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
       for (let i = 0; i < out.length; i++) {
-        const x = a[i & ma],
-          y = b[i & mb];
+        const x = left[i & ml],
+          y = right[i & mr];
         out[i] = x === 0 && y >= 0 ? 0 : x * Math.log(y);
       }
     },
-    backward({ a, b, da, db, dout }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
+    backward({ left, right, dleft, dright, dout }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
       for (let i = 0; i < dout.length; i++) {
         if (dout[i] === 0) continue;
-        const x = a[i & ma],
-          y = b[i & mb];
-        if (da.length > 0) da[i & ma] += dout[i] * Math.log(y);
-        if (db.length > 0 && x !== 0) db[i & mb] += (dout[i] * x) / y;
+        const x = left[i & ml],
+          y = right[i & mr];
+        if (dleft.length > 0) dleft[i & ml] += dout[i] * Math.log(y);
+        if (dright.length > 0 && x !== 0) dright[i & mr] += (dout[i] * x) / y;
       }
     },
-  },
-  /** log Gamma(a + b) - log Gamma(a), which keeps its digits for a large a. */
-  logGammaRatio: {
-    forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
-      const first = logGamma(a[0]);
+  }),
+  /** log Gamma(shape + step) - log Gamma(shape), which keeps its digits for a large shape. */
+  logGammaRatio: defineOperation({
+    inputs: ["shapes", "steps"],
+    cost: perElement(90),
+    forward({ shapes, steps, out }) {
+      const mShape = maskOf(shapes),
+        mStep = maskOf(steps);
+      const first = logGamma(shapes[0]);
       for (let i = 0; i < out.length; i++) {
-        const x = a[i & ma],
-          step = b[i & mb];
+        const x = shapes[i & mShape],
+          step = steps[i & mStep];
         if (x > LARGE_SHAPE) out[i] = logGammaRatio(x, step);
-        else out[i] = logGamma(x + step) - (ma === 0 ? first : logGamma(x));
+        else out[i] = logGamma(x + step) - (mShape === 0 ? first : logGamma(x));
       }
     },
-    backward({ a, b, da, db, dout }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
-      const first = digamma(a[0]);
+    backward({ shapes, steps, dshapes, dsteps, dout }) {
+      const mShape = maskOf(shapes),
+        mStep = maskOf(steps);
+      const first = digamma(shapes[0]);
       for (let i = 0; i < dout.length; i++) {
-        const after = digamma(a[i & ma] + b[i & mb]);
-        if (da.length > 0) da[i & ma] += dout[i] * (after - (ma === 0 ? first : digamma(a[i])));
-        if (db.length > 0) db[i & mb] += dout[i] * after;
+        const after = digamma(shapes[i & mShape] + steps[i & mStep]);
+        if (dshapes.length > 0)
+          dshapes[i & mShape] += dout[i] * (after - (mShape === 0 ? first : digamma(shapes[i])));
+        if (dsteps.length > 0) dsteps[i & mStep] += dout[i] * after;
       }
     },
-  },
-  /** The logarithm of the indicator of a <= b. */
-  logAtMost: {
-    forward({ a, b, out }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
-      for (let i = 0; i < out.length; i++) out[i] = a[i & ma] <= b[i & mb] ? 0 : -Infinity;
+  }),
+  /** The logarithm of the indicator of left <= right. */
+  logAtMost: defineOperation({
+    inputs: ["left", "right"],
+    cost: perElement(2),
+    forward({ left, right, out }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
+      for (let i = 0; i < out.length; i++) out[i] = left[i & ml] <= right[i & mr] ? 0 : -Infinity;
     },
     backward() {},
-  },
-  /** b + (c - b) logistic(a), measured from the nearer end so that it never passes either. */
-  between: {
-    prepare: prepareScratch,
-    forward({ a, b, c, out, scratch: shares }) {
-      const mb = maskOf(b),
-        mc = maskOf(c);
+  }),
+  /** `ifTrue` where left <= right, and `ifFalse` elsewhere. */
+  ifAtMost: defineOperation({
+    inputs: ["left", "right", "ifTrue", "ifFalse"],
+    cost: perElement(5),
+    forward({ left, right, ifTrue, ifFalse, out }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
       for (let i = 0; i < out.length; i++) {
-        const lower = b[i & mb],
-          upper = c[i & mc];
-        shares[i] = logistic(-Math.abs(a[i]));
-        const distance = (upper - lower) * shares[i];
-        out[i] = a[i] > 0 ? upper - distance : lower + distance;
+        const chosen = left[i & ml] <= right[i & mr] ? ifTrue : ifFalse;
+        out[i] = chosen[i & maskOf(chosen)];
       }
     },
-    backward({ a, b, c, da, db, dc, dout, scratch: shares }) {
-      const mb = maskOf(b),
-        mc = maskOf(c);
+    backward({ left, right, difTrue, difFalse, dout }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
       for (let i = 0; i < dout.length; i++) {
-        const share = a[i] > 0 ? 1 - shares[i] : shares[i];
-        if (da.length > 0) da[i] += dout[i] * (c[i & mc] - b[i & mb]) * shares[i] * (1 - shares[i]);
-        if (db.length > 0) db[i & mb] += dout[i] * (1 - share);
-        if (dc.length > 0) dc[i & mc] += dout[i] * share;
+        const chosen = left[i & ml] <= right[i & mr] ? difTrue : difFalse;
+        if (chosen.length > 0) chosen[i & maskOf(chosen)] += dout[i];
       }
     },
-  },
-} satisfies Record<string, Operation>;
+  }),
+  /** lower + (upper - lower) logistic(logit), measured from the nearer end so as to pass neither. */
+  between: defineOperation({
+    inputs: ["logit", "lower", "upper"],
+    cost: perElement(20),
+    prepare: ({ out }) => ({ shares: new Float64Array(out.length) }),
+    forward({ logit, lower, upper, out, shares }) {
+      const ml = maskOf(lower),
+        mu = maskOf(upper);
+      for (let i = 0; i < out.length; i++) {
+        const from = lower[i & ml],
+          to = upper[i & mu];
+        shares[i] = logistic(-Math.abs(logit[i]));
+        const distance = (to - from) * shares[i];
+        out[i] = logit[i] > 0 ? to - distance : from + distance;
+      }
+    },
+    backward({ logit, lower, upper, dlogit, dlower, dupper, dout, shares }) {
+      const ml = maskOf(lower),
+        mu = maskOf(upper);
+      for (let i = 0; i < dout.length; i++) {
+        const share = logit[i] > 0 ? 1 - shares[i] : shares[i];
+        if (dlogit.length > 0)
+          dlogit[i] += dout[i] * (upper[i & mu] - lower[i & ml]) * shares[i] * (1 - shares[i]);
+        if (dlower.length > 0) dlower[i & ml] += dout[i] * (1 - share);
+        if (dupper.length > 0) dupper[i & mu] += dout[i] * share;
+      }
+    },
+  }),
+};

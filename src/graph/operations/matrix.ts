@@ -1,5 +1,5 @@
 import { cholesky, solveLower, solveLowerTransposed } from "../../numeric/cholesky";
-import { type Operation, prepareScratch } from "./step";
+import { defineOperation } from "./operation";
 
 /** Mirror entries of a symmetric matrix may differ by this much, as correlations. */
 const ASYMMETRY = 1e-8;
@@ -23,54 +23,61 @@ function isLowerTriangular(matrix: Float64Array, size: number): boolean {
   return true;
 }
 
-/** Matrices are flat, row after row. The step's one integer is the row length of its first input. */
+/** Matrices are flat, row after row. */
 export const MATRIX = {
-  matmul: {
-    forward({ a, b, integers, out }) {
-      const inner = integers[0];
-      const columns = (b.length / inner) | 0;
-      for (let row = 0, at = 0; row < a.length; row += inner) {
+  /** `inner` is the length of a row of `left`, and of a column of `right`. */
+  matmul: defineOperation({
+    inputs: ["left", "right"],
+    attributes: { inner: "number" },
+    cost: ({ inner, out, dleft, dright }) =>
+      inner * out * (1 + Math.sign(dleft) + Math.sign(dright)),
+    forward({ left, right, inner, out }) {
+      const columns = (right.length / inner) | 0;
+      for (let row = 0, at = 0; row < left.length; row += inner) {
         for (let j = 0; j < columns; j++) {
           let sum = 0;
-          for (let k = 0, kj = j; k < inner; k++, kj += columns) sum += a[row + k] * b[kj];
+          for (let k = 0, kj = j; k < inner; k++, kj += columns) sum += left[row + k] * right[kj];
           out[at++] = sum;
         }
       }
     },
-    backward({ a, b, integers, da, db, dout }) {
-      const inner = integers[0];
-      const columns = (b.length / inner) | 0;
-      for (let row = 0, at = 0; row < a.length; row += inner) {
+    backward({ left, right, inner, dleft, dright, dout }) {
+      const columns = (right.length / inner) | 0;
+      for (let row = 0, at = 0; row < left.length; row += inner) {
         for (let j = 0; j < columns; j++) {
           const weight = dout[at++];
-          if (da.length > 0) {
-            for (let k = 0, kj = j; k < inner; k++, kj += columns) da[row + k] += weight * b[kj];
+          if (dleft.length > 0) {
+            for (let k = 0, kj = j; k < inner; k++, kj += columns)
+              dleft[row + k] += weight * right[kj];
           }
-          if (db.length > 0) {
-            for (let k = 0, kj = j; k < inner; k++, kj += columns) db[kj] += weight * a[row + k];
+          if (dright.length > 0) {
+            for (let k = 0, kj = j; k < inner; k++, kj += columns)
+              dright[kj] += weight * left[row + k];
           }
         }
       }
     },
-  },
+  }),
   /** All NaN unless the input is symmetric and positive definite. */
-  cholesky: {
-    prepare: prepareScratch,
-    forward({ a, integers, out }) {
-      out.set(a);
-      if (!isSymmetric(a, integers[0]) || !cholesky(out, integers[0])) out.fill(NaN);
+  cholesky: defineOperation({
+    inputs: ["matrix"],
+    attributes: { side: "number" },
+    cost: ({ side }) => side ** 3 / 2 + 8 * side ** 2,
+    prepare: ({ out }) => ({ pending: new Float64Array(out.length) }),
+    forward({ matrix, side, out }) {
+      out.set(matrix);
+      if (!isSymmetric(matrix, side) || !cholesky(out, side)) out.fill(NaN);
     },
     // Undoes L[i][j] = (A[i][j] - sum over k < j of L[i][k] L[j][k]) / L[j][j], last entry first.
-    backward({ integers, out: factor, da, dout, scratch: pending }) {
-      const size = integers[0];
+    backward({ side, out: factor, dmatrix, dout, pending }) {
       pending.set(dout);
-      for (let i = size - 1; i >= 0; i--) {
-        const row = i * size;
+      for (let i = side - 1; i >= 0; i--) {
+        const row = i * side;
         for (let j = i; j >= 0; j--) {
-          const other = j * size;
+          const other = j * side;
           const toSum = ((i === j ? 0.5 : 1) * pending[row + j]) / factor[other + j];
           if (j < i) pending[other + j] -= toSum * factor[row + j];
-          da[row + j] += toSum;
+          dmatrix[row + j] += toSum;
           for (let k = 0; k < j; k++) {
             pending[row + k] -= toSum * factor[other + k];
             pending[other + k] -= toSum * factor[row + k];
@@ -78,32 +85,32 @@ export const MATRIX = {
         }
       }
     },
-  },
-  /** L^-1 applied to each row of the second input. All NaN unless L is lower triangular. */
-  solveLower: {
-    prepare(step) {
-      step.scratch = new Float64Array(step.integers[0]);
-    },
-    forward({ a: factor, b, out, scratch: vector }) {
-      const size = vector.length;
-      for (let row = 0; row < b.length; row += size) {
-        for (let i = 0; i < size; i++) vector[i] = b[row + i];
-        solveLower(factor, size, vector);
-        for (let i = 0; i < size; i++) out[row + i] = vector[i];
+  }),
+  /** The inverse of `factor` applied to each of `rows`. All NaN unless `factor` is lower triangular. */
+  solveLower: defineOperation({
+    inputs: ["factor", "rows"],
+    attributes: { side: "number" },
+    cost: ({ side, out, dfactor }) => (dfactor > 0 ? 2 : 1.5) * side * out + side ** 2 / 2,
+    prepare: ({ side }) => ({ vector: new Float64Array(side) }),
+    forward({ factor, rows, out, side, vector }) {
+      for (let row = 0; row < rows.length; row += side) {
+        for (let i = 0; i < side; i++) vector[i] = rows[row + i];
+        solveLower(factor, side, vector);
+        for (let i = 0; i < side; i++) out[row + i] = vector[i];
       }
-      if (!isLowerTriangular(factor, size)) out.fill(NaN);
+      if (!isLowerTriangular(factor, side)) out.fill(NaN);
     },
     // With w = L'^-1 dout, the row's adjoint is w, and L's is the lower triangle of -w out'.
-    backward({ a: factor, out, da, db, dout, scratch: w }) {
-      const size = w.length;
-      for (let row = 0; row < out.length; row += size) {
-        for (let i = 0; i < size; i++) w[i] = dout[row + i];
-        solveLowerTransposed(factor, size, w);
-        for (let i = 0; i < size; i++) {
-          if (db.length > 0) db[row + i] += w[i];
-          if (da.length > 0) for (let j = 0; j <= i; j++) da[i * size + j] -= w[i] * out[row + j];
+    backward({ factor, out, dfactor, drows, dout, side, vector: w }) {
+      for (let row = 0; row < out.length; row += side) {
+        for (let i = 0; i < side; i++) w[i] = dout[row + i];
+        solveLowerTransposed(factor, side, w);
+        for (let i = 0; i < side; i++) {
+          if (drows.length > 0) drows[row + i] += w[i];
+          if (dfactor.length > 0)
+            for (let j = 0; j <= i; j++) dfactor[i * side + j] -= w[i] * out[row + j];
         }
       }
     },
-  },
-} satisfies Record<string, Operation>;
+  }),
+};

@@ -1,15 +1,9 @@
-import { addProduct, addTo, maskOf, type Operation, prepareScratch, type Step } from "./step";
+import { addProduct, addTo, maskOf } from "./broadcast";
+import { defineOperation, perElement, type Step } from "./operation";
 
-/** The backward pass of a kernel of data with scalar arguments, as in a mixture, in one loop. */
-function backwardToScalars({
-  a: x,
-  b: mean,
-  c: sd,
-  db: dmean,
-  dc: dsd,
-  dd: doffset,
-  dout,
-}: Step): void {
+/** The backward pass for data with scalar arguments, as in a mixture, in one loop. */
+function backwardToScalars(step: Step<"x" | "mean" | "sd" | "offset">): void {
+  const { x, mean, sd, dmean, dsd, doffset, dout } = step;
   const centre = mean[0],
     inverse = 1 / sd[0];
   let weight = 0,
@@ -30,9 +24,11 @@ function backwardToScalars({
 /** The exponent of the normal density, fused. Any input may be a scalar. */
 export const NORMAL = {
   /** offset - z^2 / 2 for each z = (x - mean) / sd. */
-  normalKernel: {
-    prepare: prepareScratch,
-    forward({ a: x, b: mean, c: sd, d: offset, out }) {
+  normalExponent: defineOperation({
+    inputs: ["x", "mean", "sd", "offset"],
+    cost: perElement(8),
+    prepare: ({ out }) => ({ pulls: new Float64Array(out.length) }),
+    forward({ x, mean, sd, offset, out }) {
       const inverse = 1 / sd[0];
       if (x.length === out.length && mean.length * sd.length * offset.length === 1) {
         const centre = mean[0],
@@ -52,18 +48,7 @@ export const NORMAL = {
       }
     },
     backward(step) {
-      const {
-        a: x,
-        b: mean,
-        c: sd,
-        d: offset,
-        da: dx,
-        db: dmean,
-        dc: dsd,
-        dd: doffset,
-        dout,
-        scratch,
-      } = step;
+      const { x, mean, sd, offset, dx, dmean, dsd, doffset, dout, pulls } = step;
       if (dx.length === 0 && mean.length * sd.length * offset.length === 1)
         return backwardToScalars(step);
       const mx = maskOf(x),
@@ -74,20 +59,24 @@ export const NORMAL = {
         const inverse = sd.length === 1 ? first : 1 / sd[i];
         const z = (x[i & mx] - mean[i & mm]) * inverse;
         const pull = dout[i] * z * inverse;
-        scratch[i] = pull;
+        pulls[i] = pull;
         if (dsd.length > 1) dsd[i] += pull * z;
         else toScalarSd += pull * z;
       }
       if (dsd.length === 1) dsd[0] += toScalarSd;
-      addTo(dx, scratch, -1);
-      addTo(dmean, scratch, 1);
+      addTo(dx, pulls, -1);
+      addTo(dmean, pulls, 1);
       addTo(doffset, dout, 1);
     },
-  },
+  }),
   /** The sum of -z^2 / 2. Keeps z / sd, its derivative with respect to each mean. */
-  normalSum: {
-    prepare: prepareScratch,
-    forward({ a: x, b: mean, c: sd, out, scratch: pulls }) {
+  normalSum: defineOperation({
+    inputs: ["x", "mean", "sd"],
+    cost: ({ x, mean, sd }) => 5 * Math.max(x, mean, sd),
+    prepare: ({ x, mean, sd }) => ({
+      pulls: new Float64Array(Math.max(x.length, mean.length, sd.length)),
+    }),
+    forward({ x, mean, sd, out, pulls }) {
       const mx = maskOf(x),
         mm = maskOf(mean);
       const first = 1 / sd[0];
@@ -100,20 +89,20 @@ export const NORMAL = {
       }
       out[0] = -0.5 * squares;
     },
-    backward({ c: sd, out, da: dx, db: dmean, dc: dsd, dout, scratch: pulls }) {
+    backward({ sd, out, dx, dmean, dsd, dout, pulls }) {
       addProduct(dx, pulls, dout, -1);
       addProduct(dmean, pulls, dout, 1);
       const weight = dout[0];
       if (dsd.length === 1) dsd[0] -= (2 * weight * out[0]) / sd[0];
       else for (let i = 0; i < dsd.length; i++) dsd[i] += weight * pulls[i] * sd[i] * pulls[i];
     },
-  },
-  /** -|R (v, 1)|^2 / (2 sd^2), for a constant upper triangular R and a scalar sd. */
-  triangularNormalSum: {
-    prepare(step) {
-      step.scratch = new Float64Array(step.a.length + 1);
-    },
-    forward({ a: v, b: factor, c: sd, out, scratch: z }) {
+  }),
+  /** -|R (v, 1)|^2 / (2 sd^2), where R is `factor`, constant and upper triangular, for a scalar sd. */
+  triangularNormalSum: defineOperation({
+    inputs: ["v", "factor", "sd"],
+    cost: ({ v, factor }) => factor + 4 * v,
+    prepare: ({ v }) => ({ z: new Float64Array(v.length + 1) }),
+    forward({ v, factor, sd, out, z }) {
       const size = z.length;
       const inverse = 1 / sd[0];
       let squares = 0;
@@ -125,7 +114,7 @@ export const NORMAL = {
       }
       out[0] = -0.5 * squares;
     },
-    backward({ b: factor, c: sd, out, da: dv, dc: dsd, dout, scratch: z }) {
+    backward({ factor, sd, out, dv, dsd, dout, z }) {
       const weight = dout[0] / sd[0];
       for (let j = 0; j < dv.length; j++) {
         let sum = 0;
@@ -134,5 +123,5 @@ export const NORMAL = {
       }
       if (dsd.length > 0) dsd[0] -= 2 * weight * out[0];
     },
-  },
-} satisfies Record<string, Operation>;
+  }),
+};

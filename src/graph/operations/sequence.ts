@@ -1,58 +1,66 @@
-import { type Operation, prepareScratch } from "./step";
+import { defineOperation, perElement } from "./operation";
 
 /** Operations that move elements about, or run along them. */
 export const SEQUENCE = {
-  /** The elements at the step's integers. */
-  gather: {
-    forward({ a, integers, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = a[integers[i]];
+  /** The elements at some indices. */
+  gather: defineOperation({
+    inputs: ["x"],
+    attributes: { indices: "indices" },
+    cost: perElement(3),
+    forward({ x, indices, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = x[indices[i]];
     },
-    backward({ integers, da, dout }) {
-      for (let i = 0; i < dout.length; i++) da[integers[i]] += dout[i];
+    backward({ indices, dx, dout }) {
+      for (let i = 0; i < dout.length; i++) dx[indices[i]] += dout[i];
     },
-  },
-  concat: {
-    forward({ inputs, out }) {
-      for (let k = 0, at = 0; k < inputs.length; k++) {
-        const { value } = inputs[k];
+  }),
+  concat: defineOperation({
+    inputs: [],
+    cost: ({ rest, out }) => 4 * rest.length + 2 * out,
+    forward({ rest, out }) {
+      for (let k = 0, at = 0; k < rest.length; k++) {
+        const { value } = rest[k];
         for (let i = 0; i < value.length; i++) out[at++] = value[i];
       }
     },
-    backward({ inputs, dout }) {
-      for (let k = 0, at = 0; k < inputs.length; at += inputs[k++].value.length) {
-        const { adjoint } = inputs[k];
+    backward({ rest, dout }) {
+      for (let k = 0, at = 0; k < rest.length; at += rest[k++].value.length) {
+        const { adjoint } = rest[k];
         for (let i = 0; i < adjoint.length; i++) adjoint[i] += dout[at + i];
       }
     },
-  },
-  /** out[t] = a[t] + b[0] out[t - 1] + b[1] out[t - 2] + ..., with zeros before the start. */
-  recurrence: {
-    prepare: prepareScratch,
-    forward({ a, b, out }) {
-      const first = b[0];
+  }),
+  /** out[t] = x[t] + lags[0] out[t - 1] + lags[1] out[t - 2] + ..., with zeros before the start. */
+  recurrence: defineOperation({
+    inputs: ["x", "lags"],
+    cost: ({ out, lags }) => out * (3 + 3 * lags),
+    prepare: ({ out }) => ({ totals: new Float64Array(out.length) }),
+    forward({ x, lags, out }) {
+      const first = lags[0];
       let last = 0;
       for (let t = 0; t < out.length; t++) {
-        last = a[t] + first * last;
-        for (let k = 1; k < b.length && k < t; k++) last += b[k] * out[t - 1 - k];
+        last = x[t] + first * last;
+        for (let k = 1; k < lags.length && k < t; k++) last += lags[k] * out[t - 1 - k];
         out[t] = last;
       }
     },
     // The adjoints obey the same recurrence, backward in time.
-    backward({ b, out, da, db, dout, scratch: totals }) {
+    backward({ lags, out, dx, dlags, dout, totals }) {
       const size = out.length;
-      const first = b[0];
+      const first = lags[0];
       let last = 0;
       for (let t = size - 1; t >= 0; t--) {
         last = dout[t] + first * last;
-        for (let k = 1; k < b.length && t + 1 + k < size; k++) last += b[k] * totals[t + 1 + k];
+        for (let k = 1; k < lags.length && t + 1 + k < size; k++)
+          last += lags[k] * totals[t + 1 + k];
         totals[t] = last;
-        if (da.length > 0) da[t] += last;
+        if (dx.length > 0) dx[t] += last;
       }
-      for (let k = 0; k < db.length; k++) {
+      for (let k = 0; k < dlags.length; k++) {
         let sum = 0;
         for (let t = k + 1; t < size; t++) sum += totals[t] * out[t - 1 - k];
-        db[k] += sum;
+        dlags[k] += sum;
       }
     },
-  },
-} satisfies Record<string, Operation>;
+  }),
+};

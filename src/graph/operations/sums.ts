@@ -1,88 +1,101 @@
-import { addProduct, maskOf, type Operation, prepareScratch } from "./step";
+import { addProduct, maskOf } from "./broadcast";
+import { defineOperation } from "./operation";
 
 /** The product of two numbers between this and its inverse neither overflows nor underflows. */
 const SAFE_FACTOR = 1e150;
 
 /** Operations that reduce their inputs to one number. */
 export const SUMS = {
-  /** The first input holds a constant weight for the sum of each of the others. */
-  weightedSum: {
-    forward({ a: weights, inputs, out }) {
+  /** `weights` is a constant, with a weight for the sum of each of the other inputs. */
+  weightedSum: defineOperation({
+    inputs: ["weights"],
+    cost: ({ rest }) => rest.reduce((sum, { value }) => sum + 4 + 2 * value, 0),
+    forward({ weights, rest, out }) {
       let total = 0;
       for (let k = 0; k < weights.length; k++) {
-        const { value } = inputs[k + 1];
+        const { value } = rest[k];
         let sum = 0;
         for (let i = 0; i < value.length; i++) sum += value[i];
         total += weights[k] * sum;
       }
       out[0] = total;
     },
-    backward({ a: weights, inputs, dout }) {
+    backward({ weights, rest, dout }) {
       for (let k = 0; k < weights.length; k++) {
-        const { adjoint } = inputs[k + 1];
+        const { adjoint } = rest[k];
         const weight = weights[k] * dout[0];
         for (let i = 0; i < adjoint.length; i++) adjoint[i] += weight;
       }
     },
-  },
-  dot: {
-    forward({ a, b, out }) {
+  }),
+  dot: defineOperation({
+    inputs: ["left", "right"],
+    cost: ({ left, dleft, dright }) => left + dleft + dright,
+    forward({ left, right, out }) {
       let sum = 0;
-      for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+      for (let i = 0; i < left.length; i++) sum += left[i] * right[i];
       out[0] = sum;
     },
-    backward({ a, b, da, db, dout }) {
-      addProduct(da, b, dout, 1);
-      addProduct(db, a, dout, 1);
+    backward({ left, right, dleft, dright, dout }) {
+      addProduct(dleft, right, dout, 1);
+      addProduct(dright, left, dout, 1);
     },
-  },
-  logSumExp: {
-    forward({ a, out }) {
+  }),
+  logSumExp: defineOperation({
+    inputs: ["x"],
+    cost: ({ x }) => 20 * x,
+    forward({ x, out }) {
       let largest = -Infinity;
-      for (let i = 0; i < a.length; i++) largest = Math.max(largest, a[i]);
+      for (let i = 0; i < x.length; i++) largest = Math.max(largest, x[i]);
       let sum = 0;
-      for (let i = 0; i < a.length; i++) sum += Math.exp(a[i] - largest);
+      for (let i = 0; i < x.length; i++) sum += Math.exp(x[i] - largest);
       out[0] = Number.isFinite(largest) ? largest + Math.log(sum) : largest;
     },
-    backward({ a, out, da, dout }) {
+    backward({ x, out, dx, dout }) {
       if (dout[0] === 0) return;
-      for (let i = 0; i < da.length; i++) da[i] += dout[0] * Math.exp(a[i] - out[0]);
+      for (let i = 0; i < dx.length; i++) dx[i] += dout[0] * Math.exp(x[i] - out[0]);
     },
-  },
+  }),
   /** The sum of logarithms, as the logarithms of a few products. */
-  logSum: {
-    forward({ a, out }) {
+  logSum: defineOperation({
+    inputs: ["x"],
+    cost: ({ x }) => 10 + 4 * x,
+    forward({ x, out }) {
       let sum = 0;
       let product = 1;
-      for (let i = 0; i < a.length; i++) {
-        const next = product * a[i];
+      for (let i = 0; i < x.length; i++) {
+        const next = product * x[i];
         if (next < SAFE_FACTOR && next > 1 / SAFE_FACTOR) product = next;
         else {
-          sum += Math.log(product) + Math.log(a[i]);
+          sum += Math.log(product) + Math.log(x[i]);
           product = 1;
         }
       }
       out[0] = sum + Math.log(product);
     },
-    backward({ a, da, dout }) {
+    backward({ x, dx, dout }) {
       const weight = dout[0];
-      for (let i = 0; i < da.length; i++) da[i] += weight / a[i];
+      for (let i = 0; i < dx.length; i++) dx[i] += weight / x[i];
     },
-  },
+  }),
   /**
-   * The sum of log(exp(a) + exp(b)), which is the heart of a mixture and of a logistic regression.
-   * It takes one exponential an element, and keeps the share of exp(a), which is the derivative.
+   * The sum of log(exp(left) + exp(right)), the heart of a mixture and of a logistic regression.
+   * It takes one exponential an element, and keeps the share of exp(left), which is the derivative.
    */
-  logAddExpSum: {
-    prepare: prepareScratch,
-    forward({ a, b, out, scratch: shares }) {
-      const ma = maskOf(a),
-        mb = maskOf(b);
+  logAddExpSum: defineOperation({
+    inputs: ["left", "right"],
+    cost: ({ left, right }) => 10 + 16 * Math.max(left, right),
+    prepare: ({ left, right }) => ({
+      shares: new Float64Array(Math.max(left.length, right.length)),
+    }),
+    forward({ left, right, out, shares }) {
+      const ml = maskOf(left),
+        mr = maskOf(right);
       let sum = 0;
       let product = 1;
       for (let i = 0; i < shares.length; i++) {
-        const x = a[i & ma],
-          y = b[i & mb];
+        const x = left[i & ml],
+          y = right[i & mr];
         const ratio = x === y ? 1 : Math.exp(-Math.abs(x - y));
         shares[i] = (x > y ? 1 : ratio) / (1 + ratio);
         sum += x > y ? x : y;
@@ -94,12 +107,12 @@ export const SUMS = {
       }
       out[0] = sum + Math.log(product);
     },
-    backward({ da, db, dout, scratch: shares }) {
-      addProduct(da, shares, dout, 1);
-      if (db.length === 0) return;
-      const mb = maskOf(db);
+    backward({ dleft, dright, dout, shares }) {
+      addProduct(dleft, shares, dout, 1);
+      if (dright.length === 0) return;
+      const mr = maskOf(dright);
       const weight = dout[0];
-      for (let i = 0; i < shares.length; i++) db[i & mb] += weight * (1 - shares[i]);
+      for (let i = 0; i < shares.length; i++) dright[i & mr] += weight * (1 - shares[i]);
     },
-  },
-} satisfies Record<string, Operation>;
+  }),
+};

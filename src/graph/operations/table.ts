@@ -1,20 +1,62 @@
+import type { NodeData } from "../node";
 import { BINARY } from "./binary";
-import { LOG_MASS } from "./log-mass";
+import { LOG_ODDS } from "./log-odds";
 import { MATRIX } from "./matrix";
 import { NORMAL } from "./normal";
+import type { AnyOperation, AttributeValues } from "./operation";
+import { LOOPS } from "./scan";
 import { SEQUENCE } from "./sequence";
 import { SUMS } from "./sums";
 import { UNARY } from "./unary";
 
 /** Every operation, by the name that a graph knows it by. */
-export const OPERATIONS = /* @__PURE__ */ (() => ({
+export const OPERATIONS = {
   ...UNARY,
   ...BINARY,
   ...NORMAL,
   ...SUMS,
   ...SEQUENCE,
   ...MATRIX,
-  ...LOG_MASS,
-}))();
+  ...LOG_ODDS,
+  ...LOOPS,
+};
 
 export type OperationName = keyof typeof OPERATIONS;
+
+/** The attributes that an operation declares. */
+export type AttributesOf<Name extends OperationName> = AttributeValues<
+  NonNullable<(typeof OPERATIONS)[Name]["attributes"]>
+>;
+
+/** The operations that have no attributes. */
+export type PlainOperationName = {
+  [Name in OperationName]: keyof AttributesOf<Name> extends never ? Name : never;
+}[OperationName];
+
+/** The attributes of the nodes that compute nothing. */
+interface Marks {
+  /** It holds its `values`. */
+  constant: object;
+  /** Part of the program's argument. */
+  input: { offset: number };
+  /** Consecutive elements of its one input. */
+  view: { offset: number };
+  /** Marks its one input as a model's parameter. */
+  parameter: { index: number };
+  /** A random value, whose inputs are the arguments of its distribution. */
+  draw: { variable: number };
+  /** Stands for an argument of a subgraph while that is traced. */
+  placeholder: object;
+}
+
+type AllAttributes = Marks & { [Name in OperationName]: AttributesOf<Name> };
+
+/** One value of a graph. Testing its `op` gives its attributes their types. */
+export type GraphNode = {
+  [Name in keyof AllAttributes]: NodeData & { op: Name; attributes: AllAttributes[Name] };
+}[keyof AllAttributes];
+
+/** The operation of a node that computes something. */
+export function operationOf({ op }: NodeData): AnyOperation | undefined {
+  return OPERATIONS[op as OperationName] as AnyOperation | undefined;
+}

@@ -2,118 +2,144 @@ import { digamma } from "../../numeric/digamma";
 import { logGamma } from "../../numeric/log-gamma";
 import { logistic } from "../../numeric/log-scale";
 import { normalCdf, normalLogPdf } from "../../numeric/normal";
-import type { Operation } from "./step";
+import { defineOperation, perElement } from "./operation";
 
 /**
  * Functions of each element. Each has loops of its own: one loop that took the function as an
  * argument could not inline it, and would box every number.
  */
 export const UNARY = {
-  exp: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.exp(a[i]);
+  exp: defineOperation({
+    inputs: ["x"],
+    cost: perElement(10),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = Math.exp(x[i]);
     },
-    backward({ out, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += dout[i] * out[i];
+    backward({ out, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * out[i];
     },
-  },
-  expm1: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.expm1(a[i]);
+  }),
+  expm1: defineOperation({
+    inputs: ["x"],
+    cost: perElement(20),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = Math.expm1(x[i]);
     },
-    backward({ a, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += dout[i] * Math.exp(a[i]);
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * Math.exp(x[i]);
     },
-  },
-  log: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.log(a[i]);
+  }),
+  log: defineOperation({
+    inputs: ["x"],
+    cost: perElement(10),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = Math.log(x[i]);
     },
-    backward({ a, da, dout }) {
+    backward({ x, dx, dout }) {
       // A mixture weight of 0 has no effect, and must not give 0 / 0.
-      for (let i = 0; i < da.length; i++) if (dout[i] !== 0) da[i] += dout[i] / a[i];
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] / x[i];
     },
-  },
-  log1p: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.log1p(a[i]);
+  }),
+  log1p: defineOperation({
+    inputs: ["x"],
+    cost: perElement(12),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = Math.log1p(x[i]);
     },
-    backward({ a, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += dout[i] / (1 + a[i]);
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] / (1 + x[i]);
     },
-  },
-  sqrt: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.sqrt(a[i]);
+  }),
+  sqrt: defineOperation({
+    inputs: ["x"],
+    cost: perElement(4),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = Math.sqrt(x[i]);
     },
-    backward({ out, da, dout }) {
+    backward({ out, dx, dout }) {
       // An element that is 0 at all nearby points, such as a point's distance to itself, has no slope.
-      for (let i = 0; i < da.length; i++) if (out[i] !== 0) da[i] += (0.5 * dout[i]) / out[i];
+      for (let i = 0; i < dx.length; i++) if (out[i] !== 0) dx[i] += (0.5 * dout[i]) / out[i];
     },
-  },
-  square: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = a[i] * a[i];
+  }),
+  square: defineOperation({
+    inputs: ["x"],
+    cost: perElement(2),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = x[i] * x[i];
     },
-    backward({ a, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += 2 * dout[i] * a[i];
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += 2 * dout[i] * x[i];
     },
-  },
-  abs: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.abs(a[i]);
+  }),
+  abs: defineOperation({
+    inputs: ["x"],
+    cost: perElement(3),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = Math.abs(x[i]);
     },
-    backward({ a, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += dout[i] * Math.sign(a[i]);
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * Math.sign(x[i]);
     },
-  },
-  sin: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.sin(a[i]);
+  }),
+  sin: defineOperation({
+    inputs: ["x"],
+    cost: perElement(20),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = Math.sin(x[i]);
     },
-    backward({ a, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += dout[i] * Math.cos(a[i]);
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * Math.cos(x[i]);
     },
-  },
-  cos: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.cos(a[i]);
+  }),
+  cos: defineOperation({
+    inputs: ["x"],
+    cost: perElement(20),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = Math.cos(x[i]);
     },
-    backward({ a, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += -dout[i] * Math.sin(a[i]);
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += -dout[i] * Math.sin(x[i]);
     },
-  },
-  tanh: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.tanh(a[i]);
+  }),
+  tanh: defineOperation({
+    inputs: ["x"],
+    cost: perElement(15),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = Math.tanh(x[i]);
     },
-    backward({ out, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += dout[i] * (1 - out[i] * out[i]);
+    backward({ out, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * (1 - out[i] * out[i]);
     },
-  },
-  logistic: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = logistic(a[i]);
+  }),
+  logistic: defineOperation({
+    inputs: ["x"],
+    cost: perElement(14),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = logistic(x[i]);
     },
-    backward({ a, out, da, dout }) {
-      for (let i = 0; i < da.length; i++)
-        da[i] += dout[i] * out[i] * (out[i] < 0.999 ? 1 - out[i] : logistic(-a[i]));
+    backward({ x, out, dx, dout }) {
+      for (let i = 0; i < dx.length; i++)
+        dx[i] += dout[i] * out[i] * (out[i] < 0.999 ? 1 - out[i] : logistic(-x[i]));
     },
-  },
-  logGamma: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = logGamma(a[i]);
+  }),
+  logGamma: defineOperation({
+    inputs: ["x"],
+    cost: perElement(60),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = logGamma(x[i]);
     },
-    backward({ a, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += dout[i] * digamma(a[i]);
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * digamma(x[i]);
     },
-  },
-  normalCdf: {
-    forward({ a, out }) {
-      for (let i = 0; i < out.length; i++) out[i] = normalCdf(a[i]);
+  }),
+  normalCdf: defineOperation({
+    inputs: ["x"],
+    cost: perElement(40),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = normalCdf(x[i]);
     },
-    backward({ a, da, dout }) {
-      for (let i = 0; i < da.length; i++) da[i] += dout[i] * Math.exp(normalLogPdf(a[i]));
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * Math.exp(normalLogPdf(x[i]));
     },
-  },
-} satisfies Record<string, Operation>;
+  }),
+};

@@ -1,27 +1,16 @@
-import type { Limits } from "../input/check";
 import { InputError, show } from "../input/errors";
 import { log1pExp, logistic } from "../numeric/log-scale";
 import type { Rng } from "../random/rng";
 import type { Distribution } from "./distribution";
 
-/** The shapes, and degrees of freedom, for which the special functions hold. */
-export const SHAPE_LIMITS: Limits = { above: 0, min: 1e-300, max: 1e300 };
-
-/** The greatest mean of a count. Doubles skip whole numbers from about 9e15. */
-export const MAX_COUNT = 1e15;
-
 /** The four forms of a distribution function. */
 export type Tails = Pick<Distribution, "cdf" | "logcdf" | "sf" | "logsf">;
 
 /**
- * A family's formulas. They need to hold only for finite points of the support, which are whole
- * numbers if it is discrete, and for 0 < p < 1.
+ * The formulas of one distribution. They need to hold only for finite points of the support, which
+ * are whole numbers if it is discrete, and for 0 < p < 1.
  */
-interface Formulas<Parameters> extends Pick<
-  Distribution<Parameters>,
-  "family" | "parameters" | "support" | "mean" | "sd" | "logpdf" | "quantile" | "sample"
-> {
-  discrete?: boolean;
+export interface ScalarForm extends Pick<Distribution, "mean" | "sd" | "logpdf" | "quantile"> {
   /** For a family whose variance is simpler than its sd, and should be exact. */
   variance?: number;
   /** For a density that is exact, and that the exponential of its logarithm would round. */
@@ -51,11 +40,16 @@ function isMissing(name: string, value: number): boolean {
   throw new InputError(`${name} must be a number, but is ${show(value)}`);
 }
 
-/** Completes a family's formulas with the checks and the edge cases that all families share. */
-export function defineDistribution<Parameters>(
-  formulas: Formulas<Parameters>,
+/** Completes a distribution's formulas with the checks and the edge cases that all share. */
+export function completeDistribution<Parameters>(
+  facts: Pick<
+    Distribution<Parameters>,
+    "family" | "parameters" | "support" | "discrete" | "sample"
+  >,
+  formulas: ScalarForm,
 ): Distribution<Parameters> {
-  const { family, parameters, support, mean, sd, tails, discrete = false } = formulas;
+  const { family, parameters, support, discrete } = facts;
+  const { mean, sd, tails } = formulas;
   const [min, max] = support;
 
   const logpdf = (x: number): number => {
@@ -98,6 +92,6 @@ export function defineDistribution<Parameters>(
       if (p === 0 || min === max) return min;
       return p === 1 ? max : formulas.quantile(p);
     },
-    sample: (rng) => formulas.sample(checkRng(rng)),
+    sample: (rng) => facts.sample(checkRng(rng)),
   };
 }

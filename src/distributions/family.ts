@@ -1,0 +1,81 @@
+import type { Formula } from "../graph/formula";
+import { aNumber, anInteger, readOptions } from "../input/options";
+import type { Rng } from "../random/rng";
+import { completeDistribution, type ScalarForm } from "./complete";
+import type { Distribution } from "./distribution";
+import type { GivenOf, ParameterTable, ValuesOf } from "./parameters";
+
+interface Common<Table extends ParameterTable, Extras> {
+  /** The name that it is exported by. */
+  name: string;
+  parameters: Table;
+  /** The least and the greatest value: the whole line by default. */
+  support?<Value>(given: ValuesOf<Table, Value>): [Value | number, Value | number];
+  /** Whether a model refuses data at the ends of the support, where the density may be 0 or infinite. */
+  open?: boolean;
+  draw(rng: Rng, given: ValuesOf<Table>): number;
+  /**
+   * The form for numbers, which is exact far into the tails. `support` is for parameters that narrow
+   * it, and `extras` are further members of the distribution object.
+   */
+  scalar(given: ValuesOf<Table>): ScalarForm & { support?: [number, number]; extras?: Extras };
+  /**
+   * The form for a model's graph: the log density, for x in the support. Combine the parameters before
+   * x joins them, so that scalars are worked out once.
+   */
+  logpdf(x: Formula, given: ValuesOf<Table, Formula>): Formula;
+  /** log(cdf / sf), for truncation and censoring, at an x where both are positive. */
+  logOdds(x: Formula, given: ValuesOf<Table, Formula>): Formula;
+}
+
+interface Continuous<Table> {
+  discrete?: false;
+  /** d logpdf / dx inside the support, for the built-in models' gradients. */
+  derivative(x: number, given: ValuesOf<Table>): number;
+}
+
+/** All that the library knows of a family of distributions of one number. */
+export type FamilyDefinition<
+  Table extends ParameterTable = ParameterTable,
+  Extras = unknown,
+> = Common<Table, Extras> & (Continuous<Table> | { discrete: true });
+
+/** The function that makes a family's distribution objects. */
+export interface Family<Table extends ParameterTable, Extras = unknown> {
+  (parameters: GivenOf<Table>): Distribution<ValuesOf<Table>> & Extras;
+  /** @internal */
+  readonly definition: FamilyDefinition<Table, Extras>;
+}
+
+/** Makes a family. Once `families.ts` exports it, models and priors have it too. */
+export function defineFamily<const Table extends ParameterTable, Extras = unknown>(
+  definition: FamilyDefinition<NoInfer<Table>, Extras> & { parameters: Table },
+): Family<Table, Extras> {
+  const { name, discrete = false } = definition;
+  const options = Object.fromEntries(
+    Object.entries(definition.parameters).map(([key, parameter]) => {
+      const check = (parameter.count ? anInteger : aNumber)({
+        ...parameter,
+        ...parameter.computable,
+      });
+      return [key, { check, default: parameter.default, required: true as const }];
+    }),
+  );
+  const [label, prefix] = [`${name}'s argument`, `${name}'s `];
+  const make = (given: GivenOf<Table>): Distribution<ValuesOf<Table>> & Extras => {
+    const values = readOptions(label, given, options, prefix) as ValuesOf<Table>;
+    const form = definition.scalar(values);
+    const distribution = completeDistribution(
+      {
+        family: name,
+        parameters: { ...values },
+        support: form.support ?? definition.support?.(values) ?? [-Infinity, Infinity],
+        discrete,
+        sample: (rng) => definition.draw(rng, values),
+      },
+      form,
+    );
+    return Object.assign(distribution, form.extras);
+  };
+  return Object.assign(make, { definition });
+}

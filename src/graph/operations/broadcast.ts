@@ -1,0 +1,31 @@
+/** `values[i & mask]` is element i, or the only element of a scalar that is broadcast. */
+export function maskOf(values: Float64Array): number {
+  return values.length === 1 ? 0 : -1;
+}
+
+/** Adds `sign` u to an adjoint. That of a broadcast scalar gets the sum. */
+export function addTo(adjoint: Float64Array, u: Float64Array, sign: number): void {
+  if (adjoint.length === 1) {
+    let sum = 0;
+    for (let i = 0; i < u.length; i++) sum += u[i];
+    adjoint[0] += sign * sum;
+  } else for (let i = 0; i < adjoint.length; i++) adjoint[i] += sign * u[i];
+}
+
+/** Adds `sign` u v to an adjoint, where v may be a scalar. That of a broadcast scalar gets the sum. */
+export function addProduct(
+  adjoint: Float64Array,
+  u: Float64Array,
+  v: Float64Array,
+  sign: number,
+): void {
+  if (adjoint.length === 1) {
+    const mask = maskOf(v);
+    let sum = 0;
+    for (let i = 0; i < u.length; i++) sum += u[i] * v[i & mask];
+    adjoint[0] += sign * sum;
+  } else if (v.length === 1) {
+    const factor = sign * v[0];
+    for (let i = 0; i < adjoint.length; i++) adjoint[i] += factor * u[i];
+  } else for (let i = 0; i < adjoint.length; i++) adjoint[i] += sign * u[i] * v[i];
+}

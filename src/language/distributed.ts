@@ -1,0 +1,161 @@
+import type { FamilyDefinition } from "../distributions/family";
+import { FAMILIES, type FamilyName } from "../distributions/table";
+import type { Formula } from "../graph/formula";
+import { elementAt, elementName } from "../graph/node";
+import { InputError } from "../input/errors";
+import { isFiniteAt } from "../supports/support";
+import type { Trace } from "./trace";
+
+/** One distribution, or an array of them. Its formulas are scalars, or share one shape. */
+export class Distributed {
+  readonly family: FamilyDefinition;
+  /** The ends of the support, after any truncation. */
+  readonly lower: Formula;
+  readonly upper: Formula;
+  readonly truncated: boolean;
+  private readonly parameters: Record<string, Formula>;
+  /** The ends of the family's whole support. */
+  private readonly ends: Formula[];
+
+  /** `name` is what messages call the variable, `given` are its parameters, and `limits` truncate it. */
+  constructor(
+    private readonly trace: Trace,
+    private readonly name: string,
+    familyName: FamilyName,
+    readonly given: Formula[],
+    limits: Formula[] = [],
+  ) {
+    this.family = FAMILIES[familyName].definition;
+    const keys = Object.keys(this.family.parameters);
+    this.parameters = Object.fromEntries(keys.map((key, k) => [key, given[k]]));
+    const support = this.family.support?.(this.parameters) ?? [-Infinity, Infinity];
+    const ends = (this.ends = support.map((end) => given[0].of(end)));
+    const cuts = limits.map((limit, side) => {
+      const sign = side === 0 ? 1 : -1;
+      return narrow(ends[side], this.family.discrete ? this.roundInward(limit, sign) : limit, sign);
+    });
+    [this.lower, this.upper] = limits.length > 0 ? cuts : ends;
+    this.truncated = cuts.some((cut, side) => cut.node !== ends[side].node);
+  }
+
+  /** The log density of each element of a parameter that is kept inside the support. */
+  logpdfInside(x: Formula): Formula {
+    const whole = this.family.logpdf(x, this.parameters);
+    const logpdf = this.truncated ? whole.sub(this.logMass()) : whole;
+    return logpdf.rank < x.rank ? logpdf.add(x.like(() => 0)) : logpdf;
+  }
+
+  /** The log density of each element of anything: -Infinity outside the support. */
+  logpdf(x: Formula): Formula {
+    const { values } = x;
+    const { discrete } = this.family;
+    if (discrete && !values) {
+      throw new InputError(
+        `${this.name} is discrete, so its values must be data, but they are ${this.trace.describe(x.node)}`,
+      );
+    }
+    const isOutside = this.outsideTest();
+    let logpdf: Formula;
+    if (values?.some(isOutside)) {
+      // A value from inside stands in, so that the formula and its gradient stay finite.
+      const inside = x.like((i) => (isOutside(values[i], i) ? (discrete ? 0 : 0.5) : values[i]));
+      const logIndicator = x.like((i) => (isOutside(values[i], i) ? -Infinity : 0));
+      logpdf = this.logpdfInside(inside).add(logIndicator);
+    } else logpdf = this.logpdfInside(x);
+    const needsTest = (end: Formula): boolean =>
+      !end.values || (!values && end.values.some(Number.isFinite));
+    if (needsTest(this.lower)) logpdf = logpdf.add(this.lower.apply("logAtMost", x));
+    return needsTest(this.upper) ? logpdf.add(x.apply("logAtMost", this.upper)) : logpdf;
+  }
+
+  /** Refuses data that no values of the parameters could give. */
+  checkObserved({ values, shape }: Formula): void {
+    const i = values?.findIndex(this.outsideTest()) ?? -1;
+    if (i < 0) return;
+    const { name, discrete, open } = this.family;
+    const [low, high] = this.knownEnds().map((ends) => elementAt(ends, i));
+    const rules = [
+      ...(discrete ? ["whole numbers"] : []),
+      ...(low > -Infinity ? [`${open ? "greater than" : "at least"} ${low}`] : []),
+      ...(high < Infinity ? [`${open ? "less than" : "at most"} ${high}`] : []),
+    ];
+    throw new InputError(
+      `${elementName(`${this.name}'s observed`, shape, i)} is ${values![i]}, outside the support ` +
+        `of its ${name} distribution, whose values are ${rules.join(", ")}`,
+    );
+  }
+
+  /** The log probability that the whole distribution gives to the truncated support. */
+  logMass(): Formula {
+    const { lower, upper, ends } = this;
+    const from =
+      lower.node === ends[0].node
+        ? lower.of(-Infinity)
+        : this.logOdds(this.family.discrete ? lower.sub(1) : lower);
+    const to = upper.node === ends[1].node ? upper.of(Infinity) : this.logOdds(upper);
+    return from.apply("logMassFromLogOdds", to);
+  }
+
+  /** log(cdf / sf) at any x. Where that is infinite, the family's formula is given a point inside. */
+  private logOdds(x: Formula): Formula {
+    const { discrete } = this.family;
+    const [least, most] = this.ends;
+    const choose = (below: Formula, within: Formula, above: Formula): Formula =>
+      ifAtMost(x, discrete ? least.sub(1) : least, below, ifAtMost(most, x, above, within));
+    const standIn = discrete ? least : pointBetween(least, most);
+    const logOdds = this.family.logOdds(choose(standIn, x, standIn), this.parameters);
+    return choose(x.of(-Infinity), logOdds, x.of(Infinity));
+  }
+
+  private roundInward(limit: Formula, sign: number): Formula {
+    const { values, node } = limit;
+    if (values) return limit.like((i) => (sign > 0 ? Math.ceil : Math.floor)(values[i]));
+    throw new InputError(
+      `${this.name} is discrete, so its limits must be data, but one is ${this.trace.describe(node)}`,
+    );
+  }
+
+  private knownEnds(): Float64Array[] {
+    return [
+      this.lower.values ?? Float64Array.of(-Infinity),
+      this.upper.values ?? Float64Array.of(Infinity),
+    ];
+  }
+
+  private outsideTest(): (value: number, i: number) => boolean {
+    const { discrete, open } = this.family;
+    const [lows, highs] = this.knownEnds();
+    const edges = open ? this.ends.map(({ graph, node }) => graph.numberOf(node)) : [];
+    return (value, i) =>
+      value < elementAt(lows, i) ||
+      value > elementAt(highs, i) ||
+      edges.includes(value) ||
+      (discrete === true && !Number.isInteger(value));
+  }
+}
+
+/** The tighter of an end of the support and a limit. `sign` is 1 for lower ends, and -1 for upper. */
+function narrow(end: Formula, limit: Formula, sign: number): Formula {
+  const ends = end.values;
+  const isIdle = (value: number): boolean =>
+    sign * value <= (ends?.length === 1 ? sign * ends[0] : -Infinity);
+  if (limit.values?.every(isIdle)) return end;
+  if (ends?.[0] === -sign * Infinity) return limit;
+  return sign > 0 ? end.max(limit) : end.min(limit);
+}
+
+function pointBetween(least: Formula, most: Formula): Formula {
+  if (isFiniteAt(least, 0)) return isFiniteAt(most, 0) ? least.add(most).div(2) : least.add(1);
+  return isFiniteAt(most, 0) ? most.sub(1) : least.of(0);
+}
+
+/** The operation, unless the data show that it would never take `ifTrue`. */
+function ifAtMost(left: Formula, right: Formula, ifTrue: Formula, ifFalse: Formula): Formula {
+  // What depends on parameters is finite, and might be any finite number.
+  const [low, high] = [
+    left.values ? left : left.of(-Number.MAX_VALUE),
+    right.values ? right : right.of(Number.MAX_VALUE),
+  ];
+  const mayHold = low.apply("logAtMost", high).values!.includes(0);
+  return mayHold ? left.apply("ifAtMost", right, ifTrue, ifFalse) : ifFalse;
+}

@@ -1,0 +1,41 @@
+import type { DistributionDescription } from "../distributions/distribution";
+import { fromDescription } from "../distributions/from-description";
+import type { FamilyName } from "../distributions/table";
+import type { TruncatedParameters } from "../distributions/truncated";
+import type { Formula } from "../graph/formula";
+import { checkKeys } from "../input/check";
+import { InputError, show } from "../input/errors";
+import { variableOptions } from "./arguments";
+import { multivariateNormal } from "./joint/multivariate-normal";
+import type { Trace } from "./trace";
+import { declare } from "./variables";
+
+/** Declares a variable from a distribution object, as the method of its family would. */
+export function declareDistributed(
+  trace: Trace,
+  name: string,
+  distribution: DistributionDescription,
+  options: object,
+): Formula {
+  if (typeof distribution?.family !== "string") {
+    trace.claim(name);
+    throw new InputError(
+      `${name}'s distribution must be one such as normal({ mean: 0, sd: 1 }), but is ${show(distribution)}`,
+    );
+  }
+  checkKeys(`the options object of ${name}`, options, Object.keys(variableOptions(trace)));
+  if (distribution.family === "multivariateNormal" || distribution.family === "bivariateNormal") {
+    return multivariateNormal.declare(trace, trace.claim(name), {
+      ...distribution.parameters,
+      ...options,
+    });
+  }
+  let { family, parameters } = fromDescription(distribution) as DistributionDescription;
+  let [lower, upper] = [-Infinity, Infinity];
+  while (family === "truncated") {
+    const { distribution: whole, min = lower, max = upper } = parameters as TruncatedParameters;
+    [lower, upper] = [Math.max(lower, min), Math.min(upper, max)];
+    ({ family, parameters } = whole);
+  }
+  return declare(trace, family as FamilyName, name, { ...parameters, lower, upper, ...options });
+}

@@ -1,0 +1,110 @@
+import { Formula } from "../../graph/formula";
+import { elementAt, type Shape } from "../../graph/node";
+import { InputError } from "../../input/errors";
+import type { OptionTable } from "../../input/options";
+import { multiplyLower } from "../../numeric/cholesky";
+import { LOG_ROOT_TWO_PI } from "../../numeric/constants";
+import {
+  anOperand,
+  type FixedShape,
+  fixedShape,
+  type Labelled,
+  oneKeyOf,
+  readSettings,
+  stretchAll,
+  variableOptions,
+} from "../arguments";
+import type { Operand } from "../expression";
+import { addParameter } from "../parameters";
+import { checkSquare } from "../shaping";
+import type { Trace } from "../trace";
+import type { JointFamily } from "./joint-family";
+
+interface Given<Value> {
+  mean: Value;
+  covariance?: Value;
+  cholesky?: Value;
+}
+
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- Settings are inferred from it.
+function optionsOf(trace: Trace) {
+  const check = anOperand(trace);
+  return {
+    mean: { check, required: true },
+    covariance: { check },
+    cholesky: { check },
+  } satisfies OptionTable<Given<Operand>>;
+}
+
+/** The mean and the Cholesky factor of a normal vector, and the shape of one or more such vectors. */
+function distribute(
+  trace: Trace,
+  name: string,
+  given: Given<Labelled>,
+  fixed?: FixedShape,
+): { mean: Formula; factor: Formula; shape: Shape } {
+  const { graph } = trace;
+  const key = oneKeyOf(name, given, ["covariance", "cholesky"]);
+  const [label, matrix] = given[key]!;
+  const side = checkSquare(trace, label, matrix.node);
+  const factor =
+    key === "cholesky"
+      ? matrix
+      : new Formula(graph, graph.apply("cholesky", [matrix.node], matrix.shape, { side }));
+  const isFactor = (value: number, i: number): boolean =>
+    i % (side + 1) === 0 ? value > 0 : i % side < i / side || value === 0;
+  if (factor.values?.every(isFactor) === false) {
+    const wanted =
+      key === "cholesky"
+        ? "lower triangular, with a positive diagonal"
+        : "symmetric and positive definite";
+    throw new InputError(`${label} must be ${wanted}`);
+  }
+  const row: Labelled = [`a row of ${label}`, matrix.view(0, [side])];
+  const { shape } = stretchAll(trace, [given.mean, row], fixed);
+  return { mean: stretchAll(trace, [given.mean], [name, shape]).stretched[0], factor, shape };
+}
+
+/** One log density for a vector, and one for each row of a matrix. */
+function logpdf(x: Formula, mean: Formula, factor: Formula): Formula {
+  const { graph, shape } = x;
+  const [side] = factor.shape;
+  const z = new Formula(
+    graph,
+    graph.apply("solveLower", [factor.node, x.sub(mean).node], shape, { side }),
+  );
+  const diagonal = factor.gather([side], (i) => i * (side + 1));
+  const logVolume = diagonal
+    .log()
+    .sum()
+    .add(side * LOG_ROOT_TWO_PI);
+  return z.apply("normalExponent", 0, 1, 0).rowSums().sub(logVolume);
+}
+
+/** A normal vector, or a matrix whose rows are independent normal vectors. */
+export const multivariateNormal: JointFamily = {
+  declare(trace, name, options) {
+    const { size, observed } = variableOptions(trace);
+    const settings = readSettings(name, options, { ...optionsOf(trace), size, observed });
+    const { mean, factor, shape } = distribute(trace, name, settings, fixedShape(name, settings));
+    const law = { family: "multivariateNormal", inputs: [mean.node, factor.node] };
+    const x = settings.observed?.[1] ?? addParameter(trace, name, "interval", { shape }, law);
+    if (settings.observed) return trace.observe(name, x, logpdf(x, mean, factor), law);
+    trace.addTerm(name, "prior", logpdf(x, mean, factor));
+    return x;
+  },
+  logpdf(trace, name, x, options) {
+    const settings = readSettings(name, options, optionsOf(trace));
+    const { mean, factor } = distribute(trace, name, settings, [`${name}'s value`, x.shape]);
+    return logpdf(x, mean, factor);
+  },
+  draw({ shape }, [mean, factor], out, rng) {
+    const size = shape.at(-1)!;
+    for (let start = 0; start < out.length; start += size) {
+      const row = out.subarray(start, start + size);
+      for (let i = 0; i < size; i++) row[i] = rng.normal();
+      multiplyLower(factor, size, row, row);
+      for (let i = 0; i < size; i++) row[i] += elementAt(mean, start + i);
+    }
+  },
+};

@@ -1,0 +1,67 @@
+import { Formula } from "../graph/formula";
+import { elementAt, elementName, type Shape, sizeOf } from "../graph/node";
+import { InputError } from "../input/errors";
+import type { Region } from "../supports/support";
+import { type SupportName, SUPPORTS } from "../supports/table";
+import type { Law } from "./definition";
+import type { Trace } from "./trace";
+
+const MAX_UNKNOWNS = 1_000_000;
+
+/** Adds a parameter to a model: free coordinates, and the map from them onto its support. */
+export function addParameter(
+  trace: Trace,
+  name: string,
+  supportName: SupportName,
+  { shape, ...limits }: { shape: Shape } & Partial<Region>,
+  law?: Law,
+): Formula {
+  const { graph, parameters } = trace;
+  const support = SUPPORTS[supportName];
+  const {
+    lower = trace.formula(name, -Infinity, true),
+    upper = trace.formula(name, Infinity, true),
+  } = limits;
+  const region = { shape, lower, upper };
+  const refusal = support.refusal(region);
+  if (refusal) throw new InputError(`${name} ${refusal}`);
+  checkLimits(name, region);
+  const freeShape = support.freeShape(shape);
+  const free = new Formula(graph, graph.input(trace.dimension, freeShape));
+  trace.dimension += sizeOf(freeShape);
+  if (trace.dimension > MAX_UNKNOWNS) {
+    throw new InputError(`with ${name}, the model has more than ${MAX_UNKNOWNS} unknowns`);
+  }
+  const value = support.forward(free, region);
+  const logJacobian = support.logJacobian(free, region);
+  const attributes = { index: parameters.length };
+  const node = graph.append({ op: "parameter", inputs: [value.node], shape, attributes });
+  parameters.push({
+    name,
+    node,
+    shape,
+    support: supportName,
+    freeShape,
+    law,
+    lower: lower.node,
+    upper: upper.node,
+    transformed: value.node !== free.node,
+    logJacobian: logJacobian.node,
+  });
+  return new Formula(graph, node);
+}
+
+/** Checks that constant limits leave room between them. Those of a count may be equal. */
+export function checkLimits(name: string, { shape, lower, upper }: Region, discrete = false): void {
+  const lows = lower.values ?? Float64Array.of(-Infinity);
+  const highs = upper.values ?? Float64Array.of(Infinity);
+  const count = Math.max(lows.length, highs.length);
+  for (let i = 0; i < count; i++) {
+    const [low, high] = [elementAt(lows, i), elementAt(highs, i)];
+    if (low < high || (discrete && low === high && Number.isFinite(low))) continue;
+    const element = count > 1 ? elementName(name, shape, i) : name;
+    throw new InputError(
+      `${element} has no possible value: its lower limit is ${low}, and its upper ${high}`,
+    );
+  }
+}
