@@ -86,7 +86,7 @@ export function oneKeyOf<Key extends string>(name: string, settings: object, key
 }
 
 /** Reads the options of a variable, or of another function that messages call `name`. */
-export function readSettings<Table extends Parameters<typeof readOptions>[2]>(
+export function readOptionsOf<Table extends Parameters<typeof readOptions>[2]>(
   name: string,
   options: unknown,
   table: Table,

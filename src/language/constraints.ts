@@ -1,7 +1,7 @@
 import { readList, type Vector } from "../input/arrays";
 import { InputError, show } from "../input/errors";
 import { anInteger, type OptionTable } from "../input/options";
-import { readSettings } from "./arguments";
+import { readOptionsOf } from "./arguments";
 import { addParameter } from "./parameters";
 import type { Trace } from "./trace";
 import { declareFlat } from "./variables";
@@ -25,7 +25,7 @@ function readLimit(name: string, limit: number | Vector): number | number[] {
   throw new InputError(`${name} must be a number or an array, but is ${show(limit)}`);
 }
 
-const ORDERED = {
+const ORDERED_OPTIONS = {
   ...SIZE,
   lower: { check: readLimit },
   upper: { check: readLimit },
@@ -35,14 +35,14 @@ const ORDERED = {
 export function real(options?: { size?: undefined }): Constraint<number>;
 export function real(options: { size: number }): Constraint<Float64Array>;
 export function real(options: { size?: number } = {}): Constraint {
-  return { kind: "real", options: readSettings("real", options, SIZE) };
+  return { kind: "real", options: readOptionsOf("real", options, SIZE) };
 }
 
 /** A number above 0, or with `size` a vector of them. */
 export function positive(options?: { size?: undefined }): Constraint<number>;
 export function positive(options: { size: number }): Constraint<Float64Array>;
 export function positive(options: { size?: number } = {}): Constraint {
-  return { kind: "positive", options: readSettings("positive", options, SIZE) };
+  return { kind: "positive", options: readOptionsOf("positive", options, SIZE) };
 }
 
 /**
@@ -72,7 +72,7 @@ export function bounded(
     lower: readLimit("bounded's lower limit", lower),
     upper: readLimit("bounded's upper limit", upper),
   };
-  return { kind: "bounded", options: { ...readSettings("bounded", options, SIZE), ...limits } };
+  return { kind: "bounded", options: { ...readOptionsOf("bounded", options, SIZE), ...limits } };
 }
 
 /** A vector in increasing order, between limits if they are given. */
@@ -81,12 +81,12 @@ export function ordered(options: {
   lower?: number;
   upper?: number;
 }): Constraint<Float64Array> {
-  return { kind: "ordered", options: readSettings("ordered", options, ORDERED) };
+  return { kind: "ordered", options: readOptionsOf("ordered", options, ORDERED_OPTIONS) };
 }
 
 /** A vector of positive shares that sum to 1. */
 export function simplex(options: { size: number }): Constraint<Float64Array> {
-  return { kind: "simplex", options: readSettings("simplex", options, SIZE) };
+  return { kind: "simplex", options: readOptionsOf("simplex", options, SIZE) };
 }
 
 /** Adds a caller's constraint to a trace, as a parameter without a prior. */

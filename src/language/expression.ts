@@ -206,11 +206,11 @@ export class Expression<R extends Rank = Rank> extends Handle {
   }
   /** The elements or rows from `start` up to, but not including, `end`. */
   slice(start: number, end?: number): Expression<R> {
-    return wrap(this, shaping.slice(this.trace, this.node, start, end));
+    return wrap(this, shaping.sliceRows(this.trace, this.node, start, end));
   }
   /** The elements or rows at some indices, counted from 0: `effect.take(group)`. */
   take(indices: Vector): Expression<R> {
-    return wrap(this, shaping.take(this.trace, this.node, indices));
+    return wrap(this, shaping.takeRows(this.trace, this.node, indices));
   }
   /** The same elements, row after row, as a vector of some length or a [rows, columns] matrix. */
   reshape<const Size extends number | readonly [number, number]>(

@@ -6,7 +6,7 @@ import type { Formula } from "../graph/formula";
 import { checkKeys } from "../input/check";
 import { InputError, show } from "../input/errors";
 import { variableOptions } from "./arguments";
-import { multivariateNormal } from "./joint/multivariate-normal";
+import { NORMAL_VECTOR } from "./joint/multivariate-normal";
 import type { Trace } from "./trace";
 import { declare } from "./variables";
 
@@ -25,7 +25,7 @@ export function declareDistributed(
   }
   checkKeys(`the options object of ${name}`, options, Object.keys(variableOptions(trace)));
   if (distribution.family === "multivariateNormal" || distribution.family === "bivariateNormal") {
-    return multivariateNormal.declare(trace, trace.claim(name), {
+    return NORMAL_VECTOR.declare(trace, trace.claim(name), {
       ...distribution.parameters,
       ...options,
     });

@@ -90,7 +90,7 @@ export function pick(trace: Trace, id: NodeId, indices: readonly number[]): Node
 }
 
 /** Consecutive elements or rows. Negative indices count from the end. */
-export function slice(trace: Trace, id: NodeId, start: number, end?: number): NodeId {
+export function sliceRows(trace: Trace, id: NodeId, start: number, end?: number): NodeId {
   const [length, ...rest] = checkRank(trace, "slice", id, [1, 2]);
   const [from, to] = [start, end ?? length].map((index) => {
     if (Number.isInteger(index) && Math.abs(index) <= length)
@@ -103,7 +103,7 @@ export function slice(trace: Trace, id: NodeId, start: number, end?: number): No
 }
 
 /** The elements or rows at some indices. */
-export function take(trace: Trace, id: NodeId, given: Vector): NodeId {
+export function takeRows(trace: Trace, id: NodeId, given: Vector): NodeId {
   const [length, ...rest] = checkRank(trace, "take", id, [1, 2]);
   const indices = Int32Array.from(readList("take's indices", given), (index, i) => {
     if (Number.isInteger(index) && index >= 0 && index < length) return index;

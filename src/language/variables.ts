@@ -9,7 +9,7 @@ import {
   limitOptions,
   parameterOptions,
   parametersFrom,
-  readSettings,
+  readOptionsOf,
   stretchAll,
   variableOptions,
 } from "./arguments";
@@ -55,7 +55,7 @@ function distribute(
 /** Declares a parameter with a prior, or observed data with their distribution. */
 export function declare(trace: Trace, family: FamilyName, name: string, options: unknown): Formula {
   trace.claim(name);
-  const settings = readSettings(name, options, {
+  const settings = readOptionsOf(name, options, {
     ...familyOptions(trace, family),
     ...variableOptions(trace),
   });
@@ -93,7 +93,7 @@ export function declare(trace: Trace, family: FamilyName, name: string, options:
 export function declareFlat(trace: Trace, name: string, options: unknown): Formula {
   trace.claim(name);
   const { size, ordered } = variableOptions(trace);
-  const settings = readSettings(name, options, { ...limitOptions(trace), size, ordered });
+  const settings = readOptionsOf(name, options, { ...limitOptions(trace), size, ordered });
   const { shape, stretched } = stretchAll(
     trace,
     [settings.lower, settings.upper],
@@ -117,7 +117,7 @@ export function logpdfOf(
   const name = `logpdf.${family}`;
   const label = `${name}'s value`;
   const x = trace.formula(label, value);
-  const settings = readSettings(name, options, familyOptions(trace, family));
+  const settings = readOptionsOf(name, options, familyOptions(trace, family));
   const { distributed, shape } = distribute(trace, name, family, settings, {
     others: [[label, x]],
   });
@@ -127,7 +127,7 @@ export function logpdfOf(
 /** The log probability of each interval from `lower` to `upper`. */
 export function logProbabilityOf(trace: Trace, family: FamilyName, options: unknown): Formula {
   const name = `logProbability.${family}`;
-  const settings = readSettings(name, options, familyOptions(trace, family));
+  const settings = readOptionsOf(name, options, familyOptions(trace, family));
   const { distributed, shape } = distribute(trace, name, family, settings);
   return distributed.logMass().fill(shape);
 }

@@ -54,7 +54,7 @@ function byPiece(
  * Each element lies between its own limits. Its coordinate is the logarithm of its distance from one
  * limit, or the logit of its share of the way between two.
  */
-export const interval: Support = {
+export const INTERVAL: Support = {
   refusal: () => undefined,
   freeShape: (shape) => shape,
   forward(free, region) {

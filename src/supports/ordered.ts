@@ -1,5 +1,5 @@
 import type { Formula } from "../graph/formula";
-import { interval } from "./interval";
+import { INTERVAL } from "./interval";
 import { coordinatesOfShares, logShares } from "./simplex";
 import { isFiniteAt, type Support } from "./support";
 
@@ -13,7 +13,7 @@ function reverse(x: Formula): Formula {
  * or else from the first element, so the Jacobian is triangular. Between two limits, they are those
  * of the simplex of the gaps' shares of the width.
  */
-export const ordered: Support = {
+export const ORDERED: Support = {
   refusal({ shape, lower, upper }) {
     if (shape.length !== 1) return "is ordered, so it must be a vector: give its size";
     return lower.rank + upper.rank > 0 ? "is ordered, so its limits must be scalars" : undefined;
@@ -41,7 +41,7 @@ export const ordered: Support = {
     return free.size === 1 ? free.of(0) : free.view(1, [free.size - 1]);
   },
   breach(values, region) {
-    const outside = interval.breach(values, region);
+    const outside = INTERVAL.breach(values, region);
     if (outside) return outside;
     for (let index = 1; index < values.length; index++) {
       if (values[index] > values[index - 1]) continue;

@@ -26,7 +26,7 @@ export function coordinatesOfShares(shares: Float64Array): Float64Array {
  * coordinates by the reflection that takes the last axis to the diagonal, which treats all elements
  * alike. It is linear, so the Jacobian is a constant times that of the softmax: the shares' product.
  */
-export const simplex: Support = {
+export const SIMPLEX: Support = {
   refusal: ({ shape }) =>
     shape.length === 1 && shape[0] >= 2
       ? undefined

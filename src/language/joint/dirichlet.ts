@@ -6,7 +6,7 @@ import {
   anOperand,
   fixedShape,
   type Labelled,
-  readSettings,
+  readOptionsOf,
   stretchAll,
   variableOptions,
 } from "../arguments";
@@ -28,10 +28,10 @@ function checkShares(trace: Trace, [label, shares]: Labelled): void {
 }
 
 /** Positive shares that sum to 1. */
-export const dirichlet: JointFamily = {
+export const DIRICHLET: JointFamily = {
   declare(trace, name, options) {
     const check = anOperand(trace, POSITIVE);
-    const settings = readSettings(name, options, {
+    const settings = readOptionsOf(name, options, {
       concentration: { check, required: true },
       size: variableOptions(trace).size,
       observed: { check },

@@ -8,7 +8,7 @@ import {
   type Labelled,
   parameterOptions,
   parametersFrom,
-  readSettings,
+  readOptionsOf,
   stretchAll,
 } from "../arguments";
 import type { MixtureComponent, MixtureOptions } from "../builder-types";
@@ -38,15 +38,15 @@ function readComponents(
     const family = checkChoice(`${label}.family`, component?.family, FAMILY_NAMES);
     const { parameters } = FAMILIES[family].definition;
     const table = { ...parameterOptions(trace, parameters), family: { check: oneOf(family) } };
-    const operands = parametersFrom(label, parameters, readSettings(label, component, table));
+    const operands = parametersFrom(label, parameters, readOptionsOf(label, component, table));
     return { label, family, operands };
   });
 }
 
 /** Data whose every element comes from one of several distributions. */
-export const mixture: JointFamily = {
+export const MIXTURE: JointFamily = {
   declare(trace, name, options) {
-    const { weights, components, observed } = readSettings(name, options, {
+    const { weights, components, observed } = readOptionsOf(name, options, {
       weights: {
         check: (label: string, given: Operand) => readWeights(trace, label, given),
         required: true,

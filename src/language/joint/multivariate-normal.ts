@@ -10,7 +10,7 @@ import {
   fixedShape,
   type Labelled,
   oneKeyOf,
-  readSettings,
+  readOptionsOf,
   stretchAll,
   variableOptions,
 } from "../arguments";
@@ -82,10 +82,10 @@ function logpdf(x: Formula, mean: Formula, factor: Formula): Formula {
 }
 
 /** A normal vector, or a matrix whose rows are independent normal vectors. */
-export const multivariateNormal: JointFamily = {
+export const NORMAL_VECTOR: JointFamily = {
   declare(trace, name, options) {
     const { size, observed } = variableOptions(trace);
-    const settings = readSettings(name, options, { ...optionsOf(trace), size, observed });
+    const settings = readOptionsOf(name, options, { ...optionsOf(trace), size, observed });
     const { mean, factor, shape } = distribute(trace, name, settings, fixedShape(name, settings));
     const law = { family: "multivariateNormal", inputs: [mean.node, factor.node] };
     const x = settings.observed?.[1] ?? addParameter(trace, name, "interval", { shape }, law);
@@ -94,7 +94,7 @@ export const multivariateNormal: JointFamily = {
     return x;
   },
   logpdf(trace, name, x, options) {
-    const settings = readSettings(name, options, optionsOf(trace));
+    const settings = readOptionsOf(name, options, optionsOf(trace));
     const { mean, factor } = distribute(trace, name, settings, [`${name}'s value`, x.shape]);
     return logpdf(x, mean, factor);
   },
