@@ -14,22 +14,20 @@ export type Vector<T = number> = ArrayLike<T> | ArrayView<T>;
 
 /** Whether `value` is shaped like an `ndarray`. */
 export function isArrayView<T = number>(value: unknown): value is ArrayView<T> {
-  return typeof value === "object" && value !== null && "shape" in value && "stride" in value;
+  return typeof value === "object" && !!value && "shape" in value && "stride" in value;
 }
 
 /** Checks that every element of a view lies inside its data, and returns how many there are. */
 export function checkView(name: string, view: ArrayView<unknown>): number {
   const { data, shape, stride, offset } = view;
   const valid =
-    isList(data) &&
-    isList(shape) &&
-    isList(stride) &&
+    [data, shape, stride].every(isList) &&
     shape.length === stride.length &&
     [offset, ...shape, ...stride].every(Number.isInteger) &&
     shape.every((extent) => extent >= 0);
   if (!valid) {
     throw new InputError(
-      `${name} must have an array as its data, and whole numbers as its shape, stride and offset`,
+      `${name} must have an array as data, and whole numbers as shape, stride and offset`,
     );
   }
   let size = 1;

@@ -10,10 +10,10 @@ export function show(value: unknown): string {
   }
   if (typeof value === "function") return "a function";
   if (typeof value === "bigint") return `the bigint ${value}`;
-  if (typeof value !== "object" || value === null) return String(value);
-  if ("length" in value) return `an array of length ${String(value.length)}`;
+  if (typeof value !== "object" || !value) return String(value);
+  if ("length" in value) return `an array of length ${value.length}`;
   const kind = kindOf(value);
-  if (kind === "Promise") return "a promise, which needs an await";
+  if (kind === "Promise") return "a promise (await it)";
   return kind === "Object" ? "an object" : `${/^[AEI]/.test(kind) ? "an" : "a"} ${kind}`;
 }
 

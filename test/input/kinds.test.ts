@@ -11,7 +11,7 @@ const { data } = simulateEiv({ groups: 3, pairs: 30, seed: 1 });
 test.each([
   [new Map([["a", 1]]), /but is a Map$/],
   [runInNewContext("new Set()"), /but is a Set$/],
-  [Promise.resolve({}), /but is a promise, which needs an await$/],
+  [Promise.resolve({}), /but is a promise \(await it\)$/],
   [new Date(0), /but is a Date$/],
   [new ArrayBuffer(1), /but is an ArrayBuffer$/],
   [7n, /but is the bigint 7$/],
