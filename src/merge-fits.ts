@@ -1,4 +1,4 @@
-import { checkChoice } from "./input/check";
+import { checkChoice, checkObject } from "./input/check";
 import type { Density } from "./language/define-density";
 import type { Model } from "./language/define-model";
 import { sample } from "./inference/sample";
@@ -12,11 +12,11 @@ import type { Target } from "./samplers/kernel";
 
 /**
  * Joins fits that ran different `chainNumbers` of one seed into exactly the fit of a single run.
- * Nothing is sampled again.
+ * Nothing is sampled again. It warns of chains that are missing.
  *
  * @param data What the fits were made from: the first argument of `fitEiv`, `fitStm` or `sample`.
  * @param options Options of that function, such as `workers` or `permutations`. Those that the fits
- * had are remembered, unless they hold functions.
+ * had are remembered, unless they hold functions, or are `permutations: 0`.
  * @example
  * const parts = await Promise.all(
  *   [0, 1, 2, 3].map((chain) => fitEiv(data, { seed: 1, chainNumbers: [chain] })),
@@ -32,5 +32,9 @@ export async function mergeFits<Fit extends FitBase>(
   const fitters = { fitEiv, fitStm, sample };
   const name = checkChoice("the model of fits[0]", resume.model, ["fitEiv", "fitStm", "sample"]);
   const fit = fitters[name] as (data: unknown, options: object) => Promise<FitBase>;
+  checkObject("the options object of mergeFits", options);
+  // Parts skip the resampling so that it is done once, here.
+  const { permutations, ...remembered } = resume.options;
+  if (permutations === 0) resume.options = remembered;
   return (await fit(data, { ...options, resume })) as Fit;
 }

@@ -20,9 +20,23 @@ test.each(Object.entries(smallStudies))(
 test("parts may leave the sign flips to the merge", async () => {
   const { fit, data } = smallStudies.fitStm;
   const part = (chain) => fit(data, { ...options, chainNumbers: [chain], permutations: 0 });
-  const later = { permutations: 99, onWarning() {} };
-  const merged = await mergeFits([await part(0), await part(1)], data, later);
-  expect(merged.maps).toEqual((await fit(data, { ...options, chains: 2, ...later })).maps);
+  const parts = [await part(0), await part(1)];
+  for (const later of [{}, { permutations: 99 }, { permutations: 0 }]) {
+    const merged = await mergeFits(parts, data, { onWarning() {}, ...later });
+    expect(merged).toEqual(await fit(data, { ...options, chains: 2, ...later }));
+  }
+});
+
+test("small parts leave convergence to the merge, but a small whole run does not", async () => {
+  const { fit, data } = smallStudies.sample;
+  const codesOf = ({ warnings }) => warnings.map(({ code }) => code);
+  const part = await fit(data, { ...options, chainNumbers: [0] });
+  expect(codesOf(part)).not.toContain("low-ess");
+  expect((await fit(data, { resume: part, onWarning() {} })).warnings).toEqual(part.warnings);
+  expect(codesOf(await mergeFits([part], data, options))).toContain("low-ess");
+  expect(codesOf(await fit(data, { ...options, chainNumbers: [0], chains: 1 }))).toContain(
+    "low-ess",
+  );
 });
 
 test("other data are refused", async () => {

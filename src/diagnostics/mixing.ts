@@ -36,9 +36,13 @@ function allowance(contenders: readonly unknown[]): number {
 /**
  * Finds the scalars that mix worst, at a few nanoseconds a draw: all are screened, and only the
  * likeliest suspects get the exact diagnostics. The scalars have the same number of chains and of
- * draws, at least 12, and none is constant. `marked` counts draws through the chains.
+ * draws, at least 12, and none is constant. `marked` counts draws through the chains. It yields
+ * after each scalar.
  */
-export function surveyMixing(scalars: readonly NamedChains[], marked: readonly number[]): Mixing {
+export function* surveyMixing(
+  scalars: readonly NamedChains[],
+  marked: readonly number[],
+): Generator<void, Mixing, void> {
   const [chainCount, draws] = [scalars[0].chains.length, scalars[0].chains[0].length];
   const halves = 2 * chainCount;
   const wantedEss = Math.min(400, 100 * chainCount);
@@ -51,6 +55,7 @@ export function surveyMixing(scalars: readonly NamedChains[], marked: readonly n
     const screening = screen.measure(chains);
     if (screening) screened.push({ name, chains, ...screening });
     else nonFinite.push(name);
+    yield;
   }
 
   // With a greater ESS than this, chance takes R-hat past 1.01 about once in a million.
@@ -61,7 +66,11 @@ export function surveyMixing(scalars: readonly NamedChains[], marked: readonly n
   const most = 5 + Math.floor(scalars.length / 50);
   const byRhat = screened.filter((s) => s.rhat > 1 + rhatExcess / 2).sort(highestRhatFirst);
   const byEss = screened.filter((s) => s.ess < 2 * essLimit).sort(lowestEssFirst);
-  const suspects = [...new Set([...byRhat.slice(0, most), ...byEss.slice(0, most)])].map(examine);
+  const suspects: Suspect[] = [];
+  for (const scalar of new Set([...byRhat.slice(0, most), ...byEss.slice(0, most)])) {
+    suspects.push(examine(scalar));
+    yield;
+  }
   return {
     rhatLimit: 1 + rhatExcess,
     highRhat: suspects.filter((s) => s.rhat > 1 + rhatExcess).sort(highestRhatFirst),

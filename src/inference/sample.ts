@@ -100,7 +100,7 @@ async function sampleTarget(target: Target, run: Run<AnyOptions>): Promise<Fit<{
     secondsPerIteration: 0,
   });
   const draws = { x: Array.from({ length: dimension }, (_, i) => column(i)) };
-  for (const warning of checkFit({ draws, stats: base.stats })) run.warn(warning);
+  for (const warning of await run.pace(checkFit({ draws, stats: base.stats }))) run.warn(warning);
   return { draws, ...base };
 }
 
@@ -157,7 +157,7 @@ async function sampleDefined(
     stats: base.stats,
     mayBeFixed: isDerived(definition),
   };
-  for (const warning of checkFit(checked)) run.warn(warning);
+  for (const warning of await run.pace(checkFit(checked))) run.warn(warning);
   if (!functions) return { draws, parameters: collect(parameters), ...base };
   for (const warning of checkEdges(definition, column)) run.warn(warning);
   return { draws, ...base };

@@ -54,8 +54,11 @@ type Findings = Partial<Record<Code, string | undefined>>;
 const NAMED = 3;
 const LOWEST_EBFMI = 0.3;
 
+/** A search for reasons to doubt a fit, in steps for `run.pace`. */
+export type FitChecks = Generator<void, Warning[], void>;
+
 /** The reasons to doubt a fit: at most one warning of each kind, with the gravest kinds first. */
-export function checkFit({ draws, stats = {}, advice = {}, mayBeFixed }: FitToCheck): Warning[] {
+export function* checkFit({ draws, stats = {}, advice = {}, mayBeFixed }: FitToCheck): FitChecks {
   const scalars = listScalars("draws", draws);
   const divergent = flaggedDraws(stats, "divergent");
   const saturated = flaggedDraws(stats, "saturated");
@@ -63,7 +66,7 @@ export function checkFit({ draws, stats = {}, advice = {}, mayBeFixed }: FitToCh
   const isShort = length < 2 * SHORTEST_HALF;
   const varying = scalars.filter(({ chains }) => !isConstant(chains));
   const mixing =
-    isShort || varying.length === 0 ? undefined : surveyMixing(varying, divergent.indices);
+    isShort || varying.length === 0 ? undefined : yield* surveyMixing(varying, divergent.indices);
   const nonFinite =
     mixing?.nonFinite ?? varying.filter(({ chains }) => !chains.every(allFinite)).map(nameOf);
 

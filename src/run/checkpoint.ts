@@ -58,6 +58,10 @@ export interface Checkpoint {
   /** Present in those that `onCheckpoint` receives. */
   checkpointSeconds?: number;
   chainNumbers: number[];
+  /** How many chains the whole run has, if that is known and this lacks some. */
+  declaredChains?: number;
+  /** Marks a part, from `chainNumbers`, that is short of those, or of the usual four. */
+  awaitsMerge?: true;
   /** The chains that have started. */
   chains: ChainState[];
 }

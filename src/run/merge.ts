@@ -1,6 +1,7 @@
 import { readList } from "../input/arrays";
 import { InputError, show } from "../input/errors";
 import { checkpointOf } from "./checkpoint";
+import { countChains } from "./parts";
 import type { Resumable } from "./resume";
 
 /**
@@ -38,6 +39,8 @@ export function mergeCheckpoints(fits: ArrayLike<unknown>): Resumable {
     ...first,
     // A merge draws nothing.
     goal: undefined,
+    declaredChains: countChains(parts),
+    awaitsMerge: undefined,
     chainNumbers: [...owners.keys()].sort((a, b) => a - b),
     chains: parts.flatMap((part) => part.chains).sort((a, b) => a.chain - b.chain),
     parts,

@@ -1,6 +1,7 @@
 import type { Chains } from "../diagnostics/chains";
 import { essBulk, essTail } from "../diagnostics/ess";
-import type { Room } from "./chain";
+import { InputError } from "../input/errors";
+import type { ChainInput, Room } from "./chain";
 import { type ChainState, type Checkpoint, MAX_SAVED_BYTES } from "./checkpoint";
 import type { ChainJob, ChainResults } from "./job";
 import {
@@ -26,8 +27,10 @@ interface Context<Options> {
   warn(warning: Warning): void;
 }
 
-/** The most numbers that a fit may keep as draws and statistics: 8 GB. */
+/** The most numbers that a fit may keep as draws, statistics and running summaries: 8 GB. */
 const MAX_VALUES = 1e9;
+/** The most arrays of draws, one for each value and chain. Each takes 100 bytes of a 4 GB heap. */
+const MAX_ARRAYS = 1e7;
 /** Room in a saved checkpoint for its outline, and for the tuning of each chain. */
 const OUTLINE_BYTES = 2 ** 25;
 const TUNING_BYTES = 2 ** 16;
@@ -73,6 +76,13 @@ class ChainRun<Model, Options> {
   ) {
     const { settings } = context;
     this.width = rowWidth(job.variables);
+    const chains = settings.chainNumbers.length;
+    if (this.width * chains > MAX_ARRAYS) {
+      throw new InputError(
+        `${chains} chains of ${this.width} values are more than the ${MAX_ARRAYS} arrays of draws ` +
+          "that a fit may keep; run fewer chains, or keep fewer values",
+      );
+    }
     this.room = roomOfEach(settings, job.stateBytes);
     this.draws = settings.draws;
     this.goal = settings.goal;
@@ -89,13 +99,13 @@ class ChainRun<Model, Options> {
   checkpoint(): Checkpoint {
     const { job, draws, goal } = this;
     const { spec, settings, remembered } = this.context;
-    const { seed, warmup, chainNumbers } = settings;
+    const { seed, warmup, chainNumbers, membership } = settings;
     return {
       model: spec.name,
       fingerprints: job.fingerprints,
       corrections: job.corrections?.length ?? 0,
       ...remembered,
-      ...{ seed, warmup, draws, ...(goal && { goal }), chainNumbers },
+      ...{ seed, warmup, draws, ...(goal && { goal }), chainNumbers, ...membership },
       chains: chainNumbers.flatMap((chain) => this.kept.get(chain)?.state ?? []),
     };
   }
@@ -125,7 +135,7 @@ class ChainRun<Model, Options> {
       const queue = chainNumbers.filter((chain) => left(chain) > 0);
       if (queue.length === 0) return;
       const seconds = secondsPerIteration * queue.reduce((sum, chain) => sum + left(chain), 0);
-      const lanes = await pool.lanes(queue.length, seconds, model);
+      const lanes = pool.lanes(queue.length, seconds, model);
       const deadline = performance.now() + (onCheckpoint ? 1000 * checkpointSeconds : Infinity);
       await Promise.all(
         lanes.map(async (lane) => {
@@ -133,8 +143,10 @@ class ChainRun<Model, Options> {
             const chain = queue.shift()!;
             const before = kept.get(chain)?.state;
             const from = before && placeOf(before);
-            const budget = deadline - performance.now();
-            const input = { model, width, seed, chain, warmup, until: total, budget, room, from };
+            const input = (): ChainInput<Model> => {
+              const budget = deadline - performance.now();
+              return { model, width, seed, chain, warmup, until: total, budget, room, from };
+            };
             const stretch = await lane(task, input, (iteration) => report(chain, iteration));
             if (before && onCheckpoint) checkUnchanged("a checkpoint of this run", before);
             kept.set(chain, append(variables, warmup, before, stretch));
@@ -143,8 +155,8 @@ class ChainRun<Model, Options> {
         }),
       );
       if (!onCheckpoint) continue;
-      const checkpoint = { ...this.checkpoint(), checkpointSeconds };
-      await pool.unlessEnded((resolve) => resolve(onCheckpoint(checkpoint)));
+      pool.throwIfEnded();
+      await onCheckpoint({ ...this.checkpoint(), checkpointSeconds });
     }
   }
 
@@ -198,10 +210,10 @@ function roomOfEach({ chainNumbers, onCheckpoint }: RunSettings, stateBytes = 0)
   const chains = chainNumbers.length;
   if (!onCheckpoint) {
     return {
-      values: MAX_VALUES / chains,
+      values: MAX_VALUES / chains - stateBytes / 8,
       reason:
         `are more than the ${MAX_VALUES} numbers that a fit may keep over all its chains; ` +
-        "ask for fewer draws, or keep fewer values",
+        "ask for fewer draws or chains, or keep fewer values",
     };
   }
   return {

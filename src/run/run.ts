@@ -1,10 +1,12 @@
-import { toPlain } from "../input/plain";
+import { copyOf, toPlain } from "../input/plain";
 import type { Checkpoint } from "./checkpoint";
 import type { ChainJob, ChainResults } from "./job";
+import { Lifetime } from "./lifetime";
+import { checkComplete, isLeftToMerge } from "./parts";
 import { Pool } from "./pool";
 import { CALLERS_OWN } from "./resume";
 import { runChains } from "./run-chains";
-import { type ModelSpec, readRunSettings, type RunSettings, withoutUndefined } from "./settings";
+import { copyOptions, type ModelSpec, readRunSettings, type RunSettings } from "./settings";
 import type { Task } from "./task";
 import type { RunOptions, Warning } from "./types";
 
@@ -24,69 +26,89 @@ export interface Batch<Input, Output> {
 
 /** What a model's fitting function works with. */
 export interface Run<Options> {
-  /** The options given, over those that a resumed run remembers. */
+  /**
+   * A copy of the options given, over those that a resumed run remembers. Its `signal` aborts when
+   * this run ends, so a run that is started with these options ends with it.
+   */
   readonly options: Options;
   readonly settings: RunSettings;
   /** Tells the caller, and adds to `fit.warnings`. */
   warn(warning: Warning): void;
   /** Await this within long work on the calling thread, so that it can be cancelled. */
   breathe(): Promise<void>;
+  /** Does long work on the calling thread, and breathes wherever it yields. */
+  pace<Output>(steps: Iterator<unknown, Output, void>): Promise<Output>;
   /** Runs tasks on every core. The split into tasks must not depend on the number of workers. */
   each<Input, Output>(batch: Batch<Input, Output>): Promise<void>;
   /** Runs, resumes or extends the model's chains. */
   chains<Model>(job: ChainJob<Model, Options>): Promise<ChainResults>;
 }
 
-/** Checks the shared options, calls `fit`, and ends every worker however that turns out. */
+/**
+ * Checks and copies the shared options, and calls `fit` before it returns. So data that `fit` reads
+ * before its first `await` are read at the call. Cancelling rejects whatever `fit` is waiting for.
+ */
 export async function withRun<Options extends RunOptions, Fit>(
   spec: ModelSpec,
   given: Options,
   fit: (run: Run<Options>) => Promise<Fit>,
 ): Promise<Fit> {
-  const settings = readRunSettings(spec, given);
-  const options = { ...settings.resume?.options, ...withoutUndefined(given) };
-  const { signal, onStage, onWarning } = settings;
+  const copy = copyOptions(spec, given);
+  const checked = readRunSettings(spec, copy);
+  const life = new Lifetime();
+  const watched = {
+    signal: life.signal,
+    onWarning: life.watch(checked.onWarning),
+    ...(checked.onProgress && { onProgress: life.watch(checked.onProgress) }),
+    ...(checked.onStage && { onStage: life.watch(checked.onStage) }),
+  };
+  const settings = { ...checked, ...watched };
+  const options = { ...copyOf(settings.resume?.options), ...copy, ...watched };
+  const { membership, chainNumbers, onStage, onWarning } = settings;
   const remembered = rememberOptions(spec, options);
   const warnings: Warning[] = [];
   const warn = (warning: Warning): void => {
+    if (isLeftToMerge(warning, chainNumbers.length, membership)) return;
     warnings.push(warning);
     onWarning(warning);
   };
-  const pool = new Pool(options);
-  const cancel = (): void => pool.end(signal?.reason);
-  signal?.throwIfAborted();
-  signal?.addEventListener("abort", cancel);
-  try {
-    const result = await fit({
+  const pool = new Pool(settings, life.signal, warn);
+  return life.span(checked.signal, () => {
+    checkComplete(chainNumbers, membership).forEach(warn);
+    return fit({
       options,
       settings,
       warn,
       breathe: () => pool.breathe(),
-      async each({ stage, task, count, input, output, seconds }) {
-        if (count === 0) return;
-        let [next, done] = [0, 0];
-        const first = input(0);
-        onStage?.({ stage, done, total: count });
-        const lanes = await pool.lanes(count, seconds, first);
-        await Promise.all(
-          lanes.map(async (lane) => {
-            while (next < count) {
-              const index = next++;
-              output(await lane(task, index === 0 ? first : input(index), () => {}), index);
-              onStage?.({ stage, done: ++done, total: count });
-            }
-          }),
-        );
-      },
+      pace: (steps) => pool.pace(steps),
+      each: (batch) => runBatch(batch, pool, onStage),
       chains: (job) =>
         runChains(job, { spec, settings, options, remembered, pool, warnings, warn }),
     });
-    signal?.throwIfAborted();
-    return result;
-  } finally {
-    signal?.removeEventListener("abort", cancel);
-    pool.end(new Error("the run has ended"));
-  }
+  });
+}
+
+async function runBatch<Input, Output>(
+  { stage, task, count, input, output, seconds }: Batch<Input, Output>,
+  pool: Pool,
+  onStage: RunOptions["onStage"],
+): Promise<void> {
+  if (count === 0) return;
+  let [claimed, started, done] = [0, 0, 0];
+  const first = input(0);
+  onStage?.({ stage, done, total: count });
+  await Promise.all(
+    pool.lanes(count, seconds, first).map(async (lane) => {
+      while (claimed++ < count) {
+        // Tasks are numbered as they start, so that inputs are made in order.
+        let index = 0;
+        const next = (): Input => ((index = started++) === 0 ? first : input(index));
+        const result = await lane(task, next, () => {});
+        output(result, index);
+        onStage?.({ stage, done: ++done, total: count });
+      }
+    }),
+  );
 }
 
 /** The model's own options as a checkpoint holds them: of those with functions, only an outline. */
@@ -95,8 +117,9 @@ function rememberOptions(
   given: object,
 ): Pick<Checkpoint, "options" | "ownOptions"> {
   const [options, ownOptions]: Record<string, unknown>[] = [{}, {}];
-  for (const [name, value] of Object.entries(given)) {
-    if (!spec.optionNames.includes(name)) continue;
+  for (const name of spec.optionNames) {
+    const value = given[name as keyof object];
+    if (value === undefined) continue;
     let place = options;
     const plain = toPlain(value, () => {
       place = ownOptions;

@@ -2,8 +2,10 @@ import { readList } from "../input/arrays";
 import { checkFunction, checkInteger, checkKeys } from "../input/check";
 import { InputError, show } from "../input/errors";
 import { anInteger, aNumber, type OptionTable, pickOptions, type Settings } from "../input/options";
+import { copyOf } from "../input/plain";
 import { checkSeed, freshSeed, type Seed } from "../random/rng";
 import { type Checkpoint, checkpointOf, type EssGoal } from "./checkpoint";
+import { type Membership, readMembership } from "./parts";
 import type { Resumable } from "./resume";
 import type { RunOptions, Warning } from "./types";
 
@@ -50,26 +52,40 @@ type Checked = Settings<typeof RUN_OPTIONS>;
 /** The shared options, checked and with defaults filled in. */
 export interface RunSettings extends Omit<Checked, "targetEss"> {
   chainNumbers: number[];
+  membership: Membership;
   goal?: EssGoal;
   maxDraws: number;
 }
 
-export function readRunSettings(spec: ModelSpec, options: RunOptions): RunSettings {
+/** The options that have values, each read once. Nothing that the caller changes later reaches it. */
+export function copyOptions<Options extends RunOptions>(spec: ModelSpec, given: Options): Options {
   const known = [...spec.optionNames, ...Object.keys(RUN_OPTIONS)];
-  checkKeys(`the options object of ${spec.name}`, options, known);
+  checkKeys(`the options object of ${spec.name}`, given, known);
+  const entries = known.flatMap((key) => {
+    const value = given[key as keyof Options];
+    // A stored run may be gigabytes, and has digests that tell if it was changed.
+    return value === undefined ? [] : [[key, key === "resume" ? value : copyOf(value)]];
+  });
+  return Object.fromEntries(entries) as Options;
+}
+
+/** @param options From {@link copyOptions}. */
+export function readRunSettings(spec: ModelSpec, options: RunOptions): RunSettings {
   const { resume } = pickOptions(options, { resume: RUN_OPTIONS.resume });
   if (resume && resume.model !== spec.name) {
     throw new InputError(`resume was made by ${resume.model}, so ${spec.name} cannot continue it`);
   }
   const { seed, warmup, draws, checkpointSeconds } = { ...spec.defaults, ...resume };
   const { targetEss, ...checked } = pickOptions(
-    { seed, warmup, draws, checkpointSeconds, ...withoutUndefined(options) },
+    { seed, warmup, draws, checkpointSeconds, ...options },
     RUN_OPTIONS,
   );
   const goal = readGoal(options, checked.draws, resume?.goal);
+  const chainNumbers = readChainNumbers(checked, resume);
   const settings: RunSettings = {
     ...checked,
-    chainNumbers: readChainNumbers(checked, resume),
+    chainNumbers,
+    membership: readMembership(checked, chainNumbers, resume),
     // With a target, `draws` is only where to begin, so a resumed run may be past it.
     draws: Math.max(checked.draws, resume && targetEss !== undefined ? resume.draws : 0),
     goal,
@@ -77,11 +93,6 @@ export function readRunSettings(spec: ModelSpec, options: RunOptions): RunSettin
   };
   if (resume) checkContinues(settings, resume);
   return settings;
-}
-
-export function withoutUndefined<Options extends object>(options: Options): Options {
-  const entries = Object.entries(options).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(entries) as Options;
 }
 
 /** An unmet goal is remembered, with the limit that it began with. */

@@ -52,12 +52,12 @@ export interface RunOptions {
   createWorker?: () => WorkerLike;
   /** Cancels the run, which then rejects with the signal's reason. */
   signal?: AbortSignal;
-  /** Called now and then for each chain, and at its end. */
-  onProgress?: (progress: Progress) => void;
+  /** Called now and then for each chain, and at its end. If a callback fails, so does the run. */
+  onProgress?: (progress: Progress) => unknown;
   /** Called during long work other than sampling. */
-  onStage?: (progress: StageProgress) => void;
+  onStage?: (progress: StageProgress) => unknown;
   /** Defaults to `console.warn`. Warnings are also kept in `fit.warnings`. */
-  onWarning?: (warning: Warning) => void;
+  onWarning?: (warning: Warning) => unknown;
   /** Runs only these chains of a seed, counted from 0, for `mergeFits` to join. */
   chainNumbers?: readonly number[];
   /** Carries on from a checkpoint, or extends a fit to more `draws`, with the options it had. */

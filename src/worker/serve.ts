@@ -1,13 +1,13 @@
 import { InputError } from "../input/errors";
-import type { Reply, Request } from "../run/pool";
+import type { Reply, TaskRequest } from "../run/thread";
 import { TASKS } from "./tasks";
 
 /**
  * Announces a worker, and returns the function that answers its requests. Replies are copied, not
  * transferred: once a thread has given up a buffer, V8 checks every typed-array access it makes.
  */
-export function serve(post: (reply: Reply) => void): (request: Request) => void {
-  post({ type: "ready" });
+export function serve(post: (reply: Reply) => void): (request: TaskRequest) => void {
+  post({ type: "ergodic is ready" });
   return ({ task: name, input }) => {
     try {
       const task = TASKS.find((candidate) => candidate.name === name);

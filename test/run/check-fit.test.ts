@@ -1,6 +1,13 @@
 import { ebfmi, essBulk, essTail, rhat } from "../../src/diagnostics";
-import { checkFit } from "../../src/run/check-fit";
+import { checkFit as checkInSteps } from "../../src/run/check-fit";
 import { autoregressive } from "../diagnostics/support";
+
+function checkFit(fit) {
+  for (const steps = checkInSteps(fit); ;) {
+    const { done, value } = steps.next();
+    if (done) return value;
+  }
+}
 
 const many = (count, options) =>
   Array.from({ length: count }, (_, i) => autoregressive(i, options));
@@ -129,4 +136,8 @@ test("a model replaces the advice, or adds to it", () => {
   const [first, second] = checkFit({ draws, advice });
   expect(first.message).toMatch(/converged\. Pray\.$/);
   expect(second.message).toMatch(/targetEss.* Or wait\.$/);
+});
+
+test("it pauses after each scalar, so that a large fit can be cancelled", () => {
+  expect([...checkInSteps({ draws: healthy.slice(0, 50) })].length).toBeGreaterThanOrEqual(50);
 });

@@ -1,7 +1,9 @@
 // The runner, on a model small enough to check by hand: a random walk that counts its steps.
 import { InputError } from "../../src/input/errors";
 import { createRng } from "../../src/random/rng";
+import { chainTask } from "../../src/run/chain";
 import { mergeCheckpoints } from "../../src/run/merge";
+import { withRun } from "../../src/run/run";
 import { loadFit, saveFit } from "../../src/store/saved";
 import { fitWalk } from "./walk";
 
@@ -38,6 +40,34 @@ test("progress rises through both phases to the total, for every chain", async (
   }
 });
 
+test("options are read once, at the call, also from a class", async () => {
+  const nested = { values: [1] };
+  const read = jest.fn(() => nested);
+  class Options {
+    get own() {
+      return read();
+    }
+  }
+  const pending = withRun({ name: "late", optionNames: ["own"] }, new Options(), async (run) => {
+    await run.breathe();
+    return run.options.own;
+  });
+  nested.values[0] = 2;
+  expect(await pending).toEqual({ values: [1] });
+  expect(read).toHaveBeenCalledTimes(1);
+});
+
+test.each([
+  [{ variables: [{ name: "x", size: 3e6 }] }, /more than the 10000000 arrays/],
+  [{ variables: [], stateBytes: 3e9 }, /more than the 1000000000 numbers/],
+])("the limits count what %j takes beside its draws", async (job, message) => {
+  const task = chainTask("still", () => ({ stats: {} }));
+  const run = withRun({ name: "large", optionNames: [] }, { draws: 1 }, (run) =>
+    run.chains({ task, secondsPerIteration: 0, ...job }),
+  );
+  await expect(run).rejects.toThrow(message);
+});
+
 describe("cancelling", () => {
   test("a timer gets its turn during a long run on the calling thread", async () => {
     const signal = AbortSignal.timeout(20);
@@ -57,6 +87,26 @@ describe("cancelling", () => {
     const controller = new AbortController();
     const onCheckpoint = () => new Promise(() => controller.abort("enough"));
     await expect(fitWalk({ signal: controller.signal, onCheckpoint })).rejects.toBe("enough");
+  });
+
+  test("it does not wait for anything else that a model awaits, and callbacks fall silent", async () => {
+    const [controller, onWarning] = [new AbortController(), jest.fn()];
+    let warn;
+    const options = { signal: controller.signal, onWarning };
+    const stalled = withRun({ name: "stalled", optionNames: [] }, options, (run) => {
+      warn = run.warn;
+      return new Promise(() => {});
+    });
+    controller.abort("enough");
+    await expect(stalled).rejects.toBe("enough");
+    warn({ code: "late", message: "" });
+    expect(onWarning).not.toHaveBeenCalled();
+  });
+
+  test.each(["onProgress", "onWarning"])("a late rejection of %s rejects the run", async (name) => {
+    const late = () => new Promise((_, reject) => setTimeout(reject, 20, new Error("away")));
+    const options = { targetEss: 1e6, maxDraws: 20, onWarning() {}, [name]: late };
+    await expect(fitWalk(options)).rejects.toThrow("away");
   });
 
   test("an error in a step or a callback ends the run", async () => {
@@ -129,6 +179,26 @@ describe("merging", () => {
   test("parts in any order give the fit of one run", async () => {
     const resume = mergeCheckpoints([await part([3, 1]), await part([2]), await part([0])]);
     expect(await fitWalk({ resume })).toEqual(await fitWalk({ seed: 1 }));
+  });
+
+  test("missing chains are named, as declared or as gaps, until they are run", async () => {
+    const onWarning = () => {};
+    const merge = async (more, ...lists) => {
+      const parts = await Promise.all(lists.map((numbers) => part(numbers, more)));
+      expect(parts.flatMap(({ warnings }) => warnings)).toEqual([]);
+      return fitWalk({ resume: mergeCheckpoints(parts), onWarning });
+    };
+    const lacking = (text) => [{ code: "missing-chains", message: expect.stringContaining(text) }];
+    expect((await merge({}, [0], [3])).warnings).toEqual(lacking("chains 1, 2 of 4"));
+    const short = await merge({ chains: 6 }, [0, 1, 2, 3], [4]);
+    expect(short.warnings).toEqual(lacking("chain 5 of 6"));
+    expect((await fitWalk({ resume: short, draws: 30, onWarning })).warnings).toEqual(
+      short.warnings,
+    );
+    const whole = await fitWalk({ seed: 1, chains: 6 });
+    expect(await fitWalk({ resume: short, chains: 6 })).toEqual(whole);
+    expect(await merge({ chains: 6 }, [0, 1, 2, 3], [4], [5])).toEqual(whole);
+    expect(await merge({}, [0], [1])).toEqual(await fitWalk({ seed: 1, chains: 2 }));
   });
 
   test("parts that do not belong together are refused", async () => {

@@ -46,6 +46,7 @@ test("a caller's own function stays on the calling thread", async () => {
   const fit = await sample(target, { ...options, workers: 2, createWorker });
   expect(fit.draws.x[0]).toHaveLength(4);
   expect(createWorker).not.toHaveBeenCalled();
+  expect(fit.warnings[0].code).toBe("one-thread");
 });
 
 test("cancelling ends every worker, and rejects with the reason", async () => {

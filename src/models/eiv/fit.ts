@@ -65,7 +65,7 @@ async function fitWith(run: Run<EivOptions>, data: EivData): Promise<EivFit> {
     transform,
     ...base,
   };
-  checkConvergence(fit, !sampler).forEach(run.warn);
+  (await run.pace(checkConvergence(fit, !sampler))).forEach(run.warn);
   checkAgainstBounds(fit).forEach(run.warn);
   return fit;
 }

@@ -1,5 +1,5 @@
 import { quantiles } from "../../diagnostics/quantiles";
-import { checkFit } from "../../run/check-fit";
+import { checkFit, type FitChecks } from "../../run/check-fit";
 import type { Warning } from "../../run/types";
 import type { EivModel } from "./model";
 import type { EivSettings } from "./options";
@@ -47,7 +47,7 @@ export function checkAgainstBounds({ errors, draws, groupSummaries }: EivFit): W
 export function checkConvergence(
   { draws, stats, groups, errors }: EivFit,
   isTuned: boolean,
-): Warning[] {
+): FitChecks {
   const { slope, slopeSd, groupSlope, sigmaX, sigmaY, sigmaTrue } = draws;
   const areKnown = typeof errors === "object" && "x" in errors;
   const sampled = {

@@ -47,7 +47,8 @@ export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promi
   const convergence = await reportConvergence(everywhere, draws, locations.usable, run);
   const { stats } = results.base;
   const toCheck = { draws, stats, convergence, lambda, tau };
-  for (const warning of checkStmFit(toCheck, prepared, study, output.sampler)) run.warn(warning);
+  for (const warning of await run.pace(checkStmFit(toCheck, prepared, study, output.sampler)))
+    run.warn(warning);
 
   const input = effectsInput(sampled, draws, lambda, beta);
   const effects = await computeEffects(input, run);

@@ -1,5 +1,5 @@
 import { listSome } from "../../../input/errors";
-import { checkFit } from "../../../run/check-fit";
+import { checkFit, type FitChecks } from "../../../run/check-fit";
 import type { Warning } from "../../../run/types";
 import type { Locations } from "../data/locations";
 import { BOX_COX_FORMS } from "../form";
@@ -25,17 +25,17 @@ const SLOW_FIELD =
 const INFLATION = 3;
 
 /** The reasons to doubt a fit. */
-export function checkStmFit(
+export function* checkStmFit(
   fit: Pick<StmFit, "draws" | "stats" | "convergence"> & Record<"lambda" | "tau", PosteriorMaps>,
   { model, locations }: Prepared,
   { settings }: ImageStudy,
   sampler: StmSampler,
-): Warning[] {
+): FitChecks {
   const { nu, phi } = fit.draws;
   const advice = { "high-rhat": SLOW_FIELD, "low-ess": SLOW_FIELD };
   return [
     ...checkMaps(fit.convergence.maps, sampler),
-    ...checkFit({ draws: { nu, phi }, stats: fit.stats, advice }),
+    ...(yield* checkFit({ draws: { nu, phi }, stats: fit.stats, advice })),
     ...(model.fixedLambda ? [] : checkLambdaRange(fit.lambda, model)),
     ...(BOX_COX_FORMS[settings.boxCox].keepsUnits && !model.fixedLambda
       ? checkTau(fit.tau, locations)
