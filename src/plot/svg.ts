@@ -1,33 +1,10 @@
-type Attributes = Record<string, string | number | undefined>;
+import { type Attributes, element, escapeXml } from "../io/xml";
+
+export { element, textElement } from "../io/xml";
 
 /** The size of ordinary text, and a generous mean width of its characters, in pixels. */
 export const FONT_SIZE = 11;
 export const CHARACTER_WIDTH = 6.8;
-
-/** Text that stays text in XML. Characters that XML forbids outright become U+FFFD. */
-function escapeXml(text: string): string {
-  return text
-    .replace(/[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "\ufffd")
-    .replaceAll("&", "&amp;")
-    .replaceAll("<", "&lt;")
-    .replaceAll(">", "&gt;")
-    .replaceAll('"', "&quot;");
-}
-
-/** An element around `markup`. Attributes are escaped, and numbers kept to 1/100 of a pixel. */
-export function element(name: string, attributes: Attributes, markup = ""): string {
-  let tag = `<${name}`;
-  for (const [key, value] of Object.entries(attributes)) {
-    if (value === undefined) continue;
-    tag += ` ${key}="${typeof value === "number" ? Number(value.toFixed(2)) : escapeXml(value)}"`;
-  }
-  return markup ? `${tag}>${markup}</${name}>` : `${tag}/>`;
-}
-
-/** An element that holds only text. */
-export function textElement(name: string, content: string, attributes: Attributes = {}): string {
-  return element(name, attributes, escapeXml(content));
-}
 
 /** `markup`, moved right by `x` and down by `y`. */
 export function place(x: number, y: number, markup: string): string {

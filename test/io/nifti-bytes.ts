@@ -10,6 +10,8 @@ const FIELDS = {
   scl_slope: [112, "Float32", 176, "Float64"],
   scl_inter: [116, "Float32", 184, "Float64"],
   xyzt_units: [123, "Uint8", 500, "Int32"],
+  glmin: [144, "Int32"],
+  intent_code: [68, "Int16", 504, "Int32"],
   qform_code: [252, "Int16", 344, "Int32"],
   sform_code: [254, "Int16", 348, "Int32"],
   quatern: [256, "Float32", 352, "Float64"],

@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { InputError } from "../../src/input/errors";
 import { readNifti } from "../../src/io";
-import { take, withSource } from "../../src/io/bytes";
+import { openSource, take } from "../../src/io/source";
 import { lattice } from "../../src/spatial/lattice";
 import { niftiBytes, QFORM, QFORM_AFFINE, SFORM, SFORM_AFFINE } from "./nifti-bytes";
 
@@ -162,9 +162,9 @@ describe("refuses", () => {
   ])("%s", (_, bytes, message) => expectRefusal(bytes, message));
 });
 
-test("memory follows the bytes that arrive, not the count that is asked for", async () => {
+test("memory follows the bytes that arrive, not the count that is asked for", () => {
   const zipped = gzipSync(Buffer.alloc(100_000, 7));
-  const taken = await withSource("file", zipped, true, (source) => take(source, 2 ** 31));
+  const taken = take(openSource("file", zipped), 2 ** 31);
   expect(taken).toHaveLength(100_000);
   expect(taken.buffer.byteLength).toBeLessThanOrEqual(400_000);
 });

@@ -1,6 +1,6 @@
 import { NIFTI1, NIFTI2 } from "nifti-reader-js";
 import { InputError } from "../../input/errors";
-import { type ByteSource, take } from "../bytes";
+import { type ByteSource, take } from "../source";
 import { affineOf, type NiftiGeometry } from "./geometry";
 import { type VoxelCoding, voxelType } from "./voxels";
 
@@ -25,14 +25,15 @@ export interface NiftiHeader {
 }
 
 /** Reads and checks the NIfTI-1 or NIfTI-2 header at the start of a file. */
-export async function readHeader(name: string, source: ByteSource): Promise<NiftiHeader> {
-  const bytes = await takeHeader(name, source);
+export function readHeader(name: string, source: ByteSource): NiftiHeader {
+  const bytes = takeHeader(name, source);
   const size = bytes.length;
   // The parser is given the header alone, so that a faulty extension cannot spoil a good image.
   const fields = size === NIFTI1.MAGIC_COOKIE ? new NIFTI1() : new NIFTI2();
   fields.readHeader(bytes.buffer);
   const isPair = readMagic(name, fields.magic, size);
-  const shape = readShape(fields.dims);
+  const view = new DataView(bytes.buffer);
+  const shape = readShape(unfoldLongVector(fields, view));
   const type = voxelType(fields.datatypeCode);
   const voxels = shape.reduce((product, extent) => product * extent);
   if (voxels > MAX_VOXELS || voxels * type.size > MAX_IMAGE_BYTES) {
@@ -54,14 +55,14 @@ export async function readHeader(name: string, source: ByteSource): Promise<Nift
     imageOffset: Math.max(Math.trunc(fields.vox_offset), isPair ? 0 : size + 4),
     imageBytes: voxels * type.size,
     encoding: { type, littleEndian: fields.littleEndian, ...readScaling(fields) },
-    geometry: readGeometry(fields, new DataView(bytes.buffer)),
+    geometry: readGeometry(fields, view),
   };
 }
 
 /** A header starts with its own size, in the byte order of the file. */
-async function takeHeader(name: string, source: ByteSource): Promise<Uint8Array<ArrayBuffer>> {
+function takeHeader(name: string, source: ByteSource): Uint8Array<ArrayBuffer> {
   const start = new Uint8Array(4);
-  start.set(await take(source, 4));
+  start.set(take(source, 4));
   const view = new DataView(start.buffer);
   const size = [NIFTI1.MAGIC_COOKIE, NIFTI2.MAGIC_COOKIE].find(
     (known) => view.getInt32(0, true) === known || view.getInt32(0, false) === known,
@@ -72,7 +73,7 @@ async function takeHeader(name: string, source: ByteSource): Promise<Uint8Array<
         `For a .hdr and .img pair, pass { header, image }`,
     );
   }
-  const rest = await take(source, size - 4);
+  const rest = take(source, size - 4);
   if (rest.length < size - 4) {
     throw new InputError(`${name} is cut short: it has ${rest.length + 4} of ${size} header bytes`);
   }
@@ -88,6 +89,23 @@ function readMagic(name: string, magic: string, size: number): boolean {
   throw new InputError(
     `${name} has ${JSON.stringify(magic)} in place of NIfTI's magic text. It is damaged, or ` +
       `in the older Analyze format, which does not tell left from right: convert it to NIfTI`,
+  );
+}
+
+/**
+ * An axis of NIfTI-1 ends at 32,767. FreeSurfer writes a longer list of vertices with -1 as its
+ * length and the true one in `glmin`, or folds the 163,842 of its finest template into 27307 x 1 x 6.
+ */
+function unfoldLongVector({ dims, littleEndian }: NIFTI1 | NIFTI2, view: DataView): number[] {
+  if (view.byteLength !== NIFTI1.MAGIC_COOKIE || dims[0] < 3) return dims;
+  const withLength = (length: number): number[] => [dims[0], length, 1, 1, ...dims.slice(4)];
+  const grid = dims.slice(1, 4).join();
+  if (grid === "27307,1,6") return withLength(163_842);
+  if (grid !== "-1,1,1") return dims;
+  const glmin = view.getInt32(144, littleEndian);
+  if (glmin > 0) return withLength(glmin);
+  throw new InputError(
+    `The header's dim[1] is -1, so its glmin must be the number of vertices, but is ${glmin}`,
   );
 }
 

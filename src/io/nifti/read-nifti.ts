@@ -1,14 +1,8 @@
 import { InputError } from "../../input/errors";
 import { type OptionTable, readOptions } from "../../input/options";
-import {
-  type Bytes,
-  type ByteSource,
-  looksGzipped,
-  skip,
-  take,
-  viewBytes,
-  withSource,
-} from "../bytes";
+import { type Bytes, viewBytes } from "../bytes";
+import { formatOf, wrongFormat } from "../formats";
+import { type ByteSource, looksGzipped, openSource, skip, take } from "../source";
 import { affineOf, type NiftiGeometry } from "./geometry";
 import { type NiftiHeader, MAX_EXTENSION_BYTES, readHeader } from "./header";
 import { decodeVoxels, type NiftiData } from "./voxels";
@@ -51,59 +45,58 @@ export async function readNifti(file: Bytes | NiftiPair): Promise<NiftiImage> {
   return isPair ? readPair(file) : readSingle(viewBytes("The file", file));
 }
 
-function readSingle(bytes: Uint8Array): Promise<NiftiImage> {
+function readSingle(bytes: Uint8Array): NiftiImage {
   const name = "The file";
-  return withSource(name, bytes, looksGzipped(bytes), async (source) => {
-    const header = await readHeader(name, source);
-    if (header.isPair) {
-      throw new InputError("The file is the .hdr of a pair: pass { header, image } with its .img");
-    }
-    return readImage(name, source, header, header.size);
-  });
+  const format = formatOf(name, bytes);
+  // The image of a pair is of no known format, and reading it as a header gives advice on that.
+  if (!["nifti", "cifti", "unknown"].includes(format)) {
+    throw wrongFormat(name, format, "an image with a NIfTI header");
+  }
+  const source = openSource(name, bytes);
+  const header = readHeader(name, source);
+  if (header.isPair) {
+    throw new InputError("The file is the .hdr of a pair: pass { header, image } with its .img");
+  }
+  return readImage(name, source, header, header.size);
 }
 
-async function readPair(pair: NiftiPair): Promise<NiftiImage> {
+function readPair(pair: NiftiPair): NiftiImage {
   const { header: headerBytes, image: bytes } = readOptions("The pair", pair, PAIR);
-  const header = await withSource(
-    "header",
-    headerBytes,
-    looksGzipped(headerBytes),
-    async (source) => {
-      const read = await readHeader("header", source);
-      // Gzip's checksum is verified at its end.
-      await skip(source, MAX_EXTENSION_BYTES);
-      return read;
-    },
-  );
+  const source = openSource("header", headerBytes);
+  const header = readHeader("header", source);
+  // Gzip's checksum is verified at its end.
+  skip(source, MAX_EXTENSION_BYTES);
   if (!header.isPair) {
     throw new InputError("header is a whole .nii file: pass its bytes alone, not as a pair");
   }
-  const read = (compressed: boolean): Promise<NiftiImage> =>
-    withSource("image", bytes, compressed, (source) => readImage("image", source, header, 0));
+  const read = (compressed: boolean): NiftiImage =>
+    readImage("image", openSource("image", bytes, compressed), header, 0);
   if (!looksGzipped(bytes)) return read(false);
-  // An .img starts with voxels, which can happen to spell gzip's signature.
-  return read(true).catch((error: unknown) => {
+  try {
+    return read(true);
+  } catch (error) {
+    // An .img starts with voxels, which can happen to spell gzip's signature.
     if (bytes.length === header.imageOffset + header.imageBytes) return read(false);
     throw error;
-  });
+  }
 }
 
 /** Reads the voxels from a source of which `position` bytes have been read. */
-async function readImage(
+function readImage(
   name: string,
   source: ByteSource,
   { shape, imageOffset, imageBytes, encoding, geometry }: NiftiHeader,
   position: number,
-): Promise<NiftiImage> {
+): NiftiImage {
   const claim = `${shape.join(" x ")} voxels, which end at byte ${imageOffset + imageBytes}`;
   const cutShort = (): InputError =>
     new InputError(`${name} is cut short: the header claims ${claim}`);
   if (imageOffset + imageBytes > source.maxLength) throw cutShort();
-  await skip(source, imageOffset - position);
-  const bytes = await take(source, imageBytes);
+  skip(source, imageOffset - position);
+  const bytes = take(source, imageBytes);
   if (bytes.length < imageBytes) throw cutShort();
   // Reading on to the end also verifies gzip's checksum.
-  if (source.compressed && (await source.next(1)).length > 0) {
+  if (source.compressed && skip(source, 1) > 0) {
     throw new InputError(`${name} inflates past the size in its header: ${claim}`);
   }
   return {

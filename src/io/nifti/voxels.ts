@@ -1,4 +1,4 @@
-import { InputError } from "../../input/errors";
+import { InputError, show } from "../../input/errors";
 
 /** An image's values: of the file's own type or, after scaling, floats wide enough to be exact. */
 export type NiftiData =
@@ -83,6 +83,15 @@ export function decodeVoxels(bytes: Uint8Array<ArrayBuffer>, encoding: VoxelCodi
       ? stored
       : new Float64Array(stored.length);
   for (let i = 0; i < values.length; i++) values[i] = slope * stored[i] + intercept;
+  return values;
+}
+
+/** Returns `values` if each is a number or NaN. */
+export function checkWritable(name: string, values: ArrayLike<number>): ArrayLike<number> {
+  for (let i = 0; i < values.length; i++) {
+    if (typeof values[i] === "number") continue;
+    throw new InputError(`${name}[${i}] must be a number or NaN, but is ${show(values[i])}`);
+  }
   return values;
 }
 

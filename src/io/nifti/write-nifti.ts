@@ -1,11 +1,11 @@
 import { NIFTI1 } from "nifti-reader-js";
+import { gzip } from "pako";
 import { flattenView, isArrayView, readList, type Vector } from "../../input/arrays";
-import { InputError, show } from "../../input/errors";
+import { InputError } from "../../input/errors";
 import { aBoolean, type OptionTable, readOptions } from "../../input/options";
-import { gzip } from "../bytes";
 import { affineOf, type NiftiGeometry } from "./geometry";
 import { type NiftiLike, readLike } from "./like";
-import { fitsFloat32, isLittleEndianHost } from "./voxels";
+import { checkWritable, fitsFloat32, isLittleEndianHost } from "./voxels";
 
 /** The header, and the 4 bytes that say that it has no extensions. */
 const IMAGE_OFFSET = 352;
@@ -43,10 +43,7 @@ export async function writeNifti(
       `NIfTI-1 holds at most 7 axes of ${MAX_EXTENT} voxels, but the shape is ${shape.join(" x ")}`,
     );
   }
-  for (let i = 0; i < voxels.length; i++) {
-    if (typeof voxels[i] === "number") continue;
-    throw new InputError(`values[${i}] must be a number or NaN, but is ${show(voxels[i])}`);
-  }
+  checkWritable("values", voxels);
 
   const Floats = fitsFloat32(voxels) ? Float32Array : Float64Array;
   const bytes = new Uint8Array(IMAGE_OFFSET + voxels.length * Floats.BYTES_PER_ELEMENT);

@@ -1,0 +1,77 @@
+import { InputError } from "../../input/errors";
+import { anInteger, type OptionTable, readOptions } from "../../input/options";
+import { type Bytes, viewBytes } from "../bytes";
+import { formatOf, wrongFormat } from "../formats";
+import { readHeader } from "../nifti/header";
+import { readNifti } from "../nifti/read-nifti";
+import type { NiftiData } from "../nifti/voxels";
+import { openSource } from "../source";
+import { BigEndianReader } from "./big-endian";
+import { readAnnotation, readCurv, readLabel, readMgh, readOldCurv } from "./freesurfer-values";
+import { readGiftiValues } from "./gifti";
+import { checkClaim, MAX_VERTICES } from "./limits";
+
+/** Options of {@link readSurfaceValues}. */
+export interface SurfaceValuesOptions {
+  /**
+   * How many vertices the mesh has. A FreeSurfer label and a sparse GIFTI file need it, and any
+   * other file is checked against it.
+   */
+  vertexCount?: number;
+}
+
+const SURFACE_VALUES_OPTIONS = {
+  vertexCount: { check: anInteger({ min: 1, max: MAX_VERTICES }) },
+} satisfies OptionTable<SurfaceValuesOptions>;
+
+const FREESURFER_READERS = {
+  mgh: readMgh,
+  curv: readCurv,
+  oldCurv: readOldCurv,
+  annotation: readAnnotation,
+};
+
+/**
+ * Reads values by vertex from GIFTI, MGH, MGZ, NIfTI, or FreeSurfer's own files, gzipped or not.
+ * There is one array for each subject or frame, so a stack serves as the `images` of a study.
+ * @example
+ * const images = await readSurfaceValues(await readFile("lh.thickness.stack.mgh"));
+ * const [curvature] = await readSurfaceValues(await readFile("lh.curv"));
+ */
+export async function readSurfaceValues(
+  file: Bytes,
+  options: SurfaceValuesOptions = {},
+): Promise<NiftiData[]> {
+  const { vertexCount } = readOptions("options", options, SURFACE_VALUES_OPTIONS);
+  const frames = await readFrames(viewBytes("The file", file), vertexCount);
+  const { length } = frames[0];
+  if (vertexCount === undefined || length === vertexCount) return frames;
+  throw new InputError(
+    `The file has values for ${length} vertices, but vertexCount is ${vertexCount}`,
+  );
+}
+
+async function readFrames(bytes: Uint8Array, vertexCount?: number): Promise<NiftiData[]> {
+  const format = formatOf("The file", bytes);
+  if (format === "gifti") return readGiftiValues(bytes, vertexCount);
+  if (format === "label") return readLabel(bytes, vertexCount);
+  if (format === "nifti") return readNiftiFrames(bytes);
+  if (!(format in FREESURFER_READERS)) throw wrongFormat("The file", format, "values by vertex");
+  const reader = new BigEndianReader(bytes);
+  const frames = FREESURFER_READERS[format as keyof typeof FREESURFER_READERS](reader);
+  reader.finish();
+  return frames;
+}
+
+/** FreeSurfer lays vertices along the first axis, and folds a long list into the third. */
+async function readNiftiFrames(bytes: Uint8Array): Promise<NiftiData[]> {
+  const { shape, isPair } = readHeader("The file", openSource("The file", bytes));
+  const [width, height = 1, depth = 1, frames = 1] = shape;
+  if (height > 1 || shape.length > 4 || isPair) {
+    throw wrongFormat(`The file, of ${shape.join(" x ")} voxels,`, "nifti", "values by vertex");
+  }
+  const count = width * depth;
+  checkClaim(count, frames, 1);
+  const { data } = await readNifti(bytes);
+  return Array.from({ length: frames }, (_, i) => data.subarray(i * count, (i + 1) * count));
+}

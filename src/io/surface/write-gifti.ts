@@ -1,0 +1,104 @@
+import { deflate } from "pako";
+import { isArrayView, readList, type Vector } from "../../input/arrays";
+import { isList } from "../../input/check";
+import { InputError, show } from "../../input/errors";
+import { aBoolean, oneOf, type OptionTable, readOptions } from "../../input/options";
+import { isLiteral } from "../../input/plain";
+import { joinBytes, toByteString } from "../bytes";
+import { checkWritable, fitsFloat32, isLittleEndianHost } from "../nifti/voxels";
+import { element, textElement } from "../xml";
+
+/** One map, a list of maps, or maps by name. Each has a value for every vertex of the mesh. */
+export type GiftiMaps = Vector | readonly Vector[] | Readonly<Record<string, Vector>>;
+
+/** Options of {@link writeGifti}. */
+export interface WriteGiftiOptions {
+  /** The side of the cortex, by which a viewer matches the maps to a surface. */
+  hemisphere?: "left" | "right";
+  /**
+   * Whether to round to 32 bits, the only floats in the standard and in some viewers. False by
+   * default, which keeps every value.
+   */
+  float32?: boolean;
+}
+
+const WRITE_GIFTI_OPTIONS = {
+  hemisphere: { check: oneOf("left", "right") },
+  float32: { check: aBoolean, default: false },
+} satisfies OptionTable<WriteGiftiOptions>;
+
+const STRUCTURES = { left: "CortexLeft", right: "CortexRight" };
+
+/**
+ * Writes maps on a mesh as a GIFTI file, such as `age.func.gii`. Every value is kept exactly, NaN
+ * included: the file is float32 if that loses nothing, and float64 otherwise.
+ * @example
+ * const { z, pFwe } = tests.maps.beta.age;
+ * await writeGifti(toGrid(space, z));
+ * await writeGifti({ z: toGrid(space, z), pFwe: toGrid(space, pFwe) }, { float32: true });
+ */
+export async function writeGifti(
+  maps: GiftiMaps,
+  options: WriteGiftiOptions = {},
+): Promise<Uint8Array<ArrayBuffer>> {
+  const { hemisphere, float32 } = readOptions("options", options, WRITE_GIFTI_OPTIONS);
+  const entries = listMaps(maps).map(({ path, name, map }) => {
+    const values = checkWritable(path, readList(path, map));
+    if (values.length === 0) throw new InputError(`${path} is empty`);
+    return { path, name, values };
+  });
+  if (entries.length === 0) throw new InputError("maps is empty");
+  const [first] = entries;
+  const odd = entries.find(({ values }) => values.length !== first.values.length);
+  if (odd) {
+    throw new InputError(
+      `${odd.path} has ${odd.values.length} values, but ${first.path} has ${first.values.length}`,
+    );
+  }
+  const isSingle = float32 || entries.every(({ values }) => fitsFloat32(values));
+  const encode = (line: string): Uint8Array => new TextEncoder().encode(`${line}\n`);
+  return joinBytes([
+    encode('<?xml version="1.0" encoding="UTF-8"?>'),
+    encode(`<GIFTI Version="1.0" NumberOfDataArrays="${entries.length}">`),
+    encode(metadata("AnatomicalStructurePrimary", hemisphere && STRUCTURES[hemisphere])),
+    encode("<LabelTable/>"),
+    ...entries.map(({ name, values }) =>
+      encode(dataArray(isSingle ? new Float32Array(values) : new Float64Array(values), name)),
+    ),
+    encode("</GIFTI>"),
+  ]);
+}
+
+function listMaps(maps: GiftiMaps): { path: string; name?: string; map: Vector }[] {
+  if (isList(maps) && typeof maps[0] === "object" && maps[0] !== null) {
+    return Array.from(maps as readonly Vector[], (map, i) => ({ path: `maps[${i}]`, map }));
+  }
+  if (isList(maps) || isArrayView(maps)) return [{ path: "maps", map: maps as Vector }];
+  if (typeof maps === "object" && maps !== null && isLiteral(maps)) {
+    return Object.entries(maps).map(([name, map]) => ({ path: `maps.${name}`, name, map }));
+  }
+  throw new InputError(
+    `maps must be an array of numbers, a list of them or a plain object of them, but is ${show(maps)}`,
+  );
+}
+
+function metadata(name: string, value?: string): string {
+  const entry = value && element("MD", {}, textElement("Name", name) + textElement("Value", value));
+  return element("MetaData", {}, entry);
+}
+
+function dataArray(values: Float32Array | Float64Array, name?: string): string {
+  const attributes = {
+    Intent: "NIFTI_INTENT_NONE",
+    DataType: `NIFTI_TYPE_FLOAT${8 * values.BYTES_PER_ELEMENT}`,
+    ArrayIndexingOrder: "RowMajorOrder",
+    Dimensionality: 1,
+    Dim0: values.length,
+    Encoding: "GZipBase64Binary",
+    Endian: isLittleEndianHost() ? "LittleEndian" : "BigEndian",
+    ExternalFileName: "",
+    ExternalFileOffset: "",
+  };
+  const data = element("Data", {}, btoa(toByteString(deflate(new Uint8Array(values.buffer)))));
+  return element("DataArray", attributes, metadata("Name", name) + data);
+}

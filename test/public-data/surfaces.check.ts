@@ -1,0 +1,49 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { readSurface, readSurfaceValues, writeGifti } from "../../src/io";
+import { publicData } from "../support/public-data";
+
+const bytesOf = (name) => readFileSync(publicData(`surfaces/${name}`));
+const expected = JSON.parse(bytesOf("expected.json").toString());
+const readable = Object.keys(expected).filter((name) => name !== "external.gii");
+const sumOf = (values) => values.reduce((sum, value) => sum + value, 0);
+
+test("every file is accounted for", () => {
+  const files = readdirSync(publicData("surfaces")).filter(
+    (name) => !/\.(md|txt|json)$/.test(name),
+  );
+  expect(files.sort()).toEqual([...readable, "external.gii"].sort());
+});
+
+test("data in another file are refused", async () => {
+  for (const read of [readSurface, readSurfaceValues]) {
+    await expect(read(bytesOf("external.gii"))).rejects.toThrow(/external file, "external.dat"/);
+  }
+});
+
+test.each(readable)("%s is read as nibabel reads it", async (name) => {
+  const facts = expected[name];
+  if (facts[0].shape[1] === 3) {
+    const { vertices, triangles } = await readSurface(bytesOf(name));
+    [vertices, triangles].forEach((values, i) => {
+      const { shape, sum, first } = facts[i];
+      expect(values).toHaveLength(3 * shape[0]);
+      expect(sumOf(values) / sum).toBeCloseTo(1, 11);
+      expect([...values.subarray(0, 12)]).toEqual(first.flat());
+    });
+    return;
+  }
+  const frames = await readSurfaceValues(bytesOf(name));
+  const count = facts[0].shape[3] ?? 1;
+  expect(frames).toHaveLength(facts.length * count);
+  facts.forEach(({ shape, sum, first }, i) => {
+    const own = frames.slice(i * count, (i + 1) * count);
+    const [width, height = 1, depth = 1] = shape;
+    expect(own[0]).toHaveLength(width * height * depth);
+    expect(sumOf(own.map(sumOf)) / sum).toBeCloseTo(1, 11);
+    // The rows of `first` have the last axis fastest.
+    const at = (row, entry) => own[entry % count][row + width * height * Math.floor(entry / count)];
+    expect(first.map((row, r) => row.map((_, entry) => at(r, entry)))).toEqual(first);
+  });
+  const again = await readSurfaceValues(await writeGifti(frames));
+  expect(again.map(sumOf)).toEqual(frames.map(sumOf));
+});
