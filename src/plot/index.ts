@@ -10,15 +10,17 @@ export { plotPairs } from "./eiv/pairs";
 export { plotPriors } from "./eiv/priors";
 export { plotSlopes } from "./eiv/slopes";
 export { type ForestOptions, plotIntervals } from "./intervals";
+export { plotPosteriorMaps, type PosteriorMapsOptions } from "./maps/posterior-maps";
 export { plotProfile } from "./maps/profile";
+export type { PlottedMaps } from "./maps/read-map";
 export {
   type MontageOptions,
   plotMontage,
-  plotPosteriorMaps,
   plotSlices,
-  type PosteriorMapsOptions,
   type SlicesOptions,
+  type UnderlayOptions,
 } from "./maps/slices";
+export type { UnderlayImage } from "./maps/underlay";
 export type {
   DrawsOptions,
   FigureOptions,
@@ -27,3 +29,5 @@ export type {
   MapOptions,
   ThresholdOptions,
 } from "./options";
+export { plotSurface, type SurfaceOptions } from "./surface/plot-surface";
+export type { SurfaceView } from "./surface/views";

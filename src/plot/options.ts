@@ -3,6 +3,7 @@ import { checkNumber } from "../input/check";
 import { InputError, show } from "../input/errors";
 import { aNumber, oneOf, type OptionTable } from "../input/options";
 import type { GroupLabel } from "../models/eiv/types";
+import { BY_OPTION, type PValueName } from "../models/stm/clusters/significance";
 import type { Extent } from "./axis";
 
 /** The options of every plot. */
@@ -56,12 +57,15 @@ export const GROUP_OPTIONS = {
 
 /** The options of the plots that can mark what is significant. */
 export interface ThresholdOptions extends FigureOptions {
-  /** The level that `pFwe` must not exceed: 0.05 by default, if there is a `pFwe`. False for none. */
+  /** The p-values that decide what is significant: `"pFwe"` by default. */
+  by?: PValueName;
+  /** The level that they must not exceed: 0.05 by default, if there are any. False for none. */
   threshold?: number | false;
 }
 
 export const THRESHOLD_OPTIONS = {
   ...FIGURE_OPTIONS,
+  by: BY_OPTION,
   threshold: {
     check: (name, level: number | false) =>
       level === false ? level : checkNumber(name, level, { above: 0, max: 1 }),

@@ -1,3 +1,4 @@
+import { inflateSync } from "node:zlib";
 import { loadPeers } from "./peers";
 
 /** An SVG as elements, after checking that it is well-formed, self-contained and free of NaN. */
@@ -33,4 +34,22 @@ export function readAxis({ all }, axis, labels) {
   });
   const [first, last] = labels.map((label) => Number(label.replace("−", "-")));
   return (pixel) => first + ((Number(pixel) - from) / (to - from)) * (last - first);
+}
+
+/** The palette PNG in an image element. Its colours are [red, green, blue, alpha]. */
+export function readPng(image) {
+  const png = Buffer.from(image.getAttribute("href").split(",")[1], "base64");
+  const chunks = {};
+  for (let at = 8; at < png.length; at += 12 + png.readUInt32BE(at)) {
+    chunks[png.toString("latin1", at + 4, at + 8)] = png
+      .subarray(at + 8)
+      .subarray(0, png.readUInt32BE(at));
+  }
+  const [columns, rows] = [chunks.IHDR.readUInt32BE(0), chunks.IHDR.readUInt32BE(4)];
+  const lines = inflateSync(chunks.IDAT);
+  const colorAt = (x, y) => {
+    const index = lines[Math.floor(y) * (columns + 1) + 1 + Math.floor(x)];
+    return [...chunks.PLTE.subarray(3 * index, 3 * index + 3), chunks.tRNS[index]];
+  };
+  return { columns, rows, colorAt };
 }

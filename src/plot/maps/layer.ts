@@ -1,8 +1,10 @@
-import type { Lattice } from "../../spatial/space";
+import type { Space } from "../../spatial/space";
 import { type Extent, extentOf } from "../axis";
 import { DIVERGING, PALE } from "../colors";
-import type { Figure } from "../figure";
-import type { Threshold } from "./read-map";
+import type { Figure, Key } from "../figure";
+import { place } from "../svg";
+import { hexOf } from "./png";
+import { countPassing, type ShownMap, type Threshold } from "./read-map";
 
 /** A map as colours. */
 export interface Layer {
@@ -15,34 +17,23 @@ export interface Layer {
   label?: string;
 }
 
-/** How a map is to be coloured. What is absent follows from its values. */
-export interface Coloring {
-  scale?: "diverging" | "sequential";
-  range?: Extent;
-  label?: string;
-}
-
 /** An odd number, so that 0 has the middle one. */
 const LEVELS = 63;
 export const BLANK = 0;
-const GREYED = 1;
+export const GREYED = 1;
 const FIRST_LEVEL = 2;
 export const BAR_HEIGHT = 58;
 
 /** Colours a map. Values beyond the range take the colour of its end, and NaN stays blank. */
 export function colorMap(
   { Plot }: Figure,
-  { shape, cells }: Lattice,
-  values: Float64Array,
-  options: Coloring,
-  threshold?: Threshold,
+  { shape, cells }: Space,
+  { values, threshold, scale, range, label }: ShownMap,
 ): Layer {
-  const { scale = threshold || values.some((x) => x < 0) ? "diverging" : "sequential", label } =
-    options;
-  const isDiverging = scale === "diverging";
-  let [low, high] = options.range ?? extentOf([values]);
+  const isDiverging = scale ? scale === "diverging" : threshold || values.some((x) => x < 0);
+  let [low, high] = range ?? extentOf([values]);
   const reach = Math.max(-low, high);
-  if (isDiverging && options.range === undefined) [low, high] = [-reach, reach];
+  if (isDiverging && range === undefined) [low, high] = [-reach, reach];
 
   // A diverging scale keeps its neutral colour at 0, even if the range is lopsided.
   const { apply } = Plot.scale({
@@ -59,12 +50,12 @@ export function colorMap(
   values.forEach((value, location) => {
     if (Number.isNaN(value)) return;
     const level = Math.floor((LEVELS * (value - low)) / (high - low));
-    const isShown = !threshold || threshold.pFwe[location] <= threshold.level;
+    const isShown = !threshold || threshold.pValues[location] <= threshold.level;
     shades[cells[location]] = isShown
       ? FIRST_LEVEL + Math.min(LEVELS - 1, Math.max(0, level))
       : GREYED;
   });
-  return { shades, palette: ["#ffffff", PALE, ...colors], range: [low, high], label };
+  return { shades, palette: ["#ffffff00", PALE, ...colors], range: [low, high], label };
 }
 
 /** Plot's schemes give "#rrggbb", and its interpolation "rgb(r, g, b)". */
@@ -72,7 +63,7 @@ function toHex(color: string): string {
   if (color.startsWith("#")) return color;
   return `#${color
     .match(/\d+/g)!
-    .map((part) => Number(part).toString(16).padStart(2, "0"))
+    .map((part) => hexOf(Number(part)))
     .join("")}`;
 }
 
@@ -97,5 +88,31 @@ export function drawColorBar(
     width,
     BAR_HEIGHT,
     16,
+  );
+}
+
+/** Adds a colour bar in the middle of the figure. */
+export function addColorBar(figure: Figure, layer: Layer): void {
+  const width = Math.min(figure.width, 400);
+  figure.add(place((figure.width - width) / 2, 0, drawColorBar(figure, layer, width)), BAR_HEIGHT);
+}
+
+/** Adds a key to the `grey` of what misses a threshold and to any `others`, and says what passes. */
+export function explainThreshold(
+  figure: Figure,
+  threshold: Threshold | undefined,
+  grey: string | undefined,
+  others: readonly Key[] = [],
+): void {
+  const keys = [...others];
+  if (threshold && grey) {
+    keys.unshift({ label: `${threshold.by} above ${threshold.level}`, color: grey, shape: "area" });
+  }
+  if (keys.length > 0) figure.legend(keys);
+  if (!threshold) return;
+  const { by, level, pValues } = threshold;
+  const rule = grey ? "" : `, ${by} ≤ ${level}`;
+  figure.note(
+    `${countPassing(threshold)} of ${pValues.length} locations pass the threshold${rule}.`,
   );
 }

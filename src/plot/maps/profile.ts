@@ -1,13 +1,14 @@
+import type { Vector } from "../../input/arrays";
 import { InputError } from "../../input/errors";
 import { readOptions } from "../../input/options";
-import type { PosteriorMaps } from "../../models/stm/types";
+import { readMap } from "../../models/stm/clusters/significance";
 import { type Space, toGrid } from "../../spatial/space";
 import { extentOf } from "../axis";
 import { BLUE, GREY, VERMILION } from "../colors";
 import { type Key, startFigure } from "../figure";
 import { THRESHOLD_OPTIONS, type ThresholdOptions } from "../options";
 import { thinLine } from "../thin";
-import { checkMaps, isTested, readLattice, readMap, readThreshold } from "./read-map";
+import { checkMaps, isTested, type PlottedMaps, readLattice, readThreshold } from "./read-map";
 
 const BAND = "#dddddd";
 /** The most runs of positions that are drawn. */
@@ -17,36 +18,42 @@ const BUCKETS = 1000;
  * A parameter along a one-dimensional lattice, such as a tract. A coefficient's smoothed posterior
  * mean lies over the unsmoothed estimate and its 95% band, with a bar under the positions where
  * `pFwe` passes the threshold. For `lambda` and `tau` the band is the posterior mean ± 1.96 sd.
+ * A test without a posterior shows its estimate and band, and a joint test its `z`.
  *
  * @example
  * const svg = await plotProfile(fit.space, fit.maps.beta.age);
  */
 export async function plotProfile(
   space: Space,
-  maps: PosteriorMaps,
+  maps: PlottedMaps,
   options: ThresholdOptions = {},
 ): Promise<string> {
   const settings = readOptions("options", options, THRESHOLD_OPTIONS);
-  const figure = await startFigure(settings);
   const lattice = readLattice(space);
   if (lattice.shape.filter((extent) => extent > 1).length > 1) {
     throw new InputError(
       `space must have one dimension, but has shape ${lattice.shape.join(" x ")}`,
     );
   }
-  const { unsmoothed, pFwe } = checkMaps(maps);
-  const read = (key: string, map: Float64Array): Float64Array =>
+  const { mean, sd, unsmoothed, z } = checkMaps(maps);
+  const read = (key: string, map: Vector): Float64Array =>
     toGrid(lattice, readMap(`maps.${key}`, map, lattice));
-  const mean = read("mean", maps.mean);
-  const [centre, spread] = unsmoothed
-    ? [read("unsmoothed.estimate", unsmoothed.estimate), read("unsmoothed.se", unsmoothed.se)]
-    : [mean, read("sd", maps.sd)];
-  const [lower, upper] = [-1.96, 1.96].map((z) => centre.map((value, i) => value + z * spread[i]));
-  const threshold = readThreshold(pFwe, settings, lattice);
-  const levels = threshold && toGrid(lattice, threshold.pFwe);
+  // A joint test has no estimate, so its z is the curve.
+  const [label, curve] = mean
+    ? ["posterior mean", read("mean", mean)]
+    : unsmoothed
+      ? ["estimate", read("unsmoothed.estimate", unsmoothed.estimate)]
+      : ["z", read("z", z!)];
+  const centre = unsmoothed ? read("unsmoothed.estimate", unsmoothed.estimate) : curve;
+  const spread = unsmoothed?.se ? read("unsmoothed.se", unsmoothed.se) : sd && read("sd", sd);
+  const [lower, upper] = [-1.96, 1.96].map((sds) =>
+    centre.map((value, i) => value + sds * (spread?.[i] ?? NaN)),
+  );
+  const threshold = readThreshold(maps, settings, lattice);
+  const levels = threshold && toGrid(lattice, threshold.pValues);
 
-  const step = Math.ceil(mean.length / BUCKETS);
-  const runs = Array.from({ length: Math.ceil(mean.length / step) }, (_, run) => {
+  const step = Math.ceil(curve.length / BUCKETS);
+  const runs = Array.from({ length: Math.ceil(curve.length / step) }, (_, run) => {
     const part = (values: Float64Array): Float64Array =>
       values
         .subarray(run * step, (run + 1) * step)
@@ -61,13 +68,17 @@ export async function plotProfile(
   });
   // An effect is judged against 0; a level far from 0 would be flattened by it.
   const zero = isTested(maps) ? [0] : [];
-  const domain = extentOf([lower, upper, mean, zero], 0.08);
+  const domain = extentOf([lower, upper, curve, zero], 0.08);
+  const figure = await startFigure(settings);
   const { Plot } = figure;
   const marks = [
     Plot.areaY(runs, { x: "x", y1: "low", y2: "high", fill: BAND, stroke: BAND }),
     Plot.ruleY(zero, { stroke: GREY, strokeDasharray: "4 3" }),
-    Plot.line(unsmoothed ? thinLine(centre, BUCKETS) : [], { stroke: GREY, strokeWidth: 0.8 }),
-    Plot.line(thinLine(mean, BUCKETS), { stroke: BLUE, strokeWidth: 2 }),
+    Plot.line(mean && unsmoothed ? thinLine(centre, BUCKETS) : [], {
+      stroke: GREY,
+      strokeWidth: 0.8,
+    }),
+    Plot.line(thinLine(curve, BUCKETS), { stroke: BLUE, strokeWidth: 2 }),
     Plot.rect(
       runs.filter((run) => run.passes),
       {
@@ -80,10 +91,12 @@ export async function plotProfile(
       },
     ),
   ];
-  const keys: Key[] = [{ label: "posterior mean", color: BLUE }];
-  if (unsmoothed) keys.push({ label: "unsmoothed", color: GREY });
-  keys.push({ label: unsmoothed ? "its 95% band" : "± 1.96 sd", color: BAND, shape: "area" });
-  if (threshold) keys.push({ label: `pFwe ≤ ${threshold.level}`, color: VERMILION, shape: "area" });
+  const keys: Key[] = [{ label, color: BLUE }];
+  if (mean && unsmoothed) keys.push({ label: "unsmoothed", color: GREY });
+  if (spread)
+    keys.push({ label: unsmoothed ? "its 95% band" : "± 1.96 sd", color: BAND, shape: "area" });
+  if (threshold)
+    keys.push({ label: `${threshold.by} ≤ ${threshold.level}`, color: VERMILION, shape: "area" });
   figure.legend(keys);
   const x = { domain: extentOf([[-0.5, runs.length * step - 0.5]]), label: "position" };
   figure.charts([{ x, y: { domain }, marks }], figure.width, 320);

@@ -1,10 +1,41 @@
 import { isArrayView, readList, type Vector } from "../../input/arrays";
 import { isList } from "../../input/check";
-import { InputError, show } from "../../input/errors";
-import { readChain } from "../../diagnostics/chains";
-import type { CoefficientMaps, PosteriorMaps } from "../../models/stm/types";
+import { InputError, listSome, show } from "../../input/errors";
+import type { Settings } from "../../input/options";
+import {
+  adviseOn,
+  type PValueName,
+  readMap,
+  readPValues,
+  type TestedMaps,
+  USUAL_LEVEL,
+} from "../../models/stm/clusters/significance";
 import { checkSpace, type Lattice, type Space } from "../../spatial/space";
-import type { ThresholdOptions } from "../options";
+import type { Extent } from "../axis";
+import type { MAP_OPTIONS, THRESHOLD_OPTIONS } from "../options";
+
+/** The maps of one parameter or test, from `fitStm` or `testStm`. They have a `mean` or a `z`. */
+export interface PlottedMaps extends Partial<TestedMaps> {
+  mean?: Vector;
+  sd?: Vector;
+  standardized?: Vector;
+}
+
+/** A threshold on p-values. */
+export interface Threshold {
+  by: PValueName;
+  level: number;
+  pValues: Float64Array;
+}
+
+/** One map, and how it is to be coloured. What is absent follows from its values. */
+export interface ShownMap {
+  values: Float64Array;
+  threshold?: Threshold;
+  scale?: "diverging" | "sequential";
+  range?: Extent;
+  label?: string;
+}
 
 /** Returns `space` if it is a lattice of at most three dimensions. */
 export function readLattice(space: Space): Lattice {
@@ -12,50 +43,72 @@ export function readLattice(space: Space): Lattice {
   if (checked.kind === "lattice" && checked.shape.length <= 3) return checked;
   const found =
     checked.kind === "lattice" ? `has shape ${checked.shape.join(" x ")}` : `is a ${checked.kind}`;
-  throw new InputError(`space must be a lattice of at most 3 dimensions to be drawn, but ${found}`);
+  const advice = checked.kind === "mesh" ? ": use plotSurface" : "";
+  throw new InputError(`space must be a lattice of at most 3 dimensions, but ${found}${advice}`);
 }
 
-/** A value for each location. It may be the caller's own array: never write. */
-export function readMap(name: string, map: Vector, space: Lattice): Float64Array {
-  const { length } = readList(name, map);
-  if (length === space.size) return readChain(name, map);
-  throw new InputError(`${name} has ${length} values, but the space has ${space.size} locations`);
-}
-
-/** Whether `map` is one map, and not a fit's set of them. */
-export function isOneMap(map: Vector | PosteriorMaps): map is Vector {
-  return isList(map) || isArrayView(map) || (map as PosteriorMaps)?.mean === undefined;
-}
-
-/** A fit's maps of one parameter, with the maps that only a coefficient has as optional. */
-export function checkMaps(maps: PosteriorMaps): PosteriorMaps & Partial<CoefficientMaps> {
-  if (!isOneMap(maps)) return maps;
-  throw new InputError(
-    `maps must be a fit's maps, such as fit.maps.beta.age, but is ${show(maps)}`,
+/** Whether `map` is meant as one map, and not as a set of them. */
+function isOneMap(map: Vector | PlottedMaps): map is Vector {
+  return (
+    typeof map !== "object" || map === null || "length" in map || isList(map) || isArrayView(map)
   );
 }
 
-/** Whether there is a `z` to show. The intercept is not tested, so its `z` is all NaN. */
-export function isTested({ z }: Partial<CoefficientMaps>): boolean {
+/** Returns `maps` if they are those of one parameter or test. */
+export function checkMaps(maps: PlottedMaps): PlottedMaps {
+  if (!isOneMap(maps) && (maps.mean ?? maps.z) !== undefined) return maps;
+  const found = isOneMap(maps) ? `is ${show(maps)}` : `has only ${listSome(Object.keys(maps))}`;
+  throw new InputError(
+    `maps must be a fit's maps or a test's, such as fit.maps.beta.age, but ${found}`,
+  );
+}
+
+/** Whether there is a `z` to show. That of a coefficient which was not tested is all NaN. */
+export function isTested({ z }: PlottedMaps): boolean {
   return z !== undefined && Array.from(readList("maps.z", z)).some((score) => !Number.isNaN(score));
 }
 
-/** A threshold on corrected p-values. */
-export interface Threshold {
-  level: number;
-  pFwe: Float64Array;
+/** One map as it is, or from a set of maps the `z`, or else the best estimate. */
+export function readShown(
+  space: Space,
+  map: Vector | PlottedMaps,
+  settings: Settings<typeof MAP_OPTIONS>,
+): ShownMap {
+  const { pFwe, by, range } = settings;
+  if (pFwe && by !== "pFwe") throw new InputError(`pFwe is given, but by is ${show(by)}`);
+  const maps = isOneMap(map) ? {} : checkMaps(map);
+  const [label, chosen] = isOneMap(map) ? [undefined, map] : chooseMap(maps);
+  return {
+    values: readMap("map", chosen, space),
+    threshold: readThreshold(pFwe ? { pFwe } : maps, settings, space),
+    scale: settings.scale ?? (label === "z" ? "diverging" : undefined),
+    range,
+    label: settings.label ?? label,
+  };
 }
 
-/** The threshold that applies, if any. A `pFwe` of nothing but NaN, as when it was skipped, is none. */
+function chooseMap(maps: PlottedMaps): [label: string, map: Vector] {
+  if (isTested(maps) || !(maps.mean ?? maps.unsmoothed)) return ["z", maps.z!];
+  return maps.mean ? ["posterior mean", maps.mean] : ["estimate", maps.unsmoothed!.estimate];
+}
+
+/** The threshold that applies. Without p-values there is none, unless it was asked for. */
 export function readThreshold(
-  given: Vector | undefined,
-  { threshold }: ThresholdOptions,
-  space: Lattice,
+  maps: PlottedMaps,
+  { by, threshold }: Settings<typeof THRESHOLD_OPTIONS>,
+  space: Space,
 ): Threshold | undefined {
   if (threshold === false) return undefined;
-  const level = threshold ?? 0.05;
-  const pFwe = given === undefined ? undefined : readMap("pFwe", given, space);
-  if (pFwe?.some(Number.isFinite)) return { level, pFwe };
-  if (threshold === undefined) return undefined;
-  throw new InputError(`threshold is ${threshold}, but there is no pFwe to apply it to`);
+  const pValues = readPValues(by, maps[by], space);
+  if (pValues) return { by, level: threshold ?? USUAL_LEVEL, pValues };
+  if (threshold === undefined && by === "pFwe") return undefined;
+  throw new InputError(`There is no ${by} to apply the threshold to. ${adviseOn(by)}`);
+}
+
+/** How many locations pass a threshold, of those for which `among` holds. */
+export function countPassing(
+  { pValues, level }: Threshold,
+  among: (location: number) => boolean = () => true,
+): number {
+  return pValues.reduce((count, p, location) => count + Number(p <= level && among(location)), 0);
 }

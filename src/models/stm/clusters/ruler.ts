@@ -1,4 +1,5 @@
-import { applyAffine, cross, dot3, type Triple } from "../../../numeric/triples";
+import { applyAffine, determinantOf } from "../../../numeric/triples";
+import { placementOf } from "../../../spatial/placement";
 import { triangleNormal } from "../../../spatial/triangles";
 import type { Lattice, Mesh, Space } from "../../../spatial/space";
 
@@ -16,14 +17,14 @@ export function rulerOf(space: Space): Ruler {
   return { placeOf: (location) => [space.cells[location]], measure: () => ({}) };
 }
 
-function latticeRuler({ shape, cells, voxelSize, affine }: Lattice): Ruler {
-  const hasGeometry = affine !== undefined || voxelSize.some((side) => side !== 1);
+function latticeRuler(space: Lattice): Ruler {
+  const { shape, cells, voxelSize, affine } = space;
+  const placement = placementOf(space);
   const unit = ["mm", "mm2", "mm3"][shape.length - 1];
   // The determinant, since a sheared voxel is smaller than the product of its sides.
-  const step = (axis: number): Triple => [affine![0][axis], affine![1][axis], affine![2][axis]];
   const voxel =
     affine && shape.length === 3
-      ? Math.abs(dot3(step(0), cross(step(1), step(2))))
+      ? Math.abs(determinantOf(affine))
       : voxelSize.reduce((product, side) => product * side);
   return {
     placeOf(location) {
@@ -33,9 +34,11 @@ function latticeRuler({ shape, cells, voxelSize, affine }: Lattice): Ruler {
         stride *= extent;
         return index;
       });
-      return affine ? applyAffine(affine, indices) : indices.map((i, axis) => i * voxelSize[axis]);
+      return placement
+        ? applyAffine(placement, indices).slice(0, affine ? 3 : shape.length)
+        : indices;
     },
-    measure: ({ length }) => (hasGeometry ? { [unit]: length * voxel } : {}),
+    measure: ({ length }) => (placement ? { [unit]: length * voxel } : {}),
   };
 }
 
