@@ -2,7 +2,8 @@ import type { Markish } from "@observablehq/plot";
 import { autocorrelation } from "../diagnostics/autocorrelation";
 import { type Chains, type DrawTree, pool } from "../diagnostics/chains";
 import { allFinite } from "../diagnostics/moments";
-import { anInteger, type OptionTable, readOptions } from "../input/options";
+import { anInteger, type OptionTable, readOptions, type Settings } from "../input/options";
+import { copyOf } from "../input/plain";
 import { argsort } from "../numeric/argsort";
 import { extentOf } from "./axis";
 import { DISTINCT_COLORS, GREY, seriesColor } from "./colors";
@@ -24,8 +25,7 @@ const RANK_BINS = 20;
  */
 export async function plotTraces(draws: DrawTree, options: DrawsOptions = {}): Promise<string> {
   const settings = readOptions("options", options, DRAWS_OPTIONS);
-  const figure = await startFigure(settings);
-  addPanels(figure, draws, settings.parameters, 340, (chains) => {
+  const figure = await drawPanels(draws, settings, 340, (figure, chains) => {
     const lines = chains.map((chain) =>
       thinLine(chain, Math.max(20, TRACE_BUCKETS / chains.length)),
     );
@@ -46,8 +46,7 @@ export async function plotTraces(draws: DrawTree, options: DrawsOptions = {}): P
  */
 export async function plotDensities(draws: DrawTree, options: DrawsOptions = {}): Promise<string> {
   const settings = readOptions("options", options, DRAWS_OPTIONS);
-  const figure = await startFigure(settings);
-  addPanels(figure, draws, settings.parameters, 230, (chains) => {
+  const figure = await drawPanels(draws, settings, 230, (figure, chains) => {
     const sorted = chains.map((chain) => sortFinite([chain]));
     // Every chain is in view, however far it has strayed.
     const extent = extentOf(
@@ -78,8 +77,7 @@ export async function plotDensities(draws: DrawTree, options: DrawsOptions = {})
  */
 export async function plotRanks(draws: DrawTree, options: DrawsOptions = {}): Promise<string> {
   const settings = readOptions("options", options, DRAWS_OPTIONS);
-  const figure = await startFigure(settings);
-  addPanels(figure, draws, settings.parameters, 230, (chains) => {
+  const figure = await drawPanels(draws, settings, 230, (figure, chains) => {
     const size = chains.length * chains[0].length;
     const steps = (chains.every(allFinite) ? rankHistograms(chains) : []).map((heights) =>
       [...heights, heights.at(-1)!].map((y, bin): Point => [(bin * size) / heights.length, y]),
@@ -119,9 +117,8 @@ export async function plotAutocorrelation(
   options: LagOptions = {},
 ): Promise<string> {
   const settings = readOptions("options", options, LAG_OPTIONS);
-  const figure = await startFigure(settings);
   const { maxLag } = settings;
-  addPanels(figure, draws, settings.parameters, 230, (chains) => {
+  const figure = await drawPanels(draws, settings, 230, (figure, chains) => {
     const correlations = chains.map((chain) => autocorrelation(chain, { maxLag }));
     const lines = correlations.map((series) => thinLine(series, 200));
     return {
@@ -133,17 +130,17 @@ export async function plotAutocorrelation(
   return figure.finish("Autocorrelation by chain");
 }
 
-/** Adds a key to the chains, and a chart for each chosen scalar. */
-function addPanels(
-  figure: Figure,
+/** A figure with a key to the chains, and a chart for each chosen scalar. */
+async function drawPanels(
   draws: DrawTree,
-  parameters: readonly string[] | undefined,
+  settings: Settings<typeof DRAWS_OPTIONS>,
   narrowest: number,
-  chartOf: (chains: Chains) => Chart,
-): void {
+  chartOf: (figure: Figure, chains: Chains) => Chart,
+): Promise<Figure> {
   const scalars = readScalars("draws", draws);
-  const { chosen, remark } = selectParameters(parameters, scalars.keys(), PANELS);
-  const shown = chosen.map((name) => scalars.get(name)!);
+  const { chosen, remark } = selectParameters(settings.parameters, scalars.keys(), PANELS);
+  const shown = chosen.map((name) => copyOf(scalars.get(name)!));
+  const figure = await startFigure(settings);
   const count = Math.max(...shown.map(({ chains }) => chains.length));
   if (count > DISTINCT_COLORS) figure.note(`${count} chains, in ${DISTINCT_COLORS} colours.`);
   else {
@@ -153,10 +150,11 @@ function addPanels(
   }
   const charts = shown.map(({ name, chains }) => ({
     title: chains.every(allFinite) ? name : `${name} (not all finite)`,
-    ...chartOf(chains),
+    ...chartOf(figure, chains),
   }));
   figure.charts(charts, narrowest, shown.length > 1 ? 160 : 260);
   figure.note(remark);
+  return figure;
 }
 
 function drawLines({ Plot }: Figure, lines: readonly Point[][], style: object = {}): Markish[] {

@@ -1,9 +1,10 @@
 import type { Markish } from "@observablehq/plot";
 import type { Chains, DrawTree } from "../diagnostics/chains";
 import { quantileOfSorted } from "../diagnostics/quantiles";
-import { isList } from "../input/check";
-import { InputError, show } from "../input/errors";
+import { checkObject } from "../input/check";
+import { InputError } from "../input/errors";
 import { aBoolean, type OptionTable, readOptions } from "../input/options";
+import { copyOf } from "../input/plain";
 import { extentOf, formatPercent } from "./axis";
 import { DISTINCT_COLORS, GREY, seriesColor } from "./colors";
 import { sortFinite } from "./density";
@@ -48,7 +49,6 @@ const FOREST_OPTIONS = {
  */
 export async function plotIntervals(draws: DrawTree, options: ForestOptions = {}): Promise<string> {
   const settings = readOptions("options", options, FOREST_OPTIONS);
-  const figure = await startFigure(settings);
   const { compare, parameters, probability } = settings;
   const fits = compare ? readSeries<DrawTree>("draws", draws) : [["", draws] as const];
   const scalars = fits.map(([name, tree]) =>
@@ -56,9 +56,14 @@ export async function plotIntervals(draws: DrawTree, options: ForestOptions = {}
   );
   const names = new Set(scalars.flatMap((byName) => [...byName.keys()]));
   const { chosen, remark } = selectParameters(parameters, names, ROWS);
+  const rows = chosen.map((name) => ({
+    name,
+    draws: scalars.map((fit) => copyOf(fit.get(name)?.chains)),
+  }));
+  const figure = await startFigure(settings);
   addForest(figure, {
     series: compare ? fits.map(([name]) => name) : [],
-    rows: chosen.map((name) => ({ name, draws: scalars.map((fit) => fit.get(name)?.chains) })),
+    rows,
     probability,
   });
   figure.note(remark);
@@ -67,9 +72,7 @@ export async function plotIntervals(draws: DrawTree, options: ForestOptions = {}
 
 /** The entries of an object of things to compare, each of which gets a colour. */
 export function readSeries<T>(name: string, value: unknown): [string, T][] {
-  if (typeof value !== "object" || value === null || isList(value)) {
-    throw new InputError(`${name} must be an object, but is ${show(value)}`);
-  }
+  checkObject(name, value);
   const entries = Object.entries(value);
   if (entries.length > 0 && entries.length <= DISTINCT_COLORS) return entries;
   throw new InputError(

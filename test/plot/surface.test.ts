@@ -44,8 +44,8 @@ function readViews({ all }) {
       .join(""),
   );
 }
-const draw = ({ vertices, triangles, mask }, ...given) =>
-  parse(plotSurface(mesh({ vertices, triangles, mask }), ...given));
+const draw = ({ vertices, triangles, mask }, map, options) =>
+  parse(plotSurface(mesh({ vertices, triangles, mask }), map, { width: 320, ...options }));
 
 // Seen from outside, a left hemisphere faces left.
 const LEFT = ["r...", "..b."];
@@ -108,7 +108,9 @@ test("other views are not mirrored, and the figure owns up to what they hide", a
   const z = left.points.map(([x]) => (x < -0.5 ? 5 : 0));
   const { texts } = await draw(left, z, { pFwe: z.map((x) => (x ? 0 : 1)), views: ["lateral"] });
   const count = z.filter(Boolean).length;
-  expect(texts).toContain(`${count} of those that pass are out of sight in these views.`);
+  expect(texts.join(" ")).toContain(
+    ` ${count} of those that pass are out of sight in these views.`,
+  );
 });
 
 test("shading follows the slope, however the triangles are wound", async () => {

@@ -1,6 +1,6 @@
 import { type ArrayView, readNumbers, type Vector } from "../../input/arrays";
-import { checkInteger } from "../../input/check";
-import { InputError, show } from "../../input/errors";
+import { checkInteger, checkObject } from "../../input/check";
+import { InputError } from "../../input/errors";
 import { anInteger, anObject, oneOf, type OptionTable, readOptions } from "../../input/options";
 import { readAffine } from "../../numeric/affine";
 import { affineOf, geometryOf, type NiftiGeometry } from "./geometry";
@@ -42,11 +42,7 @@ const GEOMETRY = {
 
 /** Checks `like`. Its `geometry` counts only while it agrees with its `affine`. */
 export function readLike(like: NiftiLike): { shape: number[]; geometry: NiftiGeometry } {
-  if (typeof like !== "object" || like === null) {
-    throw new InputError(
-      `like must be an image from readNifti, or { shape, affine }, but is ${show(like)}`,
-    );
-  }
+  checkObject("like", like, "an image from readNifti, or { shape, affine }");
   const shape = Array.from(readNumbers("like.shape", like.shape), (extent, axis) =>
     checkInteger(`like.shape[${axis}]`, extent, { min: 1 }),
   );

@@ -1,9 +1,8 @@
 import { deflate } from "pako";
 import { isArrayView, readList, type Vector } from "../../input/arrays";
-import { isList } from "../../input/check";
-import { InputError, show } from "../../input/errors";
+import { checkObject, isList } from "../../input/check";
+import { InputError } from "../../input/errors";
 import { aBoolean, oneOf, type OptionTable, readOptions } from "../../input/options";
-import { isLiteral } from "../../input/plain";
 import { joinBytes, toByteString } from "../bytes";
 import { checkWritable, fitsFloat32, isLittleEndianHost } from "../nifti/voxels";
 import { element, textElement } from "../xml";
@@ -74,12 +73,8 @@ function listMaps(maps: GiftiMaps): { path: string; name?: string; map: Vector }
     return Array.from(maps as readonly Vector[], (map, i) => ({ path: `maps[${i}]`, map }));
   }
   if (isList(maps) || isArrayView(maps)) return [{ path: "maps", map: maps as Vector }];
-  if (typeof maps === "object" && maps !== null && isLiteral(maps)) {
-    return Object.entries(maps).map(([name, map]) => ({ path: `maps.${name}`, name, map }));
-  }
-  throw new InputError(
-    `maps must be an array of numbers, a list of them or a plain object of them, but is ${show(maps)}`,
-  );
+  checkObject("maps", maps, "an array of numbers, or a list or a plain object of them");
+  return Object.entries(maps).map(([name, map]) => ({ path: `maps.${name}`, name, map }));
 }
 
 function metadata(name: string, value?: string): string {

@@ -1,6 +1,6 @@
 import Papa from "papaparse";
 import { readList, type Vector } from "../../input/arrays";
-import { isList } from "../../input/check";
+import { checkObject, isList } from "../../input/check";
 import { InputError, show } from "../../input/errors";
 import { oneOf, type OptionTable, readOptions } from "../../input/options";
 
@@ -44,9 +44,7 @@ export function writeTable(rows: Vector<object>, options: WriteTableOptions = {}
 
 /** A row's cells by column. */
 function writeRow(row: object, index: number): Map<string, string> {
-  if (typeof row !== "object" || row === null || isList(row)) {
-    throw new InputError(`rows[${index}] must be an object of named cells, but is ${show(row)}`);
-  }
+  checkObject(`rows[${index}]`, row, "an object of named cells");
   const cells = new Map<string, string>();
   const add = (name: string, value: unknown): void => {
     if (cells.has(name)) throw new InputError(`rows[${index}] has two cells for ${show(name)}`);

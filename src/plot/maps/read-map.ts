@@ -1,5 +1,5 @@
 import { isArrayView, readList, type Vector } from "../../input/arrays";
-import { isList } from "../../input/check";
+import { checkObject } from "../../input/check";
 import { InputError, listSome, show } from "../../input/errors";
 import type { Settings } from "../../input/options";
 import {
@@ -49,18 +49,16 @@ export function readLattice(space: Space): Lattice {
 
 /** Whether `map` is meant as one map, and not as a set of them. */
 function isOneMap(map: Vector | PlottedMaps): map is Vector {
-  return (
-    typeof map !== "object" || map === null || "length" in map || isList(map) || isArrayView(map)
-  );
+  // A typed array that has been through JSON has a key "0", and is refused as such when it is read.
+  return typeof map !== "object" || !map || "length" in map || "0" in map || isArrayView(map);
 }
 
 /** Returns `maps` if they are those of one parameter or test. */
 export function checkMaps(maps: PlottedMaps): PlottedMaps {
-  if (!isOneMap(maps) && (maps.mean ?? maps.z) !== undefined) return maps;
-  const found = isOneMap(maps) ? `is ${show(maps)}` : `has only ${listSome(Object.keys(maps))}`;
-  throw new InputError(
-    `maps must be a fit's maps or a test's, such as fit.maps.beta.age, but ${found}`,
-  );
+  const wanted = "a fit's maps or a test's, such as fit.maps.beta.age";
+  checkObject("maps", maps, wanted);
+  if ((maps.mean ?? maps.z) !== undefined) return maps;
+  throw new InputError(`maps must be ${wanted}, but has only ${listSome(Object.keys(maps))}`);
 }
 
 /** Whether there is a `z` to show. That of a coefficient which was not tested is all NaN. */

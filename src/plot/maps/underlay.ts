@@ -7,6 +7,7 @@ import {
   type Vector,
 } from "../../input/arrays";
 import { InputError, show } from "../../input/errors";
+import { copyOf } from "../../input/plain";
 import { readAffine } from "../../numeric/affine";
 import { applyAffine, invertAffine, type Triple } from "../../numeric/triples";
 import type { Lattice } from "../../spatial/space";
@@ -35,7 +36,9 @@ const BACKGROUND = 0.1;
 
 /** Checks an underlay. With an affine on both sides it may have any grid, and otherwise the space's. */
 export function readUnderlay(image: UnderlayImage, space: Lattice): Underlay {
-  const values = isArrayView(image) ? flattenView("underlay", image) : readList("underlay", image);
+  const values = copyOf(
+    isArrayView(image) ? flattenView("underlay", image) : readList("underlay", image),
+  );
   const { shape, toImage, toLattice } = alignGrids(image, values.length, space);
   const [nx, ny = 1, nz = 1] = shape;
   const [black, white] = chooseWindow(values);

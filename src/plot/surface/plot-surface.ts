@@ -4,7 +4,7 @@ import { InputError, show } from "../../input/errors";
 import { oneOf, type OptionTable, readOptions, type Settings } from "../../input/options";
 import type { Surface } from "../../io/surface/surface";
 import { checkSpace, type Mesh, type Space } from "../../spatial/space";
-import { readIndices, readTuples, type Tuples } from "../../spatial/tuples";
+import { rowsOfWidth, toIndices, type Tuples } from "../../spatial/tuples";
 import { PALE } from "../colors";
 import { startFigure } from "../figure";
 import { SIDES } from "../maps/geometry";
@@ -39,6 +39,11 @@ const SURFACE_OPTIONS = {
 } satisfies OptionTable<SurfaceOptions>;
 
 type OtherSurface = NonNullable<SurfaceOptions["surface"]>;
+
+const OTHER_SURFACE = {
+  vertices: { check: rowsOfWidth(3), required: true },
+  triangles: { check: rowsOfWidth(3), required: true },
+} satisfies OptionTable<OtherSurface>;
 
 /**
  * Shaded views of a map on a mesh, with the thresholds and colours of {@link plotSlices}. A mesh of
@@ -87,13 +92,9 @@ function readMesh(space: Space, { surface, sulci }: Settings<typeof SURFACE_OPTI
   return mesh;
 }
 
-function readOtherSurface(name: string, surface: OtherSurface): Surface {
-  if (typeof surface !== "object" || !surface?.vertices) {
-    throw new InputError(`${name} must have vertices and triangles, but is ${show(surface)}`);
-  }
-  const vertices = readTuples(`${name}.vertices`, surface.vertices, 3);
-  const triangles = readIndices(`${name}.triangles`, surface.triangles, 3, vertices.length / 3);
-  return { vertices, triangles };
+function readOtherSurface(name: string, given: OtherSurface): Surface {
+  const { vertices, triangles } = readOptions(name, given, OTHER_SURFACE, `${name}.`);
+  return { vertices, triangles: toIndices(`${name}.triangles`, triangles, 3, vertices.length / 3) };
 }
 
 function readViews(name: string, given: readonly SurfaceView[]): SurfaceView[] {

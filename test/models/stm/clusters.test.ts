@@ -119,6 +119,7 @@ test.each([
   [{ z: [5, null], pFwe: [0, 0] }, {}, /maps.z\[1\] must be a number, but is null/],
   [{ z: [5, 5], pFwe: [0, 3] }, {}, /maps.pFwe\[1\] must be from 0 to 1/],
   [{ age: mapsOf([5, 5]) }, {}, /maps of one test.*has no z, only age/],
+  [JSON.parse(JSON.stringify({ z: new Float64Array(2) })), {}, /maps.z.*JSON/],
   [undefined, {}, /maps of one test.*is undefined/],
   [mapsOf([5, 5]), { threshold: 3.1 }, /threshold must be at most 1/],
 ])("never passes off bad input as an empty table: %#", (maps, options, message) => {

@@ -1,4 +1,5 @@
-import { InputError, listSome, show } from "../../../input/errors";
+import { checkObject } from "../../../input/check";
+import { InputError, listSome } from "../../../input/errors";
 import { anInteger, aNumber, oneOf, type OptionTable, readOptions } from "../../../input/options";
 import type { Neighbourhood } from "../../../spatial/neighbours";
 import { checkSpace, type Space } from "../../../spatial/space";
@@ -75,7 +76,13 @@ export function findClusters(
 ): Cluster[] {
   checkSpace("space", space);
   const { by, threshold, connectivity, minSize } = readOptions("options", options, CLUSTER_OPTIONS);
-  if (maps?.z === undefined) throw notTestMaps(maps);
+  const wanted = "the maps of one test, such as tests.maps.beta.age";
+  checkObject("maps", maps, wanted);
+  if (maps.z === undefined) {
+    throw new InputError(
+      `maps must be ${wanted}, but has no z, only ${listSome(Object.keys(maps))}`,
+    );
+  }
   const z = readMap("maps.z", maps.z, space);
   const deciding = readPValues(`maps.${by}`, maps[by], space);
   if (!deciding) throw new InputError(`maps has no values of ${by}. ${adviseOn(by)}`);
@@ -123,14 +130,4 @@ function patchesOf(signs: Int8Array, neighbours: Neighbourhood): number[][] {
     patches.push(patch);
   });
   return patches;
-}
-
-function notTestMaps(maps: object): InputError {
-  const found =
-    show(maps) === "an object"
-      ? `has no z, only ${listSome(Object.keys(maps))}`
-      : `is ${show(maps)}`;
-  return new InputError(
-    `maps must be the maps of one test, such as tests.maps.beta.age, but ${found}`,
-  );
 }

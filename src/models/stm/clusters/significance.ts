@@ -1,6 +1,7 @@
 import { readList, type Vector } from "../../../input/arrays";
 import { InputError, show } from "../../../input/errors";
 import { oneOf } from "../../../input/options";
+import { WENT_THROUGH_JSON } from "../../../input/results";
 import type { Space } from "../../../spatial/space";
 
 /** The name of a map of p-values that a threshold can apply to. */
@@ -32,6 +33,9 @@ const REMEDIES: Record<PValueName, string> = {
 
 /** A copy of a map, which has a number or NaN for each location. */
 export function readMap(name: string, map: Vector, { size, shape }: Space): Float64Array {
+  if (Object(map)[0] !== undefined && !("length" in Object(map))) {
+    throw new InputError(`${name} ${WENT_THROUGH_JSON}`);
+  }
   const list = readList(name, map);
   if (list.length !== size) {
     const isWhole = list.length === shape.reduce((product, extent) => product * extent);
