@@ -1,7 +1,13 @@
 import { readList, readNumbers, type Vector } from "../../input/arrays";
-import { checkChoice, checkInteger } from "../../input/check";
+import { checkChoice, checkInteger, checkObject } from "../../input/check";
 import { InputError, show } from "../../input/errors";
-import { oneOf, type OptionTable, readOptions, type Settings } from "../../input/options";
+import {
+  oneOf,
+  type OptionTable,
+  pickOptions,
+  readOptions,
+  type Settings,
+} from "../../input/options";
 import type { Surface } from "../../io/surface/surface";
 import { checkSpace, type Mesh, type Space } from "../../spatial/space";
 import { rowsOfWidth, toIndices, type Tuples } from "../../spatial/tuples";
@@ -93,7 +99,9 @@ function readMesh(space: Space, { surface, sulci }: Settings<typeof SURFACE_OPTI
 }
 
 function readOtherSurface(name: string, given: OtherSurface): Surface {
-  const { vertices, triangles } = readOptions(name, given, OTHER_SURFACE, `${name}.`);
+  // It may hold more, as a space does.
+  checkObject(name, given, "an object with vertices and triangles");
+  const { vertices, triangles } = pickOptions(given, OTHER_SURFACE, `${name}.`);
   return { vertices, triangles: toIndices(`${name}.triangles`, triangles, 3, vertices.length / 3) };
 }
 
