@@ -68,11 +68,11 @@ function inflatingSource(name: string, bytes: Uint8Array): ByteSource {
         if (status !== Z_STREAM_END) {
           throw new InputError(`${name} is gzip data that is damaged or cut short`);
         }
-        // A member may be followed by zeros, which pad it, and by another.
+        // A member may be followed by zeros, which pad it, and by another. Anything else is ignored.
         for (; stream.avail_in > 0 && bytes[stream.next_in] === 0; stream.avail_in--) {
           stream.next_in++;
         }
-        hasEnded = stream.avail_in === 0;
+        hasEnded = !looksGzipped(bytes.subarray(stream.next_in));
         zlibInflateReset(stream);
       }
       return stream.next_out;

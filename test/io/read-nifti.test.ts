@@ -122,6 +122,41 @@ test("reads gzip of any length", async () => {
   }
 });
 
+test("gzip may have several members, and anything after its end", async () => {
+  const file = niftiBytes();
+  const zeros = Buffer.alloc(700);
+  for (const cut of [0, 2, 348, file.length - 1, file.length]) {
+    const [first, second] = [file.subarray(0, cut), file.subarray(cut)].map((part) =>
+      gzipSync(part),
+    );
+    for (const parts of [
+      [first, second],
+      [first, zeros, second, zeros],
+      [first, second, Buffer.from("\n")],
+    ]) {
+      expect(await valuesOf(Buffer.concat(parts))).toEqual([1, 2, 3]);
+    }
+  }
+});
+
+test.each([{ quatern: [NaN, 0, 0] }, { qoffset: [0, Infinity, 0] }])(
+  "a broken qform beside an sform is left out: %p",
+  async (broken) => {
+    const { affine, geometry } = await read({ ...QFORM, ...SFORM, ...broken });
+    expect([affine, geometry.qform]).toEqual([SFORM_AFFINE, null]);
+    await expectRefusal(niftiBytes({ ...QFORM, ...broken }), /not finite/);
+  },
+);
+
+test("the limit of bytes counts voxels as they are after scaling", async () => {
+  const large = { type: "Uint8", shape: [1000, 1000, 600] };
+  await expectRefusal(
+    niftiBytes({ ...large, scl_slope: 0.1, scl_inter: 7 }),
+    /4800000000 bytes.*limits/,
+  );
+  await expectRefusal(niftiBytes({ ...large, scl_slope: 2 }), /cut short/);
+});
+
 test("an .img may start with gzip's signature", async () => {
   const values = [0x1f, 0x8b, 8, 0, 1];
   expect(await valuesOf(niftiBytes({ values, type: "Uint8", pair: true }))).toEqual(values);

@@ -2,7 +2,7 @@ import { NIFTI1, NIFTI2 } from "nifti-reader-js";
 import { InputError } from "../../input/errors";
 import { type ByteSource, take } from "../source";
 import { affineOf, type NiftiGeometry } from "./geometry";
-import { type VoxelCoding, voxelType } from "./voxels";
+import { decodedSize, type VoxelCoding, voxelType } from "./voxels";
 
 const MAX_VOXELS = 2 ** 30;
 /** The longest typed array that Node 20 allows. */
@@ -36,9 +36,11 @@ export function readHeader(name: string, source: ByteSource): NiftiHeader {
   const shape = readShape(unfoldLongVector(fields, view));
   const type = voxelType(fields.datatypeCode);
   const voxels = shape.reduce((product, extent) => product * extent);
-  if (voxels > MAX_VOXELS || voxels * type.size > MAX_IMAGE_BYTES) {
+  const encoding = { type, littleEndian: fields.littleEndian, ...readScaling(fields) };
+  const bytesNeeded = voxels * Math.max(type.size, decodedSize(encoding));
+  if (voxels > MAX_VOXELS || bytesNeeded > MAX_IMAGE_BYTES) {
     throw new InputError(
-      `The header claims ${shape.join(" x ")} voxels in ${voxels * type.size} bytes; ` +
+      `The header claims ${shape.join(" x ")} voxels, which take ${bytesNeeded} bytes once read; ` +
         `the limits are ${MAX_VOXELS} voxels and ${MAX_IMAGE_BYTES} bytes`,
     );
   }
@@ -54,7 +56,7 @@ export function readHeader(name: string, source: ByteSource): NiftiHeader {
     // In a single file, voxels cannot start before the 4 bytes that follow the header.
     imageOffset: Math.max(Math.trunc(fields.vox_offset), isPair ? 0 : size + 4),
     imageBytes: voxels * type.size,
-    encoding: { type, littleEndian: fields.littleEndian, ...readScaling(fields) },
+    encoding,
     geometry: readGeometry(fields, view),
   };
 }
@@ -155,9 +157,14 @@ function readGeometry(fields: NIFTI1 | NIFTI2, view: DataView): NiftiGeometry {
     qform: qform_code > 0 ? qform : null,
     sform: sform_code > 0 ? { code: sform_code, rows } : null,
   };
-  for (const affine of [affineOf(geometry), affineOf({ ...geometry, sform: null })]) {
-    if (affine.flat().every(Number.isFinite)) continue;
+  const isFinite = (affine: number[][]): boolean => affine.flat().every(Number.isFinite);
+  const affine = affineOf(geometry);
+  if (!isFinite(affine)) {
     throw new InputError(`The header's sform or qform is not finite: ${affine.join("; ")}`);
   }
-  return geometry;
+  // The sform decides, so a broken qform beside it is only left out.
+  const { quaternion, shift } = qform;
+  return isFinite([quaternion, shift, ...affineOf({ ...geometry, sform: null })])
+    ? geometry
+    : { ...geometry, qform: null };
 }

@@ -86,6 +86,15 @@ export function decodeVoxels(bytes: Uint8Array<ArrayBuffer>, encoding: VoxelCodi
   return values;
 }
 
+/** The most bytes that a voxel can take once it is decoded. */
+export function decodedSize({ type, slope, intercept }: VoxelCoding): number {
+  if (!("array" in type)) return 8;
+  if (slope === 1 && intercept === 0) return type.size;
+  if (type.size > 2) return 8;
+  const everyValue = new type.array(new ArrayBuffer(type.size * 256 ** type.size)).map((_, i) => i);
+  return fitsFloat32(everyValue, slope, intercept) ? 4 : 8;
+}
+
 /** Returns `values` if each is a number or NaN. */
 export function checkWritable(name: string, values: ArrayLike<number>): ArrayLike<number> {
   for (let i = 0; i < values.length; i++) {
