@@ -102,19 +102,90 @@ describe("a file as people save it", () => {
     ["one column of decimal commas", "x\n1,5\n2,5\n", /Line 2/],
     ["two possible delimiters", "a,b;c\n1,2;3\n", /delimiter: ","/],
     ["nothing", " \n\n", /no table/],
-    ["UTF-16 as UTF-8", Buffer.from(CLEAN, "utf16le").toString(), /Line 1.*utf-16/],
-    ["Latin-1 as UTF-8", Buffer.from("a\nb\nZoë\n", "latin1").toString(), /Line 3.*Zo.*1252/],
-    ["UTF-8 as Latin-1", Buffer.from("a\nZoë\n").toString("latin1"), /Line 2.*as UTF-8/],
-    ["bytes", Buffer.from(CLEAN), /TextDecoder/],
+    ["UTF-16 as UTF-8", Buffer.from(CLEAN, "utf16le"), /encoding: "utf-16"/],
+    ["a workbook", Buffer.from("PK\x03\x04\x14\0\x06\0"), /workbook.*not a table/],
+    ["a path", "data/participants.tsv", /If it is a path/],
+    ["a path and a line end", "C:\\My study\\results, final.CSV\r\n", /If it is a path/],
+    ["a promise", Promise.resolve(CLEAN), /must be text or bytes/],
   ])("%s: an error", (_, text, message) => {
     expectRefusal(() => readTable(text), message);
   });
 
   test("rows that only resemble totals are data", () => {
-    expect(numbersOf("scale,x\na,1\nb,2\ntotal,9\n")).toEqual([1, 2, 9]);
+    expect(numbersOf("test,x\na,1\nb,2\nTotal protein,9\n")).toEqual([1, 2, 9]);
+    expect(numbersOf("name,x\nAda,1\nBo,2\nMax,9\nZoe,4\n")).toEqual([1, 2, 9, 4]);
+    expect(numbersOf("x,smokes\n1,Y\n2,Y\n3,N\n")).toEqual([1, 2, 3]);
+    expect(numbersOf("id,smokes,x\n1,Y,1\n2,Y,2\n3,N,3\n")).toEqual([1, 2, 3]);
+    expect(numbersOf("x,y\n1.5,1\n2,2\n4,3\n,6\n")).toEqual([1.5, 2, 4, NaN]);
+    expect(numbersOf("site,x\na,1\n,2\nb,3\n,6\n")).toEqual([1, 2, 3, 6]);
     expect(numbersOf("rating,x\naverage,1\ngood,3\naverage,2\n")).toEqual([1, 3, 2]);
     expect(numbersOf("id,x\na,1\nb,2\nc,3\nd,6\n")).toEqual([1, 2, 3, 6]);
     expect(numbersOf("k,x\na,1\nb,2\ntotal,3\n", { lastLine: 4 })).toEqual([1, 2, 3]);
+  });
+
+  test.each([
+    "Min,1,2\nMax,9,18\nMean,3.75,7.5\nSD,3.59,7.19",
+    "Std. Dev.,3.59,7.19",
+    "Mean (n = 4),999,999\nLower CI,1,1",
+    "Median:,2.5,5",
+    "CV %,96,96\nn,4,4",
+    ",3.75,7.5\n,3.59,7.19",
+    ",Mean,7.5",
+  ])("summaries are refused whatever their numbers: %j", (summaries) => {
+    for (const ids of ["abcd", "1234"]) {
+      const text = `key,x,y\n${[1, 2, 3, 9].map((x, i) => `${ids[i]},${x},${2 * x}\n`).join("")}${summaries}`;
+      expectRefusal(() => readTable(text), /Line 6.*lastLine: 5/);
+      expect(numbersOf(text, { lastLine: 5 })).toEqual([1, 2, 3, 9]);
+    }
+  });
+
+  test.each([
+    "id,x,y\n1,1,2\n# 2,90,4\n3,5,6\n",
+    "# made today, by us, here\nid,x,y\n1,1,2\n##\n3,5,6\n# 4,90,4\n",
+    '#made today\nid,x,y\n1,1,2\n"# redone, twice",,\n#see notes, page 2\n3,5,6\n',
+    "x\n1\n# 90\n5\n",
+    "#,x\n1,1\n2,5\n",
+    "id,x\n#1,1\n#2,5\n",
+    'id,x\n"# 1",1\n#N/A,5\n',
+  ])("comments are neither rows nor names in %j", (text) => {
+    expect(numbersOf(text)).toEqual([1, 5]);
+  });
+
+  test.each([
+    ["id,x\n1,1\n#2,90\n3,5\n", [1, 5], [1, 90, 5]],
+    ["id,x\n# 1,1\n# 2,5\n", [], [1, 5]],
+  ])("a mark that could be part of an id needs an option in %j", (text, without, all) => {
+    expectRefusal(() => readTable(text), /comments: false/);
+    expect(numbersOf(text, { comments: true })).toEqual(without);
+    expect(numbersOf(text, { comments: false })).toEqual(all);
+  });
+
+  test("names behind a mark need an option", () => {
+    expectRefusal(() => readTable("#id,x\na,1\n"), /Line 1.*comments: false/);
+    expectRefusal(() => readTable("# id,x\n1,1\n"), /headerLine: 1/);
+    expect(numbersOf("# id,x\n1,1\n# 2,9\n", { headerLine: 1 })).toEqual([1]);
+  });
+
+  test("bytes are decoded in the encoding that is named", () => {
+    const text = "id,age\nZoë,18–30\n";
+    const windows = Buffer.from("id,age\nZo\xeb,18\x9630\n", "latin1");
+    for (const [bytes, encoding] of [
+      [Buffer.from(`\uFEFF${text}`), undefined],
+      [Uint8Array.from(Buffer.from(`\uFEFF${text}`, "utf16le")).buffer, "utf-16"],
+      [windows, "windows-1252"],
+    ]) {
+      const table = readTable(bytes, { encoding });
+      expect([table.text("id"), table.text("age")]).toEqual([["Zoë"], ["18–30"]]);
+    }
+    expectRefusal(() => readTable(windows, { encoding: "ansi" }), /encoding must be.*"ansi"/);
+  });
+
+  test("a character that was lost matters only where it is read", () => {
+    const table = readTable(Buffer.from("name,x,µg\nZoë,1,2\n", "latin1"));
+    expect([...table.filter((row) => row.x === "1").numbers("x")]).toEqual([1]);
+    expectRefusal(() => table.text("name"), /Line 2.*"name".*encoding/);
+    expectRefusal(() => table.filter((row) => row.name === "Zoë"), /encoding/);
+    expectRefusal(() => table.numbers("µg"), /no column.*encoding/);
   });
 
   test("numbers can be names", () => {
@@ -140,6 +211,7 @@ describe("a mark before three digits", () => {
     ["x;y\n1.234;1\n0.5;2\n", [1.234, 0.5]],
     ["x;y\n1,234;1\n0,5;2\n", [1.234, 0.5]],
     ["x;y\n1,234;0,5\n", [1.234]],
+    ['x,y\n1.234,"1,3"\n', [1.234]],
   ])("is decimal in %j", (text, values) => {
     expect(numbersOf(text)).toEqual(values);
   });
@@ -150,6 +222,9 @@ describe("a mark before three digits", () => {
     ['x,y\n"1,234",1\n', 1234, 1.234],
     ["x\ty\n1.234\t1\n980\t2\n", 1.234, 1234],
     ["x\ty\n1.234\t0,5\n", 1.234, 1234],
+    ['x,y\n"1,234","1,3"\n', 1234, 1.234],
+    ['x,y\n"1,234","0,5"\n980,2\n', 1234, 1.234],
+    ["x;y\n1,234;0,5\n980;2\n", 1234, 1.234],
   ])("needs an option in %j", (text, withPoint, withComma) => {
     expectRefusal(() => numbersOf(text), /Line 2 has "1[.,]234".*decimal/);
     expect(numbersOf(text, { decimal: "." })[0]).toBe(withPoint);
@@ -181,6 +256,21 @@ describe("a table", () => {
     expect(table.filter((row) => row.id === "007").rowCount).toBe(1);
     expect(table.filter((row) => row.sex === null).text("id")).toEqual(["s3"]);
     expect(table.rowCount).toBe(4);
+  });
+
+  test("a filter sees a list as it is written, and is never left to misread a number", () => {
+    const text = 'id,ticks\na,"1,3"\nb,"2,10"\nc,3\n';
+    const idsOf = (options, keep) => readTable(text, options).filter(keep).text("id");
+    const hasTen = (row) => row.ticks.split(",").includes("10");
+    expectRefusal(() => idsOf({}, hasTen), /Line 2 has "1,3".*decimal/);
+    expect(idsOf({ decimal: "." }, hasTen)).toEqual(["b"]);
+    expect(idsOf({ decimal: "," }, (row) => Number(row.ticks) > 2)).toEqual(["b", "c"]);
+    expect(idsOf({}, (row) => row.id === "a" && row)).toEqual(["a"]);
+    expectRefusal(() => idsOf({}, async () => false), /must not be async/);
+  });
+
+  test.each(["<0.5", "> 200", "≤1", "<LOD", "BLQ", "n.d."])("names %j as censored", (cell) => {
+    expectRefusal(() => numbersOf(`id,x\na,${cell}\n`), /censored.*must not be dropped[^{]*$/);
   });
 
   test("refuses a name that is no column, or several", () => {

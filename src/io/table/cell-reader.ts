@@ -9,6 +9,9 @@ import {
   provenMark,
 } from "./numerals";
 
+/** A result beyond what an assay can measure. */
+const CENSORED = /^[<>≤≥]|^(below|above) |^(b[dlq]l|blo?[dq]|[lu]?lo[dq]|n\.?d\.?|not detected)$/i;
+
 /** How a file spells its values. */
 export interface Spelling {
   readonly delimiter: string;
@@ -29,9 +32,15 @@ export class CellReader {
   ) {}
 
   /** Composed (NFC), so that an accented label is one label whichever system saved it. */
-  text(row: number, column: number): string | null {
+  unchecked(row: number, column: number): string | null {
     const cell = this.cells.get(row, column);
     return this.spelling.missing.has(cell) ? null : cell.normalize();
+  }
+
+  text(row: number, column: number): string | null {
+    const text = this.unchecked(row, column);
+    if (text?.includes("\uFFFD")) throw this.refusal(row, column);
+    return text;
   }
 
   number(row: number, column: number): number {
@@ -45,12 +54,22 @@ export class CellReader {
     throw this.refusal(row, column, mark);
   }
 
-  /** The text, but with a number such as 1.234,5 spelled so that `Number` reads it rightly. */
+  /**
+   * The text as written. A number that `Number` would misread, such as 1.234,5, is spelled for it
+   * in a semicolon file or under `decimal`. Elsewhere it is refused, as "1,3" could be a list.
+   */
   plainText(row: number, column: number): string | null {
     const text = this.text(row, column);
-    if (text === null || !this.isNumeric(column) || !isNumeral(text)) return text;
-    const value = this.number(row, column);
-    return value === Number(text) ? text : String(value);
+    if (text === null || !isNumeral(text) || !this.isNumeric(column)) return text;
+    const { decimal, delimiter } = this.spelling;
+    if (!decimal && delimiter !== ";" && Number.isNaN(Number(text))) {
+      throw new InputError(
+        `${this.describe(row, column)}, which Number() cannot read in a filter. Pass ` +
+          `{ decimal: "," } if commas are decimal marks, and otherwise { decimal: "." }`,
+      );
+    }
+    const value = decimal ? parseNumeral(text, decimal) : this.number(row, column);
+    return Number.isNaN(value) || value === Number(text) ? text : String(value);
   }
 
   private isNumeric(column: number): boolean {
@@ -73,35 +92,58 @@ export class CellReader {
 
   /** The column's own cells decide, then the other columns, then the custom for the delimiter. */
   private findMark(column: number): DecimalMark | undefined {
-    let hasHundreds = false;
+    let [hasHundreds, hasCommas] = [false, false];
     for (let row = 0; row < this.cells.rowCount; row++) {
       const cell = this.cells.get(row, column);
-      const mark = this.spelling.missing.has(cell) ? undefined : provenMark(cell);
+      if (this.spelling.missing.has(cell)) continue;
+      const mark = provenMark(cell);
       if (mark) return mark;
       hasHundreds ||= /^-?\d{3}$/.test(cell);
+      hasCommas ||= cell.includes(",");
     }
     const { delimiter } = this.spelling;
+    // Beside 980, 1,250 is likely to be 1250. So is 1.250 in the places that semicolons come from.
+    if (hasHundreds && (hasCommas || delimiter === ";")) return undefined;
     const marks = (this.tableMarks ??= this.findTableMarks());
     if (marks.has(",")) return marks.has(".") ? undefined : ",";
     if (marks.has(".") || delimiter === ",") return ".";
-    // Semicolons come from places that write 1.234 for 1234, and so does a column of 980 and 1.234.
     return delimiter === ";" || hasHundreds ? undefined : ".";
   }
 
   private findTableMarks(): Set<DecimalMark | undefined> {
     const marks = new Set<DecimalMark | undefined>();
+    // Outside a semicolon file, "1,3" could be a list, and says nothing about other columns.
+    const isList = (cell: string): boolean =>
+      this.spelling.delimiter !== ";" && /^[1-9]\d*,\d+$/.test(cell);
     for (let row = 0; row < this.cells.rowCount; row++) {
-      for (let column = 0; column < this.cells.rowLength(row); column++) {
-        marks.add(provenMark(this.cells.get(row, column)));
-      }
+      for (const cell of this.cells.row(row)) if (!isList(cell)) marks.add(provenMark(cell));
     }
     return marks;
   }
 
-  private refusal(row: number, column: number, mark: DecimalMark | undefined): InputError {
+  private describe(row: number, column: number): string {
+    const cell = show(this.cells.get(row, column));
+    return `Line ${this.cells.lines[row]} has ${cell} in column ${show(this.names[column])}`;
+  }
+
+  private refusal(row: number, column: number, mark?: DecimalMark): InputError {
     const cell = this.cells.get(row, column);
     const line = this.cells.lines[row];
-    const found = `Line ${line} has ${show(cell)} in column ${show(this.names[column])}`;
+    const found = this.describe(row, column);
+    // A decoder puts this for bytes that it cannot read, so two labels could have become one.
+    if (cell.includes("\uFFFD")) {
+      return new InputError(
+        `${found}, which was not decoded rightly. Pass the file's bytes with their encoding, ` +
+          `such as { encoding: "windows-1252" }`,
+      );
+    }
+    if (CENSORED.test(cell)) {
+      return new InputError(
+        `${found}, which is a censored value: a limit, and not a measurement. It must not be ` +
+          `dropped or marked missing, since that biases a fit. Enter the measured value, or read ` +
+          `the column with text() and model the limit`,
+      );
+    }
     if (ambiguousMark(cell)) {
       return new InputError(
         `${found}. Pass { decimal: "." } if that is ${parseNumeral(cell, ".")}, ` +

@@ -62,6 +62,8 @@ export class Columns {
       const line = cells.lines[row];
       return `. If the names are on line ${line}, pass { headerLine: ${line} }`;
     }
+    if (this.names.join().includes("\uFFFD"))
+      return ". Pass the file's bytes, with its { encoding }";
     return this.names.length === 1 ? ". If it should have more, pass { delimiter }" : "";
   }
 }

@@ -1,10 +1,22 @@
 import { InputError, show } from "../../input/errors";
 import type { Cells } from "./cells";
-import { type DecimalMark, isNumeral, NO_NUMBER, parseNumeral } from "./numerals";
+import { isNumeral, NO_NUMBER } from "./numerals";
 
 const UNIT = /^([-–—]|\(.*\)|\[.*\])$/;
-const TOTAL =
-  /^((grand |overall )?(totals?|sum|mean|average|avg)|all|overall|totale|totaal|summe|somme|suma|gesamt|mittelwert|moyenne|media|итого|合计|合計)\s?:?$/i;
+/** A word of summary, with perhaps "value", a colon, or more in brackets: "Mean (n = 4)". */
+const labelOf = (words: string): RegExp =>
+  new RegExp(`^(${words})( values?)?\\.?\\s*([:(±].*)?$`, "i");
+const TOTAL = labelOf(
+  "(grand |overall |sub-?)?(totals?|sums?|means?|averages?|avg)|all|overall|median|totale|totaal|" +
+    "summe|somme|suma|gesamt|mittelwert|moyenne|media|итого|合计|合計",
+);
+/** These are also names and initials, so they count only with no ordinary row below them. */
+const SPREAD = labelOf(
+  "(min|max)(imum)?|s\\.?[de]\\.?m?|st(d|andard)?[. ]*(dev(iation)?|err(or)?)|std|var(iance)?|" +
+    "%? ?(cv|rsd) ?%?|n|count|range|iqr|q[13]",
+);
+const ID = /^$|^#$|(^|[^a-z])(id|no|nr)\.?$|^(sample|subject|patient|participant|specimen)/i;
+const LAST_ROWS = 12;
 
 /**
  * Refuses a row of units under the header, which would pass for one more observation wherever its
@@ -26,49 +38,41 @@ export function checkNoUnits(cells: Cells, missing: ReadonlySet<string>): void {
 }
 
 /**
- * Refuses a spreadsheet's row of totals or averages among the last rows, where it would pass for
- * one more observation. A label is not enough, since "total" can name a scale or a parameter.
+ * Refuses a spreadsheet's totals, means and the like among the last rows, where they would pass for
+ * more observations. They are known by a label, or by the lack of one that all rows above have.
  */
-export function checkNoTotals(cells: Cells): void {
-  for (let row = Math.max(2, cells.rowCount - 6); row < cells.rowCount; row++) {
-    const texts = cells.row(row);
-    const first = texts.findIndex(Boolean);
-    const labelled = TOTAL.test(texts[first]);
-    if (!labelled && (first === 0 || row === 2)) continue;
-    // A label, or the lack of one, that other rows share is a category.
-    const column = labelled ? first : 0;
-    if (cells.lines.some((_, at) => at < row && cells.get(at, column) === texts[column])) continue;
-    const sums = (mark: DecimalMark): boolean => sumsUp(cells, row, mark, labelled);
-    if (!sums(".") && !sums(",")) continue;
+export function checkNoSummaries(cells: Cells, firstName: string): void {
+  const { rowCount, lines } = cells;
+  const labelAt = (row: number): string => cells.row(row).find(Boolean) ?? "";
+  const isSummary = (row: number): boolean => TOTAL.test(labelAt(row)) || SPREAD.test(labelAt(row));
+  const first = Math.max(2, rowCount - LAST_ROWS);
+  let end = rowCount;
+  while (end > first && (isSummary(end - 1) || cells.get(end - 1, 0) === "")) end--;
+
+  for (let row = first; row < rowCount; row++) {
+    const [texts, label] = [cells.row(row), labelAt(row)];
+    const others = (column: number): string[] =>
+      Array.from({ length: end }, (_, other) => cells.get(other, column)).toSpliced(row, 1);
+    // A label that ordinary rows share is a category.
+    const isLabelled =
+      (row < end ? TOTAL.test(label) : isSummary(row)) &&
+      !others(texts.indexOf(label)).includes(label);
+    const isBlank = row >= end && texts[0] === "" && texts.some(isNumeral);
+    if (!isLabelled && !(isBlank && areLabels(others(0), firstName))) continue;
     throw new InputError(
-      `Line ${cells.lines[row]}, with ${show(texts[first])}, seems to sum up the ` +
-        `rows above it. Pass { lastLine: ${cells.lines[row] - 1} } to stop before it, or ` +
-        `{ lastLine: ${cells.lines.at(-1)} } if it is data`,
+      `Line ${lines[row]}, with ${show(label)}, seems to sum up the rows ` +
+        `above it. Pass { lastLine: ${lines[row] - 1} } to stop before it, or ` +
+        `{ lastLine: ${lines.at(-1)} } if it is data`,
     );
   }
 }
 
-/** Whether most of a row's numbers are the sum or, if labelled, the mean of those above them. */
-function sumsUp(cells: Cells, row: number, mark: DecimalMark, labelled: boolean): boolean {
-  let lead = 0;
-  for (let column = 0; column < cells.rowLength(row); column++) {
-    const value = parseNumeral(cells.get(row, column), mark);
-    if (!Number.isFinite(value)) continue;
-    let [sum, count] = [0, 0];
-    for (let above = 0; above < row; above++) {
-      const term = parseNumeral(cells.get(above, column), mark);
-      if (Number.isNaN(term)) continue;
-      sum += term;
-      count++;
-    }
-    // A total is rounded for display, and so may its terms be.
-    const rounding = 0.5 * 10 ** -(cells.get(row, column).split(mark)[1]?.length ?? 0);
-    const isNear = (target: number): boolean =>
-      Math.abs(value - target) <= Math.max(rounding, 0.001 * Math.abs(target));
-    const agrees = labelled
-      ? isNear(sum) || isNear(sum / count)
-      : value !== 0 && Math.abs(value - sum) <= 1e-9 * Math.abs(sum);
-    lead += count > 1 && agrees ? 1 : -1;
-  }
-  return lead > 0;
+/** Whether a column names every row, and is no measurement that could just be missing. */
+function areLabels(texts: string[], name: string): boolean {
+  const isText = (text: string): boolean => !isNumeral(text);
+  const counts = texts.length > 3 && texts.every((text, i) => Number(text) === i + 1);
+  return (
+    texts.every(Boolean) &&
+    (ID.test(name) || counts || 2 * texts.filter(isText).length > texts.length)
+  );
 }

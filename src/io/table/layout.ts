@@ -1,6 +1,7 @@
 import { InputError, listSome, show } from "../../input/errors";
+import type { CommentTest } from "./comments";
 import { isNumeral, NO_NUMBER } from "./numerals";
-import { forEachRecord, isComment, type TextRecord } from "./records";
+import { forEachRecord, type TextRecord } from "./records";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 
@@ -10,8 +11,10 @@ type Above = "titles and comments" | "comments" | "nothing";
 /** How the top of a file looks when it is split at one delimiter. */
 interface Layout {
   readonly delimiter: string;
-  /** The titles and comments above the table. */
+  /** The titles above the table. */
   readonly preamble: readonly TextRecord[];
+  /** The line above the table, be it a title or a comment. */
+  readonly previous?: TextRecord;
   /** The table's first records, its header included. */
   readonly records: readonly TextRecord[];
 }
@@ -20,9 +23,14 @@ interface Layout {
  * Finds the delimiter under which the first lines make the most regular table, and the line on
  * which that table starts.
  */
-export function findLayout(text: string, given: string | undefined, above: Above): Layout {
+export function findLayout(
+  text: string,
+  given: string | undefined,
+  above: Above,
+  isComment: CommentTest,
+): Layout {
   const top = firstLines(text);
-  const read = (delimiter: string): Layout => readTop(top, delimiter, above);
+  const read = (delimiter: string): Layout => readTop(top, delimiter, above, isComment);
   if (given !== undefined) return read(given);
   const [best, second] = DELIMITERS.filter((delimiter) => top.includes(delimiter))
     .map(read)
@@ -49,7 +57,7 @@ function firstLines(text: string): string {
   return text.slice(0, end);
 }
 
-function readTop(top: string, delimiter: string, above: Above): Layout {
+function readTop(top: string, delimiter: string, above: Above, isComment: CommentTest): Layout {
   const all: TextRecord[] = [];
   forEachRecord(top, delimiter, (record) => all.push(record));
   const filled = ({ cells }: TextRecord): number => cells.filter(Boolean).length;
@@ -66,7 +74,8 @@ function readTop(top: string, delimiter: string, above: Above): Layout {
   return {
     delimiter,
     preamble: all.slice(0, start).filter((record) => !isComment(record, width)),
-    records: records.filter((record) => !isComment(record, records[0].cells.length)),
+    previous: all[start - 1],
+    records: records.filter((record, i) => i === 0 || !isComment(record, records[0].cells.length)),
   };
 }
 
@@ -84,7 +93,7 @@ function regularity({ records }: Layout): number {
 }
 
 /** Refuses a first record that looks like data: taking it for names would lose a row. */
-export function checkHeader({ preamble, records }: Layout): void {
+export function checkHeader({ preamble, previous, records }: Layout): void {
   const [{ cells, line }, ...rows] = records;
   const numerals = cells.filter(isNumeral);
   if (numerals.length === 0) return;
@@ -100,7 +109,7 @@ export function checkHeader({ preamble, records }: Layout): void {
       numerals.every((cell, i) => Number(cell) === Number(numerals[0]) + i);
     if (countsColumns || cells.some(namesNumbers)) return;
   }
-  const title = preamble.at(-1);
+  const title = preamble.at(-1) ?? previous;
   throw new InputError(
     `Line ${line} should name the columns, but has numbers: ${listSome(cells.map(show))}. ` +
       `Pass { headerLine: ${line} } if these are the names, or { names: [...] } if there are none` +

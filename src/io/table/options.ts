@@ -7,6 +7,10 @@ const aLine = anInteger({ min: 1 });
 
 /** Settles what a file leaves ambiguous. Lines count from 1, as in an editor. */
 export interface ReadTableOptions {
+  /** Of bytes: any label that `TextDecoder` knows, such as "windows-1252". UTF-8 by default. */
+  encoding?: string;
+  /** Whether lines that start with "#" are comments. By default, those with a space after it are. */
+  comments?: boolean;
   /** The character between cells. By default a comma, semicolon, tab or bar is found. */
   delimiter?: string;
   /** The decimal mark. The other of the two may then set thousands apart. */
@@ -28,6 +32,8 @@ export interface ReadTableOptions {
 }
 
 export const READ_TABLE_OPTIONS = {
+  encoding: { check: decoderFor },
+  comments: { check: aBoolean },
   delimiter: { check: checkDelimiter },
   decimal: { check: oneOf(".", ",") },
   missing: { check: readStrings, default: [] },
@@ -49,6 +55,15 @@ export function missingCells({
   notMissing,
 }: Settings<typeof READ_TABLE_OPTIONS>): Set<string> {
   return new Set(["", ...MISSING.filter((cell) => !notMissing.includes(cell)), ...missing]);
+}
+
+function decoderFor(name: string, encoding: string): TextDecoder {
+  try {
+    return new TextDecoder(encoding);
+  } catch (cause) {
+    const message = `${name} must be one such as "windows-1252" or "utf-16", but is ${show(encoding)}`;
+    throw new InputError(message, { cause });
+  }
 }
 
 function checkDelimiter(name: string, delimiter: string): string {

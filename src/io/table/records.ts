@@ -7,6 +7,8 @@ export interface TextRecord {
   readonly cells: readonly string[];
   /** The line on which it starts, from 1. */
   readonly line: number;
+  /** Whether its first cell was in quotes. */
+  readonly isQuoted: boolean;
   /** Whether a quote was left open, so that `cells` cannot be trusted. */
   readonly strayQuote: boolean;
 }
@@ -28,9 +30,11 @@ export function forEachRecord(
       const strayQuote =
         errors.length > 0 || (lines > 1 && data.some((cell) => joinsDittoMarks(cell, delimiter)));
       const cells = data.map(cleanCell);
+      const isQuoted = text[start] === '"';
       // In a table of one column, "" tells a missing value from a blank line.
-      const isQuotedBlank = cells.length === 1 && text[start] === '"';
-      if (strayQuote || isQuotedBlank || cells.some(Boolean)) visit({ cells, line, strayQuote });
+      const isQuotedBlank = cells.length === 1 && isQuoted;
+      if (strayQuote || isQuotedBlank || cells.some(Boolean))
+        visit({ cells, line, isQuoted, strayQuote });
       line += lines;
       start = meta.cursor;
     },
@@ -52,9 +56,4 @@ function cleanCell(raw: string): string {
   // The parser takes a quote that follows a space, as in `1, "a"`, for part of the text.
   const stillQuoted = raw[0] === " " && cell.length > 1 && cell[0] === '"' && cell.endsWith('"');
   return stillQuoted ? cell.slice(1, -1).replaceAll('""', '"').trim() : cell;
-}
-
-/** Whether a record is a `# comment`, and not a row of a table that is `width` cells wide. */
-export function isComment({ cells }: TextRecord, width: number): boolean {
-  return cells.length !== width && /^#+(\s|$)/.test(cells[0]);
 }

@@ -1,11 +1,12 @@
 import { readList, type Vector } from "../../input/arrays";
 import { checkFunction } from "../../input/check";
+import { InputError } from "../../input/errors";
 import type { CellReader } from "./cell-reader";
 import type { Columns } from "./columns";
 
 /**
- * A row's cells by column name, as text, with null for a missing one. `Number(row.age)` works
- * whatever the file's decimal mark is, and a name that is no column is an error.
+ * A row's cells by column name, as text, with null for a missing one. `Number(row.age)` is right,
+ * or else the cell is refused. A name that is no column is an error.
  */
 export type TableRow = Readonly<Record<string, string | null>>;
 
@@ -48,7 +49,11 @@ export function createTable(columns: Columns, reader: CellReader, rows: Uint32Ar
     },
     filter(keep) {
       checkFunction("filter's test", keep);
-      const kept = rows.filter((row, index) => keep(viewRow(columns, reader, row), index));
+      const kept = rows.filter((row, index) => {
+        const passes = keep(viewRow(columns, reader, row), index);
+        if (typeof (passes as Promise<unknown>)?.then !== "function") return passes;
+        throw new InputError("filter's test must not be async: a promise would keep every row");
+      });
       return createTable(columns, reader, kept);
     },
   };
@@ -56,11 +61,11 @@ export function createTable(columns: Columns, reader: CellReader, rows: Uint32Ar
 
 function viewRow(columns: Columns, reader: CellReader, row: number): TableRow {
   const cells: Record<string, string | null> = Object.create(null);
-  for (const [name, column] of columns.entries()) cells[name] = reader.text(row, column);
+  for (const [name, column] of columns.entries()) cells[name] = reader.unchecked(row, column);
   // On a plain object, a misspelt name would silently keep or drop every row.
   return new Proxy(cells, {
     get: (_, name) =>
-      typeof name === "symbol" || (name === "toJSON" && !(name in cells))
+      typeof name === "symbol" || ((name === "toJSON" || name === "then") && !(name in cells))
         ? undefined
         : reader.plainText(row, columns.find(name)),
   });

@@ -1,44 +1,26 @@
 import { InputError, show } from "../../input/errors";
+import { type Bytes, isBytes, viewBytes } from "../bytes";
 
 const MAX_LINES = 20_000_000;
 const MAX_LINE_LENGTH = 25_000_000;
+/** A little under the longest string that V8 allows. */
+const MAX_BYTES = 500_000_000;
 
-/** What a wrong decoder leaves behind, and what it says about the file. */
-const WRONG_DECODINGS: readonly (readonly [RegExp, string])[] = [
-  [
-    /\0/,
-    'a NUL character. Decode a UTF-16 file with new TextDecoder("utf-16"), and save a workbook ' +
-      "as CSV first",
-  ],
-  [
-    /\uFFFD/,
-    "bytes that could not be decoded. Save the file as UTF-8, or decode it in its own encoding, " +
-      'as with new TextDecoder("windows-1252")',
-  ],
-  [
-    /ï»¿|Ã[\u0080-\u009f¡-¿]|Â[°±²³µ]|â[€\u0080]/,
-    "UTF-8 that was decoded as Latin-1. Decode the file as UTF-8",
-  ],
-];
-
-/** Checks a table's text, and returns it without a byte-order mark, every line ending in "\n". */
-export function prepareText(input: unknown): string {
-  if (typeof input !== "string") {
+/** A table's text, without a byte-order mark, and with every line ending in "\n". */
+export function prepareText(file: string | Bytes, decoder?: TextDecoder): string {
+  if (typeof file === "string" && decoder) {
+    throw new InputError("encoding is for bytes, but the file is text that is already decoded");
+  }
+  const decoded = typeof file === "string" ? file : decode(file, decoder);
+  if (decoded.slice(0, 16).includes("\0")) {
     throw new InputError(
-      `text must be a string, but is ${show(input)}. For bytes, use new TextDecoder().decode(bytes)`,
+      "The file does not start as text does. A workbook, picture or archive is not a table: save " +
+        'it as CSV. For "Unicode text", pass its bytes with { encoding: "utf-16" }',
     );
   }
   // A CRLF written through a Windows text stream becomes CR CR LF.
-  let text = input.replace(/^\uFEFF+/, "").replace(/\r\r?\n|\r/g, "\n");
+  let text = decoded.replace(/^\uFEFF+/, "").replace(/\r\r?\n|\r/g, "\n");
   if (!text.endsWith("\n")) text += "\n";
-  for (const [pattern, cause] of WRONG_DECODINGS) {
-    const at = text.search(pattern);
-    if (at < 0) continue;
-    const near = text.slice(Math.max(text.lastIndexOf("\n", at) + 1, at - 20), at + 10);
-    throw new InputError(
-      `Line ${countLines(text, 0, at) + 1}, near ${show(near.split("\n")[0])}, has ${cause}`,
-    );
-  }
   for (let line = 1, start = 0; start < text.length; line++) {
     const end = text.indexOf("\n", start);
     if (line > MAX_LINES) throw new InputError(`text has more than ${MAX_LINES} lines`);
@@ -48,6 +30,13 @@ export function prepareText(input: unknown): string {
     start = end + 1;
   }
   return text;
+}
+
+function decode(file: Bytes, decoder = new TextDecoder()): string {
+  if (!isBytes(file)) throw new InputError(`The file must be text or bytes, but is ${show(file)}`);
+  if (file.byteLength > MAX_BYTES) throw new InputError(`The file has over ${MAX_BYTES} bytes`);
+  // Without `stream`, some versions of Node take windows-1252 for Latin-1.
+  return decoder.decode(viewBytes("The file", file), { stream: true }) + decoder.decode();
 }
 
 /** The number of line ends in text[start, end). */

@@ -37,8 +37,9 @@ export function writeTable(rows: Vector<object>, options: WriteTableOptions = {}
     return cells.some(Boolean) ? cells : cells.fill("NA");
   });
   const lines = [names.map(escapeFormula), ...body];
-  // Quoting every possible delimiter leaves a reader only one way to split the lines.
-  const quotes = (cell: string): boolean => /[,;\t|]/.test(cell);
+  // Quoting every possible delimiter leaves a reader only one way to split the lines, and
+  // quoting "#" keeps a row from being a comment.
+  const quotes = (cell: string): boolean => /[,;\t|]|^\s*#/.test(cell);
   return `${Papa.unparse(lines, { delimiter, newline: "\n", quotes })}\n`;
 }
 
