@@ -1,5 +1,5 @@
 import type { Formula } from "../graph/formula";
-import { aNumber, anInteger, readOptions } from "../input/options";
+import { checkInteger, checkKeys, checkNumber } from "../input/check";
 import type { Rng } from "../random/rng";
 import { completeDistribution, type ScalarForm } from "./complete";
 import type { Distribution } from "./distribution";
@@ -52,18 +52,28 @@ export function defineFamily<const Table extends ParameterTable, Extras = unknow
   definition: FamilyDefinition<NoInfer<Table>, Extras> & { parameters: Table },
 ): Family<Table, Extras> {
   const { name, discrete = false } = definition;
-  const options = Object.fromEntries(
-    Object.entries(definition.parameters).map(([key, parameter]) => {
-      const check = (parameter.count ? anInteger : aNumber)({
-        ...parameter,
-        ...parameter.computable,
-      });
-      return [key, { check, default: parameter.default, required: true as const }];
-    }),
-  );
-  const [label, prefix] = [`${name}'s argument`, `${name}'s `];
+  // Worked out once, since a Gibbs step may make a distribution for every draw.
+  const keys = Object.keys(definition.parameters);
+  const fields = Object.entries(definition.parameters).map(([key, parameter]) => {
+    const { min, max, above, below } = { ...parameter, ...parameter.computable };
+    const check = parameter.count ? checkInteger : checkNumber;
+    return {
+      key,
+      label: `${name}'s ${key}`,
+      check,
+      limits: { min, max, above, below },
+      absent: parameter.default,
+    };
+  });
+  const argument = `${name}'s argument`;
   const make = (given: GivenOf<Table>): Distribution<ValuesOf<Table>> & Extras => {
-    const values = readOptions(label, given, options, prefix) as ValuesOf<Table>;
+    checkKeys(argument, given, keys);
+    const checked: Record<string, number> = {};
+    for (const { key, label, check, limits, absent } of fields) {
+      const value = (given as Record<string, unknown>)[key];
+      checked[key] = check(label, value === undefined ? absent : value, limits);
+    }
+    const values = checked as ValuesOf<Table>;
     const form = definition.scalar(values);
     const distribution = completeDistribution(
       {
@@ -75,7 +85,9 @@ export function defineFamily<const Table extends ParameterTable, Extras = unknow
       },
       form,
     );
-    return Object.assign(distribution, form.extras);
+    return (form.extras ? Object.assign(distribution, form.extras) : distribution) as ReturnType<
+      typeof make
+    >;
   };
   return Object.assign(make, { definition });
 }

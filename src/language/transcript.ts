@@ -86,8 +86,8 @@ export class Transcript {
       for (let i = 0; i < items.length; i++) this.writeNumbers(itemsOf(items[i]) ?? [items[i]]);
       return;
     }
-    const numbers = new Float64Array(items.length);
-    for (let i = 0; i < numbers.length; i++) numbers[i] = Number(items[i] ?? NaN);
+    const numbers = new Array<number>(items.length);
+    for (let i = 0; i < items.length; i++) numbers[i] = Number(items[i] ?? NaN);
     this.data.numbers(numbers);
   }
 }

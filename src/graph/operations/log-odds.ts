@@ -3,7 +3,7 @@ import { incompleteBetaLogOdds } from "../../numeric/incomplete-beta";
 import { incompleteGammaLogOdds } from "../../numeric/incomplete-gamma";
 import { logBeta } from "../../numeric/log-gamma";
 import { log1mExp, log1pExp, log1pSquare, logistic } from "../../numeric/log-scale";
-import { normalCentralMass, normalLogCdf, normalLogPdf } from "../../numeric/normal";
+import { normalCdf, normalCentralMass, normalLogCdf, normalLogPdf } from "../../numeric/normal";
 import { studentLogOdds } from "../../numeric/student-t";
 import { elementAt } from "../node";
 import { maskOf } from "./broadcast";
@@ -14,7 +14,8 @@ const isShape = (shape: number): boolean => shape >= 1e-300 && shape <= 1e300;
 
 /**
  * The operation log(cdf / sf) of a standard distribution. Its first input is the point, and up to two
- * more are shapes. With L for the log odds, dL / dx = pdf / (cdf sf).
+ * more are shapes. With L for the log odds, dL / dx = pdf / (cdf sf),
+ * and 1 / (cdf sf) = exp(|L|) (1 + exp(-|L|))^2.
  *
  * The derivative in a shape has no closed form, and is a central difference, good to about 1e-8. L
  * changes over a distance of the shape itself if that is small, and of its root if it is large.
@@ -43,8 +44,9 @@ function logOddsOperation(
         const at = elementAt(x, i);
         if (dx.length > 0) {
           const size = Math.abs(out[i]);
-          const logSlope = logpdf(at, shapes[0], shapes[1]) + size + 2 * log1pExp(-size);
-          dx[i & maskOf(dx)] += dout[i] * Math.exp(logSlope);
+          const slope = Math.exp(logpdf(at, shapes[0], shapes[1]) + size);
+          const inverse = 1 + Math.exp(-size);
+          dx[i & maskOf(dx)] += dout[i] * slope * inverse * inverse;
         }
         for (let k = 0; k < rest.length; k++) {
           const { adjoint } = rest[k];
@@ -67,8 +69,9 @@ function normalLogOdds(z: number): number {
   const size = Math.abs(z);
   // (1 + c) / (1 - c), for the mass c within z of 0, keeps its relative accuracy near there.
   if (size < 0.5) return 2 * Math.sign(z) * Math.atanh(normalCentralMass(size));
-  const logTail = normalLogCdf(-size);
-  return Math.sign(z) * (log1mExp(logTail) - logTail);
+  if (size > 30) return -Math.sign(z) * normalLogCdf(-size);
+  const tail = normalCdf(-size);
+  return Math.sign(z) * Math.log((1 - tail) / tail);
 }
 
 /**
@@ -108,7 +111,9 @@ export const LOG_ODDS = {
       for (let i = 0; i < out.length; i++) {
         const low = elementAt(from, i),
           high = elementAt(to, i);
-        out[i] = low === high ? -Infinity : log1mExp(low - high) - log1pExp(-high) - log1pExp(low);
+        if (high === Infinity) out[i] = 0 - log1pExp(low);
+        else if (low === -Infinity) out[i] = 0 - log1pExp(-high);
+        else out[i] = log1mExp(low - high) - log1pExp(-high) - log1pExp(low);
       }
     },
     backward({ from, to, dfrom, dto, dout }) {
@@ -116,7 +121,7 @@ export const LOG_ODDS = {
         if (dout[i] === 0) continue;
         const low = elementAt(from, i),
           high = elementAt(to, i);
-        const squeeze = 1 / Math.expm1(high - low);
+        const squeeze = high - low === Infinity ? 0 : 1 / Math.expm1(high - low);
         if (dfrom.length > 0) dfrom[i & maskOf(dfrom)] -= dout[i] * (logistic(low) + squeeze);
         if (dto.length > 0) dto[i & maskOf(dto)] += dout[i] * (logistic(-high) + squeeze);
       }
