@@ -1,6 +1,7 @@
 import type { Chains } from "../diagnostics/chains";
 import { isList } from "../input/check";
 import { InputError, show } from "../input/errors";
+import { checkResult } from "../input/results";
 import type { Model } from "../language/define-model";
 import { copyRoots, type Evaluator } from "../graph/evaluators/evaluator";
 import { describeShape } from "../graph/node";
@@ -20,9 +21,7 @@ export function definitionOf(model: Model<unknown>): Definition {
 
 /** The draws of every element of every parameter. */
 export function parameterColumns(parameters: readonly Parameter[], fit: Fitted): Chains[] {
-  if (typeof fit?.parameters !== "object") {
-    throw new InputError(`fit must be what sample gave for a model, but is ${show(fit)}`);
-  }
+  checkResult("fit", fit, "what sample gave for a model", ["parameters"]);
   const isChains = (value: unknown): boolean =>
     Array.isArray(value) && ArrayBuffer.isView(value[0]);
   const flatten = (value: unknown, shape: readonly number[]): unknown[] => {

@@ -1,6 +1,6 @@
 import type { Chains } from "../diagnostics/chains";
 import { readList, type Vector } from "../input/arrays";
-import { checkFunction, isList } from "../input/check";
+import { checkFunction, checkObject } from "../input/check";
 import { InputError, show } from "../input/errors";
 import { type OptionTable, readOptions } from "../input/options";
 import type { Target } from "../samplers/kernel";
@@ -54,11 +54,8 @@ export type DensityDraws<Parameters> = {
 };
 
 function checkParameters(name: string, parameters: Record<string, Constraint>): typeof parameters {
-  if (typeof parameters === "object" && parameters !== null && !isList(parameters))
-    return parameters;
-  throw new InputError(
-    `${name} must be an object, such as { mu: real() }, but is ${show(parameters)}`,
-  );
+  checkObject(name, parameters, "an object, such as { mu: real() }");
+  return parameters;
 }
 
 const SPEC = {

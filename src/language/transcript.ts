@@ -35,7 +35,8 @@ export class Transcript {
 
   /**
    * Runs a public function, and writes the call down unless the library made it. `run` checks the
-   * arguments, and any expression that it returns must be a new object.
+   * arguments, and any expression that it returns must be a new object. Calls made during `run` count
+   * as the library's, so a function that calls the user back must do that before it comes here.
    */
   record<Result>(name: string, given: readonly unknown[], run: () => Result): Result {
     if (this.isInsideCall) return run();

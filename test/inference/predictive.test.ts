@@ -138,6 +138,7 @@ test.each([
     /parameter z that is a vector of 4, but the fit has not/,
   ],
   [() => posteriorPredictive(fit, model), /model must be the result of defineModel/],
+  [() => logLikelihood(model, JSON.parse(JSON.stringify(fit))), /through JSON/],
   [() => logLikelihood(model, fit.draws), /fit must be what sample gave for a model/],
   [() => logLikelihood(model, fit, { variables: ["x"] }), /variables\[0\] must be "y"/],
   [
