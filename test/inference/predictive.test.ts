@@ -78,6 +78,44 @@ test("joint and ordered distributions are drawn from", () => {
   expectMean(draws.tail, 101);
 });
 
+test("each element and row is drawn with its own arguments and limits", () => {
+  const { predicted } = priorPredictive(
+    defineModel((m) => {
+      m.normal("unused", { mean: 0, sd: 1 });
+      const mean = [
+        [1, 2],
+        [3, 4],
+      ];
+      m.multivariateNormal("v", { mean, covariance: m.identity(2), observed: mean });
+      m.dirichlet("shares", {
+        concentration: mean,
+        observed: [
+          [0.5, 0.5],
+          [0.5, 0.5],
+        ],
+      });
+      m.exponential("late", { rate: [1, 2], lower: [1, 10], observed: [1, 10] });
+      m.mixture("y", {
+        weights: [[1, 6], 2],
+        components: [
+          { family: "poisson", rate: [3, 8] },
+          { family: "bernoulli", probability: 0 },
+        ],
+        observed: [0, 0],
+      });
+    }),
+    { seed: 1 },
+  );
+  const means = {
+    v: [1, 2, 3, 4],
+    shares: [1 / 3, 2 / 3, 3 / 7, 4 / 7],
+    late: [2, 10.5],
+    y: [1, 6],
+  };
+  for (const [name, each] of Object.entries(means))
+    each.forEach((mean, i) => expectMean(predicted[name][i], mean));
+});
+
 test("posterior predictive draws have the exact moments, also at new predictors", () => {
   const { mean, variance } = posterior();
   expect(posteriorPredictive(model, fit).draws).toEqual(fit.draws);
@@ -125,6 +163,15 @@ test.each([
     () =>
       priorPredictive(
         defineModel((m) => void m.halfNormal("b", { sd: m.normal("a", { mean: -9, sd: 1 }) })),
+      ),
+    /b cannot be drawn/,
+  ],
+  [
+    () =>
+      priorPredictive(
+        defineModel(
+          (m) => void m.uniform("b", { min: 0, max: m.normal("a", { mean: -9, sd: 1 }) }),
+        ),
       ),
     /b cannot be drawn/,
   ],

@@ -110,9 +110,7 @@ describe.each(EXAMPLES)("%s(%j)", (family, given) => {
       expectClose(inside.map(kept.logpdf), expected);
       expectClose(outputs(point).logMass, logMass);
       expectClose(target.logDensity(point), sum(expected));
-      // Finite differences must not cross the end of the support.
-      if (discrete || inside.every((x) => x - law.support[0] > 0.01 && x - lower > 0.01))
-        expectGradient(target, point);
+      expectGradient(target, point);
     });
 
     test("is the same in m.variable", () => {
