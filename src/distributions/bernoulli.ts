@@ -5,6 +5,7 @@ import { logOutcome } from "./shared-formulas";
 /**
  * The distribution that is 1 with the given `probability`, and otherwise 0.
  *
+ * @function
  * @example
  * bernoulli({ probability: 0.3 }).sample(createRng(1)); // 0 or 1
  */

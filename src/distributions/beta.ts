@@ -29,6 +29,7 @@ function lowerQuantile(a: number, b: number, target: number): number {
 /**
  * The beta distribution on [0, 1], with mean `alpha / (alpha + beta)`.
  *
+ * @function
  * @example
  * beta({ alpha: 8, beta: 4 }).sf(0.5); // 0.887
  */

@@ -11,6 +11,7 @@ import { logFactorial, logOutcome } from "./shared-formulas";
 /**
  * The number of successes in `trials` independent trials (at most 1e15) of the given `probability`.
  *
+ * @function
  * @example
  * binomial({ trials: 10, probability: 0.5 }).sf(7); // P(8 or more) = 0.0547
  */

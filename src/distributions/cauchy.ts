@@ -1,5 +1,6 @@
 import { logAngleShare } from "../numeric/angle";
 import { log1pSquare } from "../numeric/log-scale";
+import { symmetricTails } from "./complete";
 import { defineFamily } from "./family";
 import { LOCATION, POSITIVE } from "./parameters";
 import { cauchyLogpdf, studentDerivative } from "./shared-formulas";
@@ -14,6 +15,7 @@ function quantile(p: number, location: number, scale: number): number {
  * The Cauchy distribution, whose quartiles are `location` (0 by default) plus and minus `scale`.
  * It has no mean or variance.
  *
+ * @function
  * @example
  * cauchy({ scale: 2.5 }).cdf(2.5); // 0.75
  */
@@ -33,12 +35,7 @@ export const cauchy = defineFamily({
       mean: NaN,
       sd: NaN,
       logpdf: (x) => logPeak - log1pSquare(x - location, scale),
-      tails: {
-        cdf: (x) => beyond(location - x),
-        logcdf: (x) => logBeyond(location - x),
-        sf: (x) => beyond(x - location),
-        logsf: (x) => logBeyond(x - location),
-      },
+      tails: symmetricTails(location, beyond, logBeyond),
       quantile: (p) => quantile(p, location, scale),
     };
   },

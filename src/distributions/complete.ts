@@ -28,6 +28,20 @@ export function tailsFromLogOdds(logOdds: (x: number) => number): Tails {
   };
 }
 
+/** The four forms of a symmetric distribution, from the mass beyond a signed distance from its centre. */
+export function symmetricTails(
+  centre: number,
+  beyond: (distance: number) => number,
+  logBeyond: (distance: number) => number,
+): Tails {
+  return {
+    cdf: (x) => beyond(centre - x),
+    logcdf: (x) => logBeyond(centre - x),
+    sf: (x) => beyond(x - centre),
+    logsf: (x) => logBeyond(x - centre),
+  };
+}
+
 /** Returns `rng` if it is a stream of random numbers. */
 export function checkRng(rng: Rng): Rng {
   if (typeof rng?.uniform === "function") return rng;

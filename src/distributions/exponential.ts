@@ -5,6 +5,7 @@ import { fromZero, POSITIVE } from "./parameters";
 /**
  * The exponential distribution, with mean `1 / rate`.
  *
+ * @function
  * @example
  * exponential({ rate: 2 }).sf(1); // exp(-2)
  */

@@ -42,7 +42,12 @@ export type FamilyDefinition<
 
 /** The function that makes a family's distribution objects. */
 export interface Family<Table extends ParameterTable, Extras = unknown> {
-  (parameters: GivenOf<Table>): Distribution<ValuesOf<Table>> & Extras;
+  /** Checks the parameters, and fills in their defaults. */
+  // Both types are spelt out, so that editors and errors show plain keys and not the table.
+  (parameters: { [Key in keyof GivenOf<Table>]: number }): Distribution<{
+    -readonly [Key in keyof Table]: number;
+  }> &
+    Extras;
   /** @internal */
   readonly definition: FamilyDefinition<Table, Extras>;
 }
@@ -66,7 +71,7 @@ export function defineFamily<const Table extends ParameterTable, Extras = unknow
     };
   });
   const argument = `${name}'s argument`;
-  const make = (given: GivenOf<Table>): Distribution<ValuesOf<Table>> & Extras => {
+  const make = (given: object): Distribution<ValuesOf<Table>> & Extras => {
     checkKeys(argument, given, keys);
     const checked: Record<string, number> = {};
     for (const { key, label, check, limits, absent } of fields) {

@@ -26,6 +26,7 @@ function roughQuantile(shape: number, p: number): number {
 /**
  * The gamma distribution, with mean `shape / rate`.
  *
+ * @function
  * @example
  * gamma({ shape: 2, rate: 4 }).mean; // 0.5
  * gamma({ shape: 0.0005, rate: 0.0005 }).sampleLog(createRng(1)); // finite, where a draw may be 0
@@ -47,6 +48,7 @@ export const gamma = defineFamily({
     };
     const logOdds = (x: number): number =>
       incompleteGammaLogOdds(shape, rate * x, logProduct(rate, x));
+    const sampleLog = (rng: Rng): number => checkRng(rng).logGamma(shape) - logRate;
     return {
       mean: shape / rate,
       sd: Math.sqrt(shape) / rate,
@@ -54,7 +56,7 @@ export const gamma = defineFamily({
       logpdf,
       tails: tailsFromLogOdds(logOdds),
       quantile: (p) => invertLogOdds({ logOdds, logpdf }, logit(p), roughQuantile(shape, p) / rate),
-      extras: { sampleLog: (rng: Rng) => checkRng(rng).logGamma(shape) - logRate },
+      extras: { sampleLog } as Pick<GammaDistribution, "sampleLog">,
     };
   },
   logpdf: (x, { shape, rate }) => gammaLogpdf(x, shape, rate),

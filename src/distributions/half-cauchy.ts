@@ -18,6 +18,7 @@ function quantile(p: number, location: number, scale: number): number {
  * median is `location + scale`. For a Cauchy that peaks at `location` and is cut at 0, as Stan's
  * `cauchy(location, scale)` is on a positive parameter, use {@link truncated}.
  *
+ * @function
  * @example
  * halfCauchy({ scale: 5 }).cdf(5); // 0.5
  */

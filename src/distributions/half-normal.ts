@@ -13,6 +13,7 @@ import { normalLogpdf } from "./shared-formulas";
 /**
  * The distribution of |X| for a normal X with mean 0. The parameter `sd` is that of X.
  *
+ * @function
  * @example
  * halfNormal({ sd: 2 }).quantile(0.95); // 3.92
  */

@@ -12,6 +12,7 @@ import { gammaLogpdf } from "./shared-formulas";
  * The distribution whose reciprocal is gamma, with `scale` as its rate. For a shape above 1, its mean
  * is `scale / (shape - 1)`.
  *
+ * @function
  * @example
  * inverseGamma({ shape: 3, scale: 4 }).mean; // 2
  */

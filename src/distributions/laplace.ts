@@ -1,3 +1,4 @@
+import { symmetricTails } from "./complete";
 import { defineFamily } from "./family";
 import { LOCATION, POSITIVE } from "./parameters";
 
@@ -11,6 +12,7 @@ function quantile(p: number, location: number, scale: number): number {
  * The Laplace, or double exponential, distribution, whose density falls by a factor of e over each
  * `scale` from `location` (0 by default).
  *
+ * @function
  * @example
  * laplace({ scale: 2 }).sf(2); // exp(-1) / 2
  */
@@ -31,12 +33,7 @@ export const laplace = defineFamily({
       sd: Math.SQRT2 * scale,
       variance: 2 * scale * scale,
       logpdf: (x) => logPeak - Math.abs(x - location) / scale,
-      tails: {
-        cdf: (x) => beyond(location - x),
-        logcdf: (x) => logBeyond(location - x),
-        sf: (x) => beyond(x - location),
-        logsf: (x) => logBeyond(x - location),
-      },
+      tails: symmetricTails(location, beyond, logBeyond),
       quantile: (p) => quantile(p, location, scale),
     };
   },

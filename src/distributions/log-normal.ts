@@ -7,6 +7,7 @@ import { normalLogpdf } from "./shared-formulas";
 /**
  * The distribution whose logarithm is normal with mean `meanLog` and sd `sdLog`.
  *
+ * @function
  * @example
  * logNormal({ meanLog: Math.log(20), sdLog: 0.5 }).quantile(0.5); // 20
  */

@@ -12,6 +12,7 @@ import { logFactorial } from "./shared-formulas";
  * The distribution of a Poisson count whose rate is gamma, with this `mean` (at most 1e15) and `shape`.
  * Its variance is `mean + mean^2 / shape`.
  *
+ * @function
  * @example
  * negativeBinomial({ mean: 2, shape: 1 }).pdf(0); // 1/3
  */

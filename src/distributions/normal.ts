@@ -6,6 +6,7 @@ import { normalLogpdf } from "./shared-formulas";
 /**
  * The normal distribution.
  *
+ * @function
  * @example
  * normal({ mean: 100, sd: 15 }).sf(130); // 0.0228
  */

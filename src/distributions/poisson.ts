@@ -10,6 +10,7 @@ import { logFactorial } from "./shared-formulas";
 /**
  * The Poisson distribution of a count whose mean is `rate`, at most 1e15.
  *
+ * @function
  * @example
  * poisson({ rate: 3 }).pdf(0); // exp(-3)
  */

@@ -14,6 +14,7 @@ import { studentDerivative } from "./shared-formulas";
  * Student's t distribution with `df` degrees of freedom, shifted by `location` (0 by default) and
  * stretched by `scale` (1 by default). The scale is not the sd.
  *
+ * @function
  * @example
  * studentT({ df: 10 }).quantile(0.975); // 2.228
  */

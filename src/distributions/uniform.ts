@@ -10,6 +10,7 @@ function quantile(p: number, min: number, max: number): number {
 /**
  * The uniform distribution from `min` to `max`.
  *
+ * @function
  * @example
  * uniform({ min: -3, max: 3 }).cdf(1.5); // 0.75
  */

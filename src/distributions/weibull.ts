@@ -25,6 +25,7 @@ function atHazard(hazard: number, shape: number, scale: number): number {
  * The Weibull distribution of a lifetime, which passes x with probability `exp(-(x / scale)^shape)`.
  * Its hazard rises for a shape above 1, and falls for one below.
  *
+ * @function
  * @example
  * weibull({ shape: 2, scale: 10 }).sf(10); // exp(-1)
  */

@@ -1,6 +1,6 @@
 import type { Distribution } from "../distributions/distribution";
 import type { MultivariateNormal } from "../distributions/multivariate-normal";
-import type { FamilyFunctions } from "../distributions/table";
+import type { FamilyFunctions, FamilyName } from "../distributions/table";
 import type { Combined, Expression, Operand } from "./expression";
 import type { ProductRank, Rank, RankOf, VariableRank } from "./ranks";
 
@@ -36,7 +36,7 @@ type OperandsFor<Table> = {
 
 /** The arguments of each family of distributions of one number. */
 export type Families = {
-  [Name in keyof FamilyFunctions]: OperandsFor<FamilyFunctions[Name]["definition"]["parameters"]>;
+  [Name in FamilyName]: OperandsFor<FamilyFunctions[Name]["definition"]["parameters"]>;
 };
 
 /** A family's arguments, and limits that truncate it. */
@@ -74,8 +74,26 @@ export type Declarations = {
   ) => Expression<VariableRank<Options>>;
 };
 
+/** For each family, the log density of each element of a value. */
+export type LogDensities = {
+  [Name in keyof Families]: <T extends Operand, const Options extends FamilyOptions<Name>>(
+    value: T,
+    options: Options,
+  ) => Combined<VariableRank<Options>, T>;
+};
+
+/** For each family, the log probability of an interval. */
+export type LogProbabilities = {
+  [Name in keyof Families]: <const Options extends FamilyOptions<Name>>(
+    options: Options,
+  ) => Expression<VariableRank<Options>>;
+};
+
 /** What a model's function is given, to declare its variables with. */
-export interface ModelBuilder extends Declarations {
+export type ModelBuilder = Declarations & BuilderMethods;
+
+/** The methods of a {@link ModelBuilder}, beside those that declare a variable of a scalar family. */
+export interface BuilderMethods {
   /** A variable with any distribution object: `m.variable("a", normal({ mean: 0, sd: 1 }), { size: 3 })`. */
   variable<const Options extends VariableOptions = Record<never, never>>(
     name: string,
@@ -113,12 +131,7 @@ export interface ModelBuilder extends Declarations {
   /** The same for a likelihood of your own, with one element an observation, which `loo` can use. */
   addLogLikelihood(name: string, terms: Operand): void;
   /** The log density of each element, as an expression that is not added to the model's. */
-  logpdf: {
-    [Name in keyof Families]: <T extends Operand, const Options extends FamilyOptions<Name>>(
-      value: T,
-      options: Options,
-    ) => Combined<VariableRank<Options>, T>;
-  } & {
+  logpdf: LogDensities & {
     /** The log density of a normal vector, or of each row of a matrix. */
     multivariateNormal<T extends Operand>(
       value: T,
@@ -126,11 +139,7 @@ export interface ModelBuilder extends Declarations {
     ): Expression<ProductRank<RankOf<T>, 1>>;
   };
   /** The log probability of a value between `lower` and `upper`, both included, as for censored data. */
-  logProbability: {
-    [Name in keyof Families]: <const Options extends FamilyOptions<Name>>(
-      options: Options,
-    ) => Expression<VariableRank<Options>>;
-  };
+  logProbability: LogProbabilities;
 
   /** Numbers, or an array of expressions, as an expression: `m.of(x).log()`, `m.of([[a, b], [b, c]])`. */
   of<T extends Operand>(value: T): Expression<RankOf<T>>;

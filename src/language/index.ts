@@ -9,10 +9,13 @@ export {
 export { defineModel, type Model, type ModelDraws } from "./define-model";
 export type {
   Bounds,
+  BuilderMethods,
   Declarations,
   DirichletOptions,
   Families,
   FamilyOptions,
+  LogDensities,
+  LogProbabilities,
   MixtureComponent,
   MixtureOptions,
   ModelBuilder,
