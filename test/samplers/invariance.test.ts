@@ -2,6 +2,7 @@
 // known, and steps are far too bold for a fault in the weights or the stopping rule to hide.
 import { createRng } from "../../src/random/rng";
 import { createKernel, hmc, nuts, slice } from "../../src/samplers/index";
+import { accepts, acceptsLog } from "../../src/samplers/metropolis";
 import { sliceStep } from "../../src/samplers/slice-step";
 import { independentNormals, targetOf, warmedUp } from "./targets";
 
@@ -103,6 +104,16 @@ test("nuts stops just where the U-turn rule, applied to a stored orbit, says", (
   }
 });
 
+test.each([0, 0.05, 0.6, 1, 3, Infinity, NaN])("Metropolis's test at a ratio of %d", (ratio) => {
+  const rng = createRng(1);
+  const expected = Math.min(ratio, 1) || 0;
+  for (const isAccepted of [() => accepts(ratio, rng), () => acceptsLog(Math.log(ratio), rng)]) {
+    const share = Array.from({ length: REPEATS }).filter(isAccepted).length / REPEATS;
+    const error = Math.sqrt((expected * (1 - expected)) / REPEATS);
+    expect(Math.abs(share - expected)).toBeLessThanOrEqual(4 * error);
+  }
+});
+
 describe("sliceStep", () => {
   test.each([0.01, 1, 100])("keeps a truncated exponential at a width of %d", (width) => {
     const rng = createRng(1);
@@ -116,18 +127,25 @@ describe("sliceStep", () => {
     expect(Math.abs(sum) / Math.sqrt(REPEATS / 12)).toBeLessThan(4);
   });
 
-  test("crosses a gap in the support as often one way as the other", () => {
+  // Uneven pieces, so that no symmetry hides a fault. The narrowest width runs out of steps.
+  test.each([0.02, 0.8, 8])("moves as often one way as the other at a width of %d", (width) => {
     const rng = createRng(1);
-    const logDensity = (x) => (Math.abs(x) > 0.25 && Math.abs(x) < 1 ? 0 : -Infinity);
-    const [rightward, leftward] = [-1, 1].map((side) => {
-      let crossings = 0;
-      for (let i = 0; i < REPEATS; i++) {
-        const start = side * (0.25 + 0.75 * rng.uniform());
-        crossings += +(side * sliceStep(logDensity, start, 0.8, rng) < 0);
-      }
-      return crossings;
-    });
-    expect(Math.abs(rightward - leftward)).toBeLessThan(4 * Math.sqrt(rightward + leftward));
+    const cells = [0, 1, 2, 3, 4, 5, 8, 11, 12];
+    const cellOf = (x) => cells.indexOf(Math.floor(4 * x));
+    const logDensity = (x) => (cellOf(x) >= 0 ? 0 : -Infinity);
+    const moves = cells.map(() => cells.map(() => 0));
+    let stuck = 0;
+    for (let i = 0; i < REPEATS; i++) {
+      const start = (cells[rng.integer(cells.length)] + rng.uniform()) / 4;
+      const end = sliceStep(logDensity, start, width, rng);
+      moves[cellOf(start)][cellOf(end)]++;
+      stuck += +(end === start);
+    }
+    const scores = moves.flatMap((row, i) =>
+      row.map((count, j) => (count - moves[j][i]) / Math.sqrt(count + moves[j][i] || 1)),
+    );
+    expect(Math.max(...scores)).toBeLessThan(4);
+    expect(stuck).toBe(0);
   });
 
   test("ends on a flat density, and on a single point", () => {
