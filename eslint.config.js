@@ -37,6 +37,7 @@ export default defineConfig(
   ts.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   layering,
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   { files: ["test/**"], languageOptions: { globals: globals.jest } },
   {
     files: ["src/**/*.ts"],

@@ -1,3 +1,6 @@
+import { HOT_GLOBALS } from "./scripts/support/hot-globals.mjs";
+
+// These tests run the source. What users meet in the built package is under `npm run test:hosts`.
 export default {
   roots: ["<rootDir>/test"],
   testMatch: ["**/*.test.ts"],
@@ -22,6 +25,6 @@ export default {
     "^#threads$": "<rootDir>/test/support/threads.ts",
     "^nifti-reader-js$": "<rootDir>/node_modules/nifti-reader-js/dist/nifti.js",
   },
-  // Looking a global up through jest's sandbox makes numeric loops tens of times slower.
-  sandboxInjectedGlobals: ["Math", "Infinity", "Number", "Float64Array", "performance"],
+  // The build binds these in each module.
+  sandboxInjectedGlobals: HOT_GLOBALS,
 };

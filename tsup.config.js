@@ -1,5 +1,6 @@
 import { defineConfig } from "tsup";
-import { writeNotices } from "./scripts/write-notices.mjs";
+import { bindGlobals, bundleWebWorker } from "./scripts/support/finish-build.mjs";
+import { writeNotices } from "./scripts/support/write-notices.mjs";
 
 /** Leaves imports between our own modules as imports, with the extension that Node needs. */
 const keepModulesApart = {
@@ -38,5 +39,9 @@ export default defineConfig({
   external: [/^#/, /^node:/],
   clean: true,
   silent: true,
-  onSuccess: async () => writeNotices(),
+  async onSuccess() {
+    bindGlobals();
+    bundleWebWorker();
+    writeNotices();
+  },
 });

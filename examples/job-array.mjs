@@ -20,10 +20,16 @@ const { data } = simulateStm({ space: lattice({ shape: [6, 6] }), subjects: 60, 
 
 if (task === "merge") {
   const parts = await Promise.all(CHAINS.map(async (i) => loadFit(await readFile(pathOf(i)))));
-  const fit = await mergeFits(parts, data, { permutations: 999 });
+  const fit = await mergeFits(parts, data);
   await writeWhole(join(folder, "merged.fit"), saveFit(fit));
   console.table(fit.convergence.fields);
 } else {
-  const part = await fitStm(data, { seed: 1, chainNumbers: [Number(task)], permutations: 0 });
+  // The merge does the resampling, once.
+  const part = await fitStm(data, {
+    seed: 1,
+    chains: CHAINS.length,
+    chainNumbers: [Number(task)],
+    permutations: 0,
+  });
   await writeWhole(pathOf(task), saveFit(part));
 }

@@ -1,11 +1,11 @@
 // Builds examples/browser against an installed copy of the package, and drives it in Chromium.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { simulateEiv, summarize } from "ergodic";
-import { chromium } from "playwright-core";
 import { build, preview } from "vite";
 import { fitPairs, fitSimulatedImages, fitSimulatedPairs } from "../examples/browser/studies.js";
+import { launchChromium } from "./support/chromium.mjs";
 
 const root = resolve("output/browser");
 rmSync(root, { recursive: true, force: true });
@@ -15,13 +15,6 @@ for (const part of ["package.json", "dist"]) {
   cpSync(part, join(root, "node_modules/ergodic", part), { recursive: true });
 }
 await build({ root, logLevel: "error" });
-
-const executablePath =
-  process.env.CHROMIUM ??
-  process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, "chromium"))
-    .find(existsSync);
-assert.ok(executablePath, "Install Chromium, or set CHROMIUM to its path");
 
 const options = { seed: 1, onWarning() {} };
 const { data } = simulateEiv({ groups: 3, pairs: 30, slope: 2, seed: 2 });
@@ -94,10 +87,7 @@ const servers = [
   await preview({ root, logLevel: "error" }),
   await preview({ root, logLevel: "error", preview: { headers: plain } }),
 ];
-const browser = await chromium.launch({
-  executablePath,
-  args: ["--disable-gpu", "--disable-quic"],
-});
+const browser = await launchChromium();
 try {
   const problems = [];
   const images = await fitSimulatedImages(options);

@@ -1,44 +1,24 @@
 // Installs the package as users do, from a tarball and from a git URL, and runs their programs.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
+import { createProject, install, pack, PEERS, run, writeCommonJs } from "./support/projects.mjs";
 
 const GEWEKE_BYTES = 5000;
 /** Twice what it took in the first release, and far less than the graph would add. */
 const NORMAL_BYTES = 2 * 4682;
 const root = resolve(".");
 const scratch = mkdtempSync(join(tmpdir(), "ergodic-package-"));
-const { name, version, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-
-function run(cwd, command, ...words) {
-  execFileSync(command, words, { cwd, stdio: ["ignore", "inherit", "inherit"] });
-}
 
 function tool(cwd, command, ...words) {
   run(cwd, join(root, "node_modules/.bin", command), ...words);
 }
 
-function install(project, ...packages) {
-  run(project, "npm", "install", "--no-audit", "--no-fund", "--loglevel=error", ...packages);
-}
-
-function emptyProject(folder, source) {
-  const project = join(scratch, folder);
-  mkdirSync(project);
-  writeFileSync(join(project, "package.json"), '{ "private": true }');
-  cpSync("test/package", project, { recursive: true });
-  install(project, source);
-  return project;
-}
-
 function runBothWays(project, program) {
-  const text = readFileSync(join(project, `${program}.mjs`), "utf8");
-  const required = text.replace(/^import ([^;]+) from ("[^"]+");/gm, "const $1 = require($2);");
-  writeFileSync(join(project, `${program}.cjs`), required);
+  writeCommonJs(join(project, program));
   for (const extension of ["mjs", "cjs"]) run(project, process.execPath, `${program}.${extension}`);
 }
 
@@ -80,19 +60,18 @@ function runBundled(project) {
 }
 
 try {
-  run(root, "npm", "pack", "--loglevel=error", "--pack-destination", scratch);
-  const tarball = join(scratch, `${name}-${version}.tgz`);
+  const tarball = pack(scratch);
   tool(root, "publint", "--strict", tarball);
   tool(root, "attw", tarball, "--format", "table-flipped");
 
   const sources = { tarball, git: `git+${pathToFileURL(root)}` };
   for (const [folder, source] of Object.entries(sources)) {
-    const project = emptyProject(folder, source);
+    const project = createProject(join(scratch, folder), "test/package", source);
     runBothWays(project, "program");
     runTypeScript(project);
     checkBundles(project);
     runBundled(project);
-    install(project, ...Object.entries(peerDependencies).map((peer) => peer.join("@")));
+    install(project, ...PEERS);
     runBothWays(project, "edges");
     console.log(`Installed from ${folder}: ESM, CommonJS and strict TypeScript all work.`);
   }

@@ -24,7 +24,7 @@ test("chains from separate processes merge into the very bytes of one run", asyn
     await run("merge");
 
     const { data } = simulateStm({ space: lattice({ shape: [6, 6] }), subjects: 60, seed: 1 });
-    const whole = await fitStm(data, { seed: 1, permutations: 999, onWarning() {} });
+    const whole = await fitStm(data, { seed: 1, onWarning() {} });
     expect(Buffer.compare(readFileSync(join(folder, "merged.fit")), saveFit(whole))).toBe(0);
   } finally {
     rmSync(folder, { recursive: true });

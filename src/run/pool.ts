@@ -112,7 +112,7 @@ export class Pool {
     const { workers, createWorker } = this.options;
     const why = (cause as Error | undefined)?.message ?? String(cause);
     const advice = createWorker
-      ? "You must pass createWorker a function that starts ergodic/worker"
+      ? "Be sure to pass createWorker a function that starts ergodic/worker"
       : "If a bundler moved ergodic's files, pass createWorker";
     const problem = `worker could not start (${why}). ${advice}`;
     if (workers !== undefined || createWorker) {

@@ -44,7 +44,7 @@ export class Thread {
     let ticks = 0;
     const timer = setInterval(() => {
       if (++ticks < patience) return;
-      this.fail(new Error(`it did not answer in ${patience} s, so it may not run ergodic/worker`));
+      this.fail(new Error(`it did not answer in ${patience} s`));
     }, 1000);
     this.ready = new Promise((resolve, reject) => (this.wait = { resolve, reject })).finally(() =>
       clearInterval(timer),

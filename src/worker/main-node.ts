@@ -1,10 +1,13 @@
 import { parentPort } from "node:worker_threads";
-import { serve } from "./serve";
+import { serve, serveWebWorker } from "./serve";
 
-if (!parentPort)
-  throw new Error("ergodic/worker is the script of a worker, not a module to import");
 const port = parentPort;
-port.on(
-  "message",
-  serve((reply) => port.postMessage(reply)),
-);
+if (port) {
+  const answer = serve((reply) => port.postMessage(reply));
+  port.on("message", answer);
+} else if ("WorkerGlobalScope" in globalThis) {
+  // Deno loads Node's script into its Web Workers too.
+  serveWebWorker();
+} else {
+  throw new Error("ergodic/worker is the script of a worker, not a module to import");
+}

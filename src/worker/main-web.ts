@@ -1,4 +1,3 @@
-import { serve } from "./serve";
+import { serveWebWorker } from "./serve";
 
-const answer = serve((reply) => self.postMessage(reply));
-self.addEventListener("message", (event) => answer(event.data));
+serveWebWorker();

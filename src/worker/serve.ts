@@ -21,3 +21,9 @@ export function serve(post: (reply: Reply) => void): (request: TaskRequest) => v
     }
   };
 }
+
+/** Serves the Web Worker that this runs in. */
+export function serveWebWorker(): void {
+  const answer = serve((reply) => self.postMessage(reply));
+  self.addEventListener("message", (event) => answer(event.data));
+}

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { fileURLToPath, URL } from "node:url";
 import { Worker } from "node:worker_threads";
 import type { WorkerLike } from "../run/types";
 import { addressRoom, coreQuota } from "./limits-node";
@@ -14,7 +13,7 @@ export function workerRoom(): number {
 }
 
 export function spawnWorker(): WorkerLike {
-  return new Worker(fileURLToPath(new URL("./main-node.js", import.meta.url)), {
+  return new Worker(new URL("./main-node.js", import.meta.url), {
     // Flags such as --input-type and --test are meant for the caller's program, and break a worker.
     execArgv: [],
     // By default each worker reserves 512 MB of address space for compiled code.

@@ -159,6 +159,6 @@ test("a script that is not ours is an error in the end, whatever it sends", asyn
   const outcome = batch("a", 1, { workers: 1, createWorker: () => worker }).catch(String);
   for (const message of [null, "hello", { type: "ready" }]) worker.emit("message", message);
   await jest.advanceTimersByTimeAsync(10_000);
-  expect(await outcome).toMatch(/did not answer in 9 s, so it may not run ergodic\/worker/);
+  expect(await outcome).toMatch(/did not answer in 9 s.*starts ergodic\/worker/);
   expect(worker.terminate).toHaveBeenCalled();
 });

@@ -13,11 +13,18 @@ export function writeNotices() {
       folders.set(name, folder);
     }
   }
-  const notices = [...folders].sort().map(([name, folder]) => {
-    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    if (!licence) throw new Error(`${name} is bundled, but has no licence file`);
-    return `== ${name} ==\n\n${readFileSync(join(folder, licence), "utf8").trim()}\n`;
-  });
+  const notices = [...folders]
+    .sort()
+    .map(([name, folder]) => `== ${name} ==\n\n${licenceIn(folder).trim()}\n`);
   const heading = "The files in this folder include code from these packages.\n";
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", [heading, ...notices].join("\n"));
+}
+
+/** A package's licence file, or else that section of its README. */
+function licenceIn(folder) {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  const text = readFileSync(join(folder, file ?? "README.md"), "utf8");
+  const licence = file ? text : /^licen[cs]e\b.*\n-+\n[^]+/im.exec(text)?.[0];
+  if (!licence) throw new Error(`${folder} is bundled, but has no licence`);
+  return licence;
 }

@@ -1,0 +1,32 @@
+// What dist/ needs beyond a file for each module.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import { HOT_GLOBALS } from "./hot-globals.mjs";
+
+/** Gives each CommonJS module its own names for the globals that it uses in loops. */
+export function bindGlobals() {
+  for (const file of readdirSync("dist", { recursive: true })) {
+    if (!file.endsWith(".cjs")) continue;
+    const code = readFileSync(join("dist", file), "utf8");
+    const used = HOT_GLOBALS.filter((name) => new RegExp(`\\b${name}\\b`).test(code));
+    if (used.length === 0) continue;
+    const bound = `$&\n\nconst { ${used.join(", ")} } = globalThis;`;
+    writeFileSync(join("dist", file), code.replace(/^'use strict';/, bound));
+  }
+}
+
+/** Makes the Web Worker's script one file, which a server can hand to a browser as it is. */
+export function bundleWebWorker() {
+  const script = "dist/worker/main-web.js";
+  buildSync({
+    entryPoints: [script],
+    outfile: script,
+    allowOverwrite: true,
+    bundle: true,
+    format: "esm",
+    target: "es2022",
+    // The paths of tsconfig.json lead to the source for Node.
+    tsconfigRaw: {},
+  });
+}
