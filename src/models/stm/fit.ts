@@ -1,14 +1,18 @@
 import { type Run, withRun } from "../../run/run";
 import type { ModelSpec } from "../../run/settings";
 import { logRatiosOf } from "./data/locations";
+import { readContrasts } from "./design/contrasts";
 import { STM_MODEL_OPTIONS, readModelSettings } from "./options";
 import { OUTPUT_OPTIONS, readOutputSettings, tracedLocations } from "./output-options";
-import { fingerprintOf, prepare, readImageStudy } from "./prepare";
+import { fingerprintOf, prepare } from "./prepare";
 import { assembleFit } from "./results/assemble";
 import { buildReport } from "./results/maps";
 import { MOMENT_BYTES } from "./results/moments";
 import { quantityCount, tracedVariables } from "./results/recorder";
 import { type ChainPlan, stmChainTask } from "./sampling/chain";
+import { readImageStudy } from "./study";
+import { readTestSettings, TEST_OPTIONS } from "./testing/options";
+import { planTests } from "./testing/plan";
 import type { StmData, StmFit, StmOptions } from "./types";
 
 /**
@@ -23,18 +27,23 @@ import type { StmData, StmFit, StmOptions } from "./types";
 export async function fitStm(data: StmData, options: StmOptions = {}): Promise<StmFit> {
   const spec: ModelSpec = {
     name: "fitStm",
-    optionNames: Object.keys({ ...STM_MODEL_OPTIONS, ...OUTPUT_OPTIONS }),
+    optionNames: Object.keys({ ...STM_MODEL_OPTIONS, ...OUTPUT_OPTIONS, ...TEST_OPTIONS }),
     defaults: { warmup: 200, draws: 500 },
   };
   return withRun(spec, options, (run) => fitWithin(data, run));
 }
 
 async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
-  const study = await readImageStudy(data, run, (space, names) =>
-    readOutputSettings(run.options, space, names),
-  );
-  const { space, design, images, others: output } = study;
-  const { sampler, contrasts, trace } = output;
+  const read = await readImageStudy(data, run, (space, coding) => ({
+    model: readModelSettings(run.options, space, coding),
+    output: readOutputSettings(run.options, space),
+    tests: readTestSettings(run.options, space, coding),
+  }));
+  const { output, tests } = read.settings;
+  const study = { ...read, settings: read.settings.model };
+  const { space, design, images } = study;
+  const { sampler, trace } = output;
+  const plans = planTests(study, tests, { warn: run.warn, needsOne: false });
   const prepared = await prepare(study, run);
   const { model, locations } = prepared;
   const readsData = sampler !== "collapsed";
@@ -46,7 +55,7 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
   const plan: ChainPlan = {
     model,
     sampler,
-    report: buildReport(study, prepared, contrasts),
+    report: buildReport(study, prepared, tests.contrasts),
     traced: traced.map((location) => rowOf[location]),
     coefficients: design.names,
     usable: locations.usable,
@@ -57,15 +66,23 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
     model: plan,
     variables: tracedVariables(model, traced.length),
     fingerprints: { data: await fingerprintOf(study, run) },
-    settings(options) {
-      const { sampler, contrasts, trace } = readOutputSettings(options, space, design.names);
-      return { ...readModelSettings(options, space, design.names), sampler, contrasts, trace };
-    },
+    settings: (options) => ({
+      ...readModelSettings(options, space, design.coding),
+      ...readOutputSettings(options, space),
+      contrasts: readContrasts(options.contrasts, design.names),
+    }),
+    corrections: [
+      {
+        applies: study.isChanged,
+        change:
+          "leaves out empty and wild images, and takes zeros that stand for no data as missing",
+      },
+    ],
     // For each location: the moments, the position, and as much again for the tuning.
     stateBytes:
       model.size * (MOMENT_BYTES * quantityCount(model, plan.report) + 16 * (model.p + 2)),
     secondsPerIteration:
       model.size * (2e-7 * model.p + (readsData ? 3e-8 * images.length * passes : 0)),
   });
-  return assembleFit({ study, output, prepared, plan, traced, results }, run);
+  return assembleFit({ study, output, tests, plans, prepared, plan, traced, results }, run);
 }

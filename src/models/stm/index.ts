@@ -1,9 +1,10 @@
 export * from "./clusters/index";
 export * from "./design/index";
-export * from "./effects/index";
-export type { EffectMaps } from "./effects/types";
 export { fitStm } from "./fit";
+export { predictMedian, type StmPredictor } from "./results/predict";
 export { singleSiteGibbs } from "./sampling/single-site";
 export * from "./simulate";
 export { type StmParameters, stmTarget, type StmTarget } from "./stm-target";
+export { testStm } from "./test-stm";
+export type * from "./testing/types";
 export type * from "./types";

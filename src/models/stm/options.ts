@@ -4,7 +4,7 @@ import { readNumbers, type Vector } from "../../input/arrays";
 import { checkKeys, checkNumber, isList, type Limits } from "../../input/check";
 import { InputError, show } from "../../input/errors";
 import { anObject, checkedLater, oneOf, type OptionTable, pickOptions } from "../../input/options";
-import type { Interactions } from "./design/coding";
+import type { Coding } from "./design/coding";
 import {
   isSpatialKernel,
   readSpatialKernel,
@@ -12,6 +12,7 @@ import {
 } from "../../spatial/spatial-kernel";
 import type { Space } from "../../spatial/space";
 import type { FormName } from "./form";
+import { DATA_OPTIONS } from "./study";
 import type { StmModelOptions, StmPriors, StmTransformOptions } from "./types";
 
 export interface GammaPrior {
@@ -81,7 +82,7 @@ export const STM_MODEL_OPTIONS = {
   phi: { check: checkedLater<NonNullable<StmModelOptions["phi"]>> },
   kernel: { check: checkedLater<NonNullable<StmModelOptions["kernel"]>> },
   priors: { check: anObject(PRIOR_OPTIONS), default: {} },
-  interactions: { check: checkedLater<Interactions> },
+  ...DATA_OPTIONS,
 } satisfies OptionTable<StmModelOptions>;
 
 export function readTransformSettings(
@@ -103,8 +104,9 @@ export function readTransformSettings(
 export function readModelSettings(
   options: StmModelOptions,
   space: Space,
-  names: readonly string[],
+  coding: Coding,
 ): ModelSettings {
+  const names = coding.columns.map(({ name }) => name);
   const { preset, boxCox, priors } = pickOptions(options, STM_MODEL_OPTIONS);
   const isOnePhi = typeof options.phi !== "object";
   const phi = byCoefficient("phi", options.phi, isOnePhi, names, readPhi);

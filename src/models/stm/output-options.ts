@@ -1,45 +1,38 @@
 import { readList, type Vector } from "../../input/arrays";
 import { checkInteger, checkKeys } from "../../input/check";
 import { InputError, show } from "../../input/errors";
-import { anInteger, checkedLater, type OptionTable, pickOptions } from "../../input/options";
+import { type OptionTable, pickOptions } from "../../input/options";
 import type { RunOptions } from "../../run/types";
 import { readSampler, type Sampler } from "../../samplers/sampler";
 import type { Space } from "../../spatial/space";
-import { type Contrast, type Contrasts, readContrasts } from "./design/contrasts";
+import { evenlySpread } from "./data/median";
 import type { StmSampler } from "./sampling/chain";
+import type { TestOptions } from "./testing/types";
 import type { SingleSiteGibbs, StmModelOptions, StmOptions } from "./types";
 
 /** How the model is sampled and what is kept of it, checked and with defaults filled in. */
 export interface OutputSettings {
   sampler: StmSampler;
-  contrasts: Contrast[];
-  permutations: number;
   trace: number[] | "all" | "spread";
 }
-
-const MAX_PERMUTATIONS = 1_000_000;
 
 /** The most locations that are traced by default. */
 const MAX_TRACED = 1024;
 
 export const OUTPUT_OPTIONS = {
   sampler: { check: readStmSampler },
-  contrasts: { check: checkedLater<Contrasts> },
-  permutations: { check: anInteger({ min: 0, max: MAX_PERMUTATIONS }), default: 999 },
   trace: { check: readTrace },
-} satisfies OptionTable<Omit<StmOptions, keyof StmModelOptions | keyof RunOptions>>;
+} satisfies OptionTable<
+  Omit<StmOptions, keyof StmModelOptions | keyof RunOptions | keyof TestOptions>
+>;
 
-export function readOutputSettings(
-  options: StmOptions,
-  { size }: Space,
-  names: readonly string[],
-): OutputSettings {
+export function readOutputSettings(options: StmOptions, { size }: Space): OutputSettings {
   const settings = pickOptions(options, OUTPUT_OPTIONS);
-  const { sampler = "collapsed", trace = "spread", permutations } = settings;
+  const { sampler = "collapsed", trace = "spread" } = settings;
   if (typeof trace !== "string") {
     trace.forEach((location, i) => checkInteger(`trace[${i}]`, location, { below: size }));
   }
-  return { sampler, contrasts: readContrasts(settings.contrasts, names), permutations, trace };
+  return { sampler, trace };
 }
 
 function readStmSampler(name: string, sampler: SingleSiteGibbs | Sampler): StmSampler {
@@ -67,8 +60,5 @@ export function tracedLocations(
 ): Int32Array {
   if (typeof trace !== "string") return Int32Array.from(trace);
   if (trace === "all" || size <= MAX_TRACED) return new Int32Array(size).map((_, d) => d);
-  const count = Math.min(MAX_TRACED, usable.length);
-  return new Int32Array(count).map(
-    (_, i) => usable[Math.floor(((i + 0.5) * usable.length) / count)],
-  );
+  return evenlySpread(usable.length, MAX_TRACED).map((d) => usable[d]);
 }

@@ -1,4 +1,3 @@
-import { checkKeys } from "../../input/check";
 import { show } from "../../input/errors";
 import { Hasher } from "../../random/hash";
 import type { Run } from "../../run/run";
@@ -6,30 +5,20 @@ import { sharedBuffer } from "../../run/task";
 import type { RunOptions } from "../../run/types";
 import { buildLaplacian, type Laplacian } from "../../spatial/laplacian";
 import { type Spectrum, spectrumSteps } from "../../spatial/log-determinant";
-import { checkSpace, type Space } from "../../spatial/space";
-import type { MaskedImage } from "./data/grid-values";
-import { type Id, readIds, readImages } from "./data/images";
 import { type Locations, surveyLocations } from "./data/locations";
-import { buildDesign, type Design } from "./design/design";
 import { scaleDesign, type Scaling } from "./design/scaling";
 import { BOX_COX_FORMS, tuningOf } from "./form";
 import type { StmLikelihood } from "./likelihood";
 import type { Field, StmModel } from "./model";
-import { type ModelSettings, readModelSettings, VAGUE_GAMMA, valueAt } from "./options";
+import { type ModelSettings, VAGUE_GAMMA, valueAt } from "./options";
+import type { ImageStudy } from "./study";
 import { buildTables } from "./tables/build";
-import type { StmData, StmModelOptions } from "./types";
+import type { StmModelOptions } from "./types";
 
 type StmRun = Run<StmModelOptions & RunOptions>;
 
-/** The checked data and options. */
-export interface ImageStudy {
-  space: Space;
-  design: Design;
-  settings: ModelSettings;
-  ids?: Id[];
-  /** For each row of the design, the values inside the mask. The only copy that a fit holds. */
-  images: MaskedImage[];
-}
+/** The checked data, with the options of the model. */
+export type ModelStudy = ImageStudy & { settings: ModelSettings };
 
 /** A study in the sampler's units. */
 export interface Prepared {
@@ -40,45 +29,8 @@ export interface Prepared {
   unit: Float64Array;
 }
 
-/**
- * Checks the data and options, and reads the images.
- *
- * @param readOthers Reads further options, before the images unless only they tell the design.
- */
-export async function readImageStudy<Others>(
-  data: StmData,
-  run: StmRun,
-  readOthers: (space: Space, names: readonly string[]) => Others,
-): Promise<ImageStudy & { others: Others }> {
-  checkKeys("data", data, ["images", "covariates", "ids", "space"]);
-  const space = checkSpace("space", data.space);
-  const ids = readIds(data.ids);
-  const { covariates = {} } = data;
-  const { interactions, onStage } = run.options;
-  const designOf = (count?: number): Design =>
-    buildDesign({ covariates, interactions, ids, count }, run.warn);
-
-  const isCounted = ids !== undefined || covariates === null || Object.keys(covariates).length > 0;
-  const known = isCounted ? designOf() : undefined;
-  const names = known?.names ?? ["intercept"];
-  const settings = readModelSettings(run.options, space, names);
-  const others = readOthers(space, names);
-  const total = known?.total;
-  const all = await readImages(data.images, {
-    space,
-    ids,
-    total,
-    pause(done) {
-      onStage?.({ stage: "images", done, total: total ?? done });
-      return run.breathe();
-    },
-  });
-  const design = known ?? designOf(all.length);
-  return { space, design, settings, ids, images: design.rows.map((row) => all[row]), others };
-}
-
 /** Shifts and scales the data, and builds the priors and the tables. */
-export async function prepare(study: ImageStudy, run: StmRun): Promise<Prepared> {
+export async function prepare(study: ModelStudy, run: StmRun): Promise<Prepared> {
   const { design, settings, ids, images } = study;
   const scaling = scaleDesign(design, settings.preset === "default");
   const nameOf = (subject: number): string =>
@@ -132,7 +84,7 @@ function buildLikelihood(
 }
 
 async function buildFields(
-  { space, settings }: ImageStudy,
+  { space, settings }: ModelStudy,
   { usable }: Locations,
   run: StmRun,
 ): Promise<Field[]> {
@@ -157,7 +109,7 @@ async function buildFields(
   return fields;
 }
 
-/** A hash of the space, the design and the images. */
+/** A hash of the space, the design and the screened images. */
 export async function fingerprintOf(
   { space, design, images }: ImageStudy,
   run: StmRun,

@@ -9,13 +9,14 @@ import type { RunOptions } from "../../run/types";
 import type { Target } from "../../samplers/kernel";
 import { logRatiosOf } from "./data/locations";
 import { createState, type StmState } from "./model";
-import { STM_MODEL_OPTIONS } from "./options";
-import { type Prepared, prepare, readImageStudy, type ImageStudy } from "./prepare";
+import { readModelSettings, STM_MODEL_OPTIONS } from "./options";
+import { type ModelStudy, type Prepared, prepare } from "./prepare";
 import { byName } from "./results/assemble";
 import { buildReport, spread } from "./results/maps";
 import { INTERCEPT, LAMBDA, measure, TAU, toUserUnits } from "./results/recorder";
 import { FlatPosterior } from "./sampling/flat-posterior";
 import { drawStart } from "./sampling/start";
+import { readImageStudy } from "./study";
 import type { StmData, StmModelOptions } from "./types";
 
 /** One point of the posterior, as a fit would report it. */
@@ -57,7 +58,9 @@ export async function stmTarget(data: StmData, options: StmTargetOptions = {}): 
   const spec = { name: "stmTarget", optionNames: Object.keys(STM_MODEL_OPTIONS) };
   checkKeys("the options object of stmTarget", options, Object.keys(TARGET_OPTIONS));
   return withRun(spec, { ...options, workers: 0 }, async (run) => {
-    const study = await readImageStudy(data, run, () => undefined);
+    const study = await readImageStudy(data, run, (space, coding) =>
+      readModelSettings(run.options, space, coding),
+    );
     const prepared = await prepare(study, run);
     const { model, locations } = prepared;
     model.logRatios = logRatiosOf(study.images, locations, 0, model.size);
@@ -78,7 +81,7 @@ export async function stmTarget(data: StmData, options: StmTargetOptions = {}): 
   });
 }
 
-function parametersOf(state: StmState, study: ImageStudy, prepared: Prepared): StmParameters {
+function parametersOf(state: StmState, study: ModelStudy, prepared: Prepared): StmParameters {
   const { names } = study.design;
   const report = buildReport(study, prepared, []);
   const values = new Float64Array(INTERCEPT + names.length);

@@ -1,14 +1,15 @@
 import type { Chains } from "../../diagnostics/chains";
 import type { DistributionDescription } from "../../distributions/distribution";
 import type { ArrayView, Vector } from "../../input/arrays";
-import type { FitBase, RunOptions } from "../../run/types";
+import type { Seed } from "../../random/rng";
+import type { FitBase, RunOptions, Warning } from "../../run/types";
 import type { Sampler } from "../../samplers/sampler";
 import type { SpatialKernel } from "../../spatial/spatial-kernel";
 import type { Space } from "../../spatial/space";
 import type { Interactions } from "./design/coding";
-import type { Contrasts } from "./design/contrasts";
-import type { Covariates } from "./design/factor";
-import type { EffectMaps, StmPredictor } from "./effects/types";
+import type { Covariates, CovariateValue, Factor } from "./design/factor";
+import type { StmPredictor } from "./results/predict";
+import type { EffectMaps, TestMaps, TestOptions, TestSummary } from "./testing/types";
 
 /**
  * One subject's values over the full grid, first axis fastest, or a view such as `readNifti` gives.
@@ -19,7 +20,7 @@ export type SubjectImage = Vector<number | null | undefined>;
 /** An image, alone or with the id that pairs it with a row of the covariates. */
 export type ImageEntry = SubjectImage | { id: string | number; image: SubjectImage };
 
-/** What {@link fitStm} fits. */
+/** What {@link fitStm} fits and {@link testStm} tests. */
 export interface StmData {
   /** One entry a subject, read one at a time; or a single view with subjects on its last axis. */
   images: Iterable<ImageEntry> | AsyncIterable<ImageEntry> | ArrayView<number | null | undefined>;
@@ -27,6 +28,8 @@ export interface StmData {
   covariates?: Covariates;
   /** An id for each row of the covariates. */
   ids?: Vector<string | number | null>;
+  /** A label for each row. Rows with one label, such as a person's scans, need not be independent. */
+  blocks?: Vector<CovariateValue> | Factor;
   space: Space;
 }
 
@@ -48,6 +51,16 @@ export interface SingleSiteGibbs {
   readonly kind: "singleSiteGibbs";
 }
 
+/** How the data are coded and screened. */
+export interface StmDataOptions {
+  /** Products of covariates, such as `[["age", "sex"]]`. */
+  interactions?: Interactions;
+  /** By default an exact 0 is missing where the location's other values stay clear of 0. */
+  zeros?: "auto" | "missing" | "data";
+  /** Images further than this from the rest are left out: 10 by default. Infinity keeps them all. */
+  maxDistance?: number;
+}
+
 /** The options of the Box-Cox transform. */
 export interface StmTransformOptions {
   /** The ends of lambda's range: [-3, 3] by default. */
@@ -59,7 +72,7 @@ export interface StmTransformOptions {
 }
 
 /** The options that say which model is fitted. */
-export interface StmModelOptions extends StmTransformOptions {
+export interface StmModelOptions extends StmDataOptions, StmTransformOptions {
   /** "paper" is the published model: raw Box-Cox, no automatic shift, and the units as given. */
   preset?: "default" | "paper";
   /** "normalized" keeps beta in the units of y; "raw" is (y^lambda - 1) / lambda. */
@@ -69,18 +82,62 @@ export interface StmModelOptions extends StmTransformOptions {
   /** The weights of neighbours: Gaussian within two steps by default. */
   kernel?: ByCoefficient<SpatialKernel>;
   priors?: StmPriors;
-  /** Products of covariates, such as `[["age", "sex"]]`. */
-  interactions?: Interactions;
+}
+
+/** The options of {@link testStm}. */
+export interface TestStmOptions
+  extends
+    TestOptions,
+    StmDataOptions,
+    StmTransformOptions,
+    Pick<RunOptions, "seed" | "workers" | "createWorker" | "signal" | "onStage" | "onWarning"> {}
+
+/** What screening found of one image. */
+export interface ImageQuality {
+  /** Its row in the covariates, from 0. */
+  row: number;
+  /** Its id, or else its row. */
+  id: string | number;
+  /** How many locations it has no value at, with the zeros that were taken for none. */
+  missing: number;
+  /** Its median absolute robust z over locations, divided by that of the typical image. */
+  distance: number;
+  /** False if it was left out: for a missing covariate, for having no values, or for its distance. */
+  used: boolean;
+}
+
+/** What {@link testStm} and {@link fitStm} both say of a study. */
+export interface StmFindings {
+  space: Space;
+  /** The images used, in the order of the covariates: their ids, or else their row numbers. */
+  subjects: (string | number)[];
+  /** "intercept", then the other coefficients. */
+  coefficients: string[];
+  /** How each test was made, and with which blocks. */
+  tested: TestSummary[];
+  /** A row for each image, used or not. */
+  quality: ImageQuality[];
+  /** The map of how many of the images used have a value. */
+  counts: Float64Array;
+}
+
+/** The tests of a study, from {@link testStm}. */
+export interface StmTests extends StmFindings {
+  maps: {
+    /** Of each tested coefficient. */
+    beta: Record<string, EffectMaps>;
+    contrasts: Record<string, EffectMaps>;
+    /** Of each tested factor of three or more levels, and each entry of the option `joint`. */
+    joint: Record<string, TestMaps>;
+  };
+  seed: Seed;
+  warnings: Warning[];
 }
 
 /** The options of {@link fitStm}. It runs 4 chains of 200 warm-up sweeps and 500 draws by default. */
-export interface StmOptions extends StmModelOptions, RunOptions {
+export interface StmOptions extends StmModelOptions, TestOptions, RunOptions {
   /** The collapsed sampler by default. */
   sampler?: SingleSiteGibbs | Sampler;
-  /** Weighted sums of coefficients to map, such as `{ aVsB: { "group[a]": 1, "group[b]": -1 } }`. */
-  contrasts?: Contrasts;
-  /** Sign flips behind `pFwe`: 999 by default, and 0 skips it. */
-  permutations?: number;
   /** The locations whose draws are kept: by default at most 1,024, evenly spread. */
   trace?: Vector | "all";
 }
@@ -95,9 +152,13 @@ export interface PosteriorMaps {
   rhat: Float64Array;
 }
 
-/** The maps of a coefficient or a contrast. The intercept is not tested, so its tests are NaN. */
+/** The maps of a coefficient or a contrast. Its test maps are NaN if it was not tested. */
 export interface CoefficientMaps extends PosteriorMaps, EffectMaps {
-  /** `mean` / `sd`, the published map. It flags too much: test with `z`, `p` and `pFwe`. */
+  /** Under the default model, the larger of the posterior's sd and the sampling error of `mean`. */
+  sd: Float64Array;
+  /** The posterior's own sd, where `sd` has been widened. */
+  posteriorSd?: Float64Array;
+  /** `mean` / `sd`. It is not corrected for the search: test with `z`, `p` and `pFwe`. */
   standardized: Float64Array;
 }
 
@@ -131,17 +192,13 @@ export interface StmConvergence {
 }
 
 /** A fitted spatial transformation model. Locations that could not be fitted are NaN in every map. */
-export interface StmFit extends FitBase {
-  space: Space;
-  /** The subjects used, in the order of the covariates: their ids, or else their row numbers. */
-  subjects: (string | number)[];
-  /** "intercept", then the other coefficients. */
-  coefficients: string[];
+export interface StmFit extends FitBase, StmFindings {
   /** What was added to each location's values before the transform. */
   shift: Float64Array;
   maps: {
     beta: Record<string, CoefficientMaps>;
     contrasts: Record<string, CoefficientMaps>;
+    joint: Record<string, TestMaps>;
     lambda: PosteriorMaps;
     tau: PosteriorMaps;
   };

@@ -32,4 +32,22 @@ export const STM: ModelMigration = {
       beta: maps(2, p),
     };
   },
+  // What version 1 did not work out is blank.
+  results(fit) {
+    const blank = (): Float64Array => (fit.shift as Float64Array).map(() => NaN);
+    const maps = fit.maps as Record<"beta" | "contrasts", Record<string, object>>;
+    const widen = (effects: Record<string, object>): Record<string, object> =>
+      Object.fromEntries(
+        Object.entries(effects).map(([name, own]) => [
+          name,
+          { ...own, pFdr: blank(), scale: blank() },
+        ]),
+      );
+    return {
+      maps: { ...maps, beta: widen(maps.beta), contrasts: widen(maps.contrasts), joint: {} },
+      tested: [],
+      quality: [],
+      counts: blank(),
+    };
+  },
 };

@@ -62,7 +62,7 @@ test("maps and contrasts are the moments of the traced draws", async () => {
       const mean = meanOf(values);
       const variance = (meanOf(values.map((value) => (value - mean) ** 2)) * 80) / 79;
       expect(map.mean[d]).toBeCloseTo(mean, 10);
-      expect(map.sd[d]).toBeCloseTo(Math.sqrt(variance), 10);
+      expect((map.posteriorSd ?? map.sd)[d]).toBeCloseTo(Math.sqrt(variance), 10);
     }
     expect(maps.beta.age.standardized[d]).toBe(maps.beta.age.mean[d] / maps.beta.age.sd[d]);
   });

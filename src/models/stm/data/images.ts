@@ -35,14 +35,16 @@ interface ImageReading {
   ids?: readonly Id[];
   /** How many images there must be, if covariates or ids tell. */
   total?: number;
-  /** Awaited after each image, with the number read so far. */
-  pause(done: number): Promise<void>;
+  /** Called after each image, with the number read so far. */
+  report(done: number): void;
+  breathe(): Promise<void>;
 }
 
-/** Reads images one at a time. Returns each subject's values inside the mask, in row order. */
+/** Reads images one at a time. Returns each subject's values inside the mask, in row order. Those
+ * that are all at hand are copied before anything is awaited, so the caller may then change them. */
 export async function readImages(
   images: StmData["images"],
-  { space, ids, total, pause }: ImageReading,
+  { space, ids, total, report, breathe }: ImageReading,
 ): Promise<MaskedImage[]> {
   checkSize(total ?? 0, space);
   const grid = new GridReader(space);
@@ -51,7 +53,7 @@ export async function readImages(
   let count = 0;
   let areLabelled: boolean | undefined;
 
-  for await (const entry of entriesOf(images)) {
+  const add = (entry: ImageEntry): void => {
     let name = `images[${count}]`;
     if (isLabelled(entry) !== (areLabelled ??= isLabelled(entry))) {
       throw new InputError(`only one of images[0] and ${name} has an id; give all an id, or none`);
@@ -70,7 +72,20 @@ export async function readImages(
       byRow[count] = grid.read(ids ? `${name} (id ${show(ids[count])})` : name, entry);
     }
     checkSize(++count, space);
-    await pause(count);
+    report(count);
+  };
+  const listed = isArrayView<number | null | undefined>(images)
+    ? [...slicesOf(images)]
+    : Array.isArray(images)
+      ? [...images]
+      : undefined;
+  if (listed && !listed.some((entry) => typeof entry?.then === "function")) {
+    for (const entry of listed) add(entry);
+  } else {
+    for await (const entry of listed ?? checkIterable(images)) {
+      add(entry);
+      await breathe();
+    }
   }
 
   if (count === 0) throw new InputError("images is empty");
@@ -84,8 +99,9 @@ function isLabelled(entry: ImageEntry): entry is { id: Id; image: SubjectImage }
   return typeof entry === "object" && entry !== null && ("id" in entry || "image" in entry);
 }
 
-function entriesOf(images: StmData["images"]): Iterable<ImageEntry> | AsyncIterable<ImageEntry> {
-  if (isArrayView<number | null | undefined>(images)) return slicesOf(images);
+function checkIterable(
+  images: StmData["images"],
+): Iterable<ImageEntry> | AsyncIterable<ImageEntry> {
   const isObject = typeof images === "object" && images !== null;
   if (isObject && (Symbol.iterator in images || Symbol.asyncIterator in images)) return images;
   throw new InputError(
@@ -120,7 +136,7 @@ function checkSize(subjects: number, { size }: Space): void {
 }
 
 /** Writes one location's value for each subject. */
-export function valuesAt(
+export function readLocation(
   images: readonly MaskedImage[],
   location: number,
   out: Float64Array,

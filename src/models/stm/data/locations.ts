@@ -2,10 +2,11 @@ import { InputError, listSome } from "../../../input/errors";
 import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
 import { dot } from "../../../numeric/vectors";
 import type { Run } from "../../../run/run";
+import { SPARE_SUBJECTS } from "../design/design";
 import { type ModelSettings, valueAt } from "../options";
 import { ByPattern } from "./by-pattern";
 import type { MaskedImage } from "./grid-values";
-import { valuesAt } from "./images";
+import { readLocation } from "./images";
 
 /** What the data say of each location that can be fitted. Entry r belongs to `usable[r]`. */
 export interface Locations {
@@ -30,10 +31,7 @@ export interface Locations {
 const FLOOR = 0.01;
 
 /** Residuals this small beside the values are rounding error. */
-const ROUNDING = 1e-13;
-
-/** A location has tau and lambda to learn, beside its coefficients. */
-const SPARE_VALUES = 2;
+export const ROUNDING = 1e-13;
 
 interface Survey {
   images: readonly MaskedImage[];
@@ -69,10 +67,10 @@ export async function surveyLocations(
   let row = 0;
   for (let location = 0; location < size; location++) {
     if (location % 256 === 0) await run.breathe();
-    valuesAt(images, location, values);
-    const { present, least, unit, sd } = centre(values, centred);
+    readLocation(images, location, values);
+    const { present, least, unit, sd } = centreValues(values, centred);
     const { fit, gram } = designs.of(values);
-    if (present < p + SPARE_VALUES || fit.dependent.length > 0) {
+    if (present < p + SPARE_SUBJECTS || fit.dependent.length > 0) {
       sparse.push(location);
       continue;
     }
@@ -89,7 +87,7 @@ export async function surveyLocations(
     gramStart[row] = gram === complete ? 0 : (grams.length - 1) * p * p;
     residualSd[row] = residual * unit;
 
-    const needed = Math.max(0, FLOOR * sd - least);
+    const needed = liftOf(least, sd);
     shift[row] = settings.shift === "auto" ? needed : valueAt("shift", settings.shift, location);
     lift[row] = settings.lambda === 1 ? needed : shift[row];
     if (least + lift[row] <= 0) throw notPositive(survey, location, least, shift[row]);
@@ -114,6 +112,11 @@ export async function surveyLocations(
   };
 }
 
+/** The automatic shift of a location, given its smallest value and its sd. */
+export function liftOf(least: number, sd: number): number {
+  return Math.max(0, FLOOR * sd - least);
+}
+
 /** X'X over the subjects who are present. */
 function gramOf(design: Float64Array, p: number, present?: Float64Array): Float64Array {
   const gram = new Float64Array(p * p);
@@ -127,12 +130,13 @@ function gramOf(design: Float64Array, p: number, present?: Float64Array): Float6
 }
 
 /** Writes (y - mean) / unit, where unit is the largest |y|, so that no square overflows. */
-function centre(
+export function centreValues(
   values: Float64Array,
   out: Float64Array,
 ): { present: number; least: number; unit: number; sd: number } {
   let [present, least, most] = [0, Infinity, -Infinity];
-  for (const value of values) {
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
     if (value === value) present++;
     if (value < least) least = value;
     if (value > most) most = value;
@@ -140,10 +144,10 @@ function centre(
   const unit = Math.max(-least, most);
   if (!(most > least)) return { present, least, unit, sd: 0 };
   let [mean, squares] = [0, 0];
-  for (const value of values) if (value === value) mean += value / unit;
+  for (let i = 0; i < out.length; i++) mean += (out[i] = values[i] / unit) || 0;
   mean /= present;
   for (let i = 0; i < out.length; i++) {
-    out[i] = values[i] / unit - mean;
+    out[i] -= mean;
     squares += out[i] * out[i] || 0;
   }
   return { present, least, unit, sd: unit * Math.sqrt(squares / (present - 1)) };

@@ -17,6 +17,8 @@ export interface Design {
   /** `rows.length` by `names.length`, row-major, in the covariates' own units. */
   matrix: Float64Array;
   coding: Coding;
+  /** What it was made from. */
+  source: { columns: Column[]; interactions: Interactions };
 }
 
 interface DesignInput {
@@ -45,7 +47,21 @@ export function buildDesign(input: DesignInput, warn: (warning: Warning) => void
   }
   if (total === 0) throw new InputError("there are no subjects");
 
-  const rows = completeRows(columns, total, ids, warn);
+  return designOfRows({ columns, interactions }, total, completeRows(columns, total, ids, warn));
+}
+
+/** The design without some subjects. A level that only they were at loses its coefficient. */
+export function withoutRows({ source, total, rows }: Design, leftOut: Set<number>): Design {
+  const kept = rows.filter((row) => !leftOut.has(row));
+  if (kept.length === 0) throw new InputError("there are no subjects");
+  return designOfRows(source, total, kept);
+}
+
+function designOfRows(
+  { columns, interactions }: Design["source"],
+  total: number,
+  rows: number[],
+): Design {
   const coding = buildCoding(columns, rows, interactions);
   const names = coding.columns.map(({ name }) => name);
   if (rows.length < names.length + SPARE_SUBJECTS) {
@@ -56,13 +72,14 @@ export function buildDesign(input: DesignInput, warn: (warning: Warning) => void
   }
   const valuesOf = (row: number): Column["values"] => columns.map(({ values }) => values[row]);
   const matrix = Float64Array.from(rows.flatMap((row) => codeRow(coding, valuesOf(row))));
-  const design = { names, total, rows, matrix, coding };
+  const source = { columns, interactions: Array.from(interactions, (term) => Array.from(term)) };
+  const design = { names, total, rows, matrix, coding, source };
   checkRank(design);
   return design;
 }
 
 /** With a single residual, some lambda may fit a location exactly. */
-const SPARE_SUBJECTS = 2;
+export const SPARE_SUBJECTS = 2;
 
 function completeRows(
   columns: readonly Column[],

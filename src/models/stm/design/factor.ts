@@ -52,7 +52,7 @@ export interface Column {
 
 /** Checks one covariate. */
 export function readColumn(name: string, given: Covariates[string]): Column {
-  const marked = (given as Factor | null)?.kind === "factor" ? (given as Factor) : undefined;
+  const marked = markedAs(given);
   const list = readList(`covariates.${name}`, marked?.values ?? (given as Vector<CovariateValue>));
   let first = -1;
   const values = Array.from(list, (value, i) => {
@@ -70,5 +70,67 @@ export function readColumn(name: string, given: Covariates[string]): Column {
     );
   });
   const isFactor = marked !== undefined || typeof list[first] === "string";
+  if (isFactor && !marked) checkText(`covariates.${name}`, values);
   return { name, values, isFactor, reference: marked?.reference };
+}
+
+const NUMBER = /^\s*[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*$/i;
+const NO_VALUE = /^\s*(#?n\/?a|n\.a\.|nan|null|undefined|missing|\.|\?)\s*$/i;
+const IF_MEANT = "If the levels are meant as they are, wrap them in factor(...)";
+
+/** Refuses text that would become levels which the caller hardly meant. */
+function checkText(name: string, values: Column["values"]): void {
+  const given = values.filter((value) => value !== null).map(String);
+  const numbers = given.filter((text) => NUMBER.test(text));
+  if (numbers.length > given.length / 2) {
+    throw new InputError(
+      `${name} holds numbers as text, such as ${show(numbers[0])}, and each would be a level. Give numbers. ${IF_MEANT}`,
+    );
+  }
+  checkLabels(name, given);
+}
+
+function checkLabels(name: string, labels: readonly string[]): void {
+  const spellings = new Map<string, string>();
+  for (const label of new Set(labels)) {
+    if (NO_VALUE.test(label)) {
+      throw new InputError(
+        `${name} has ${show(label)} as a level. Give null for a missing value. ${IF_MEANT}`,
+      );
+    }
+    const key = label.normalize().toLowerCase().replace(/\s/g, "");
+    if (spellings.has(key)) {
+      throw new InputError(
+        `${name} has both ${show(spellings.get(key))} and ${show(label)}, which differ only in case or spaces. Spell them alike. ${IF_MEANT}`,
+      );
+    }
+    spellings.set(key, label);
+  }
+}
+
+/** Checks a label for each row, and numbers them. 7 and "7" are one label. */
+export function readBlocks(given: Vector<CovariateValue> | Factor): Int32Array {
+  const marked = markedAs(given);
+  const labels = Array.from(
+    readList("blocks", marked?.values ?? (given as Vector<CovariateValue>)),
+    (label, i) => {
+      if (
+        typeof label === "string"
+          ? label.trim() !== ""
+          : typeof label === "boolean" || Number.isFinite(label)
+      ) {
+        return String(label);
+      }
+      throw new InputError(
+        `blocks[${i}] must be text or a number, but is ${show(label)}; give a row that stands alone a label of its own`,
+      );
+    },
+  );
+  if (!marked) checkLabels("blocks", labels);
+  const numbers = new Map([...new Set(labels)].map((label, i) => [label, i]));
+  return Int32Array.from(labels, (label) => numbers.get(label)!);
+}
+
+function markedAs(given: Covariates[string]): Factor | undefined {
+  return (given as Factor | null)?.kind === "factor" ? (given as Factor) : undefined;
 }

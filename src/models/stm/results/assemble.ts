@@ -2,24 +2,32 @@ import type { Chains } from "../../../diagnostics/chains";
 import { quantiles } from "../../../diagnostics/quantiles";
 import type { Run } from "../../../run/run";
 import type { ChainResults } from "../../../run/job";
-import { valuesAt } from "../data/images";
-import { computeEffects } from "../effects/effects";
-import type { EffectMaps, EffectsInput } from "../effects/types";
+import { BOX_COX_FORMS } from "../form";
 import { sampledPhis } from "../model";
 import type { OutputSettings } from "../output-options";
-import type { Prepared, ImageStudy } from "../prepare";
+import type { ModelStudy, Prepared } from "../prepare";
 import type { ChainPlan } from "../sampling/chain";
+import { subjectsOf } from "../study";
+import { estimateSizes } from "../testing/effect-sizes";
+import type { TestSettings } from "../testing/options";
+import { effectDesign, type TestPlan } from "../testing/plan";
+import { runTests } from "../testing/run-tests";
+import type { EffectMaps } from "../testing/types";
 import type { CoefficientMaps, PosteriorMaps, StmFit, StmOptions } from "../types";
 import { reportConvergence } from "./convergence";
-import { posteriorMaps, spread } from "./maps";
+import { posteriorMaps } from "./maps";
 import type { Moments } from "./moments";
+import { buildPredictor } from "./predictor";
 import { INTERCEPT, LAMBDA, TAU, traceColumn } from "./recorder";
+import { type FieldPrior, sandwichSd } from "./sandwich";
 import { checkStmFit } from "./warnings";
 
 /** A study whose chains have run. */
 export interface Sampled {
-  study: ImageStudy;
+  study: ModelStudy;
   output: OutputSettings;
+  tests: TestSettings;
+  plans: TestPlan[];
   prepared: Prepared;
   plan: ChainPlan;
   /** The space's locations that are traced. */
@@ -29,8 +37,8 @@ export interface Sampled {
 
 /** Makes the maps, the convergence report and its warnings. */
 export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promise<StmFit> {
-  const { study, output, prepared, plan, traced, results } = sampled;
-  const { space, design, ids } = study;
+  const { study, output, tests, plans, prepared, plan, traced, results } = sampled;
+  const { space, design, images, settings, quality, counts } = study;
   const { model, locations } = prepared;
   const { names } = design;
   const moments = results.summaries.map((summaries) => summaries.moments as Moments);
@@ -50,27 +58,58 @@ export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promi
   for (const warning of await run.pace(checkStmFit(toCheck, prepared, study, output.sampler)))
     run.warn(warning);
 
-  const input = effectsInput(sampled, draws, lambda, beta);
-  const effects = await computeEffects(input, run);
+  const { maps: testMaps, tested } = await runTests(
+    study,
+    plans,
+    { ...tests, transform: settings },
+    run,
+  );
+  const centre = { lambda: lambda.mean, tau: tau.mean, priors: centralPriors(sampled, draws) };
+  const isWidened = settings.preset === "default" && BOX_COX_FORMS[settings.boxCox].keepsUnits;
+  const effects = [
+    ...names.map((name, k) => ({
+      kind: "beta" as const,
+      name,
+      weights: names.map((_, j) => Number(j === k)),
+    })),
+    ...tests.contrasts.map((contrast) => ({ kind: "contrasts" as const, ...contrast })),
+  ];
+  const joined: CoefficientMaps[] = [];
+  for (const [i, { kind, name, weights }] of effects.entries()) {
+    const own = effectDesign(study, [weights]);
+    const effect = Object.hasOwn(testMaps[kind], name)
+      ? testMaps[kind][name]
+      : untested(await estimateSizes(images, own, run.breathe));
+    const sandwich = isWidened
+      ? await sandwichSd({ name, weights, design: own }, images, prepared, centre, run)
+      : undefined;
+    joined.push(joinMaps(maps[INTERCEPT + i], effect, sandwich));
+  }
+  const means = { lambda: lambda.mean, beta: beta.map(({ mean }) => mean) };
+  const predictor = await buildPredictor(study, prepared, means, run.breathe);
   return {
     ...results.base,
     space,
-    subjects: design.rows.map((row) => ids?.[row] ?? row),
+    subjects: subjectsOf(study),
     coefficients: names,
-    shift: input.shift,
+    shift: predictor.shift,
     maps: {
-      beta: byName(names, (k) => joinMaps(beta[k], effects.coefficients[k])),
+      beta: byName(names, (k) => joined[k]),
       contrasts: byName(
-        output.contrasts.map(({ name }) => name),
-        (i) => joinMaps(maps[INTERCEPT + model.p + i], effects.contrasts[i]),
+        tests.contrasts.map(({ name }) => name),
+        (i) => joined[model.p + i],
       ),
+      joint: testMaps.joint,
       lambda,
       tau,
     },
+    tested,
+    quality,
+    counts,
     traced,
     draws,
     convergence,
-    predictor: effects.predictor,
+    predictor,
   };
 }
 
@@ -81,9 +120,25 @@ export function byName<T>(
   return Object.fromEntries(names.map((name, index) => [name, value(index)]));
 }
 
-function joinMaps(posterior: PosteriorMaps, effect: EffectMaps): CoefficientMaps {
-  const standardized = posterior.mean.map((mean, d) => mean / posterior.sd[d]);
-  return { ...posterior, standardized, ...effect };
+function untested(unsmoothed: EffectMaps["unsmoothed"]): EffectMaps {
+  const blank = (): Float64Array => unsmoothed.se.map(() => NaN);
+  return { z: blank(), p: blank(), pFwe: blank(), pFdr: blank(), scale: blank(), unsmoothed };
+}
+
+function joinMaps(
+  posterior: PosteriorMaps,
+  effect: EffectMaps,
+  sandwich?: Float64Array,
+): CoefficientMaps {
+  const sd = sandwich?.map((own, d) => Math.max(own, posterior.sd[d])) ?? posterior.sd;
+  const standardized = posterior.mean.map((mean, d) => mean / sd[d]);
+  return {
+    ...posterior,
+    sd,
+    ...(sandwich && { posteriorSd: posterior.sd }),
+    standardized,
+    ...effect,
+  };
 }
 
 function drawsOf({ study, plan: { model }, traced, results }: Sampled): StmFit["draws"] {
@@ -100,34 +155,13 @@ function drawsOf({ study, plan: { model }, traced, results }: Sampled): StmFit["
   };
 }
 
-function effectsInput(
-  { study, output, prepared, results }: Sampled,
-  draws: StmFit["draws"],
-  lambda: PosteriorMaps,
-  beta: readonly PosteriorMaps[],
-): EffectsInput {
-  const { space, design, settings, images } = study;
-  const { usable, shift } = prepared.locations;
+/** Each coefficient's prior, at the posterior medians of its nu and phi. */
+function centralPriors({ study, prepared }: Sampled, draws: StmFit["draws"]): FieldPrior[] {
+  const { names } = study.design;
   const median = (chains: Chains): number => quantiles(chains, [0.5])[0];
-  return {
-    design,
-    contrasts: output.contrasts,
-    usable,
-    values(row, out) {
-      valuesAt(images, usable[row], out);
-      for (let i = 0; i < out.length; i++) out[i] += shift[row];
-    },
-    shift: spread(space.size, usable, shift),
-    lambda: lambda.mean,
-    beta: beta.map(({ mean }) => mean),
-    boxCox: settings.boxCox,
-    standardized: settings.preset === "default",
-    priors: prepared.model.fields.map(({ laplacian, phi }, k) => ({
-      laplacian,
-      nu: median(draws.nu[design.names[k]]),
-      phi: typeof phi === "number" ? phi : median(draws.phi![design.names[k]]),
-    })),
-    permutations: output.permutations,
-    seed: results.base.seed,
-  };
+  return prepared.model.fields.map(({ laplacian, phi }, k) => ({
+    laplacian,
+    nu: median(draws.nu[names[k]]),
+    phi: typeof phi === "number" ? phi : median(draws.phi![names[k]]),
+  }));
 }

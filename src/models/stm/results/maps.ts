@@ -2,14 +2,14 @@ import type { Run } from "../../../run/run";
 import { scaleWeights } from "../design/scaling";
 import type { Contrast } from "../design/contrasts";
 import { BOX_COX_FORMS } from "../form";
-import type { Prepared, ImageStudy } from "../prepare";
+import type { Prepared, ModelStudy } from "../prepare";
 import type { PosteriorMaps } from "../types";
 import { type Moments, poolMoments } from "./moments";
 import { factorOf, quantityCount, type Report, toUserUnits } from "./recorder";
 
 /** How to report the coefficients and contrasts in the user's units. */
 export function buildReport(
-  { design, settings }: ImageStudy,
+  { design, settings }: ModelStudy,
   { scaling, unit, locations }: Prepared,
   contrasts: readonly Contrast[],
 ): Report {

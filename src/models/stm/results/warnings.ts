@@ -4,7 +4,7 @@ import type { Warning } from "../../../run/types";
 import type { Locations } from "../data/locations";
 import { BOX_COX_FORMS } from "../form";
 import type { StmModel } from "../model";
-import type { Prepared, ImageStudy } from "../prepare";
+import type { Prepared, ModelStudy } from "../prepare";
 import type { StmSampler } from "../sampling/chain";
 import type { MapConvergence, PosteriorMaps, StmFit } from "../types";
 import { MAP_RHAT_LIMIT } from "./convergence";
@@ -18,8 +18,8 @@ const PILE_SHARE = 0.02;
 const SLOW_FIELD =
   "nu and phi set how strongly a coefficient's map is smoothed, and mix most slowly when it has " +
   "little or no effect. Then that map's mean, sd and standardized values are less certain than " +
-  "its mcse says. Its z, p and pFwe keep their error rate whatever the smoothing, and unsmoothed " +
-  "does not use it. For more draws, resume the fit with a targetEss.";
+  "its mcse says. Its z, p and pFwe keep their error rate, since they and unsmoothed do not " +
+  "use the chains. For more draws, resume the fit with a targetEss.";
 
 /** A residual sd this many times that of least squares is the prior's doing. */
 const INFLATION = 3;
@@ -28,7 +28,7 @@ const INFLATION = 3;
 export function* checkStmFit(
   fit: Pick<StmFit, "draws" | "stats" | "convergence"> & Record<"lambda" | "tau", PosteriorMaps>,
   { model, locations }: Prepared,
-  { settings }: ImageStudy,
+  { settings }: ModelStudy,
   sampler: StmSampler,
 ): FitChecks {
   const { nu, phi } = fit.draws;

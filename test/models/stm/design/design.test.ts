@@ -85,7 +85,7 @@ test.each([
   [() => build({ sex, male: sex.map((s) => s === "M") }), /male is a linear function of sex\[M\]/],
   [() => build({ dose: age.map(() => 0.1) }), /dose is 0.1 for every subject/],
   [() => build({ sex: sex.map(() => "F") }), /sex is "F" for every subject/],
-  [() => build({ age: age.map(String) }), /too few subjects.*age\[31\]/],
+  [() => build({ age: age.map(String) }), /age holds numbers as text/],
   [() => build({ age, sex: sex.slice(1) }), /sex has 9 values.*age has 10/],
   [() => build({ age }, { ids: ["a"] }), /age has 10 values, but ids has 1/],
   [() => build({ age: age.with(3, Infinity) }), /age\[3\].*Infinity/],

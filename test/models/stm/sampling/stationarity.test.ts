@@ -6,8 +6,9 @@ import { gamma } from "../../../../src/distributions/gamma";
 import { logNormal } from "../../../../src/distributions/log-normal";
 import { logRatiosOf } from "../../../../src/models/stm/data/locations";
 import { createState } from "../../../../src/models/stm/model";
-import { STM_MODEL_OPTIONS } from "../../../../src/models/stm/options";
-import { prepare, readImageStudy } from "../../../../src/models/stm/prepare";
+import { readModelSettings, STM_MODEL_OPTIONS } from "../../../../src/models/stm/options";
+import { prepare } from "../../../../src/models/stm/prepare";
+import { readImageStudy } from "../../../../src/models/stm/study";
 import { CollapsedSweep } from "../../../../src/models/stm/sampling/collapsed";
 import { FlatPosterior } from "../../../../src/models/stm/sampling/flat-posterior";
 import { Rescaling } from "../../../../src/models/stm/sampling/rescale";
@@ -40,7 +41,9 @@ function modelOf(data, options) {
     { name: "test", optionNames: Object.keys(STM_MODEL_OPTIONS) },
     options,
     async (run) => {
-      const study = await readImageStudy(data, run, () => undefined);
+      const study = await readImageStudy(data, run, (space, coding) =>
+        readModelSettings(run.options, space, coding),
+      );
       const { model, locations } = await prepare(study, run);
       return { ...model, logRatios: logRatiosOf(study.images, locations, 0, model.size) };
     },

@@ -1,6 +1,7 @@
 import fc from "fast-check";
-import { STM_MODEL_OPTIONS } from "../../../../src/models/stm/options";
-import { prepare, readImageStudy } from "../../../../src/models/stm/prepare";
+import { readModelSettings, STM_MODEL_OPTIONS } from "../../../../src/models/stm/options";
+import { prepare } from "../../../../src/models/stm/prepare";
+import { readImageStudy } from "../../../../src/models/stm/study";
 import { TableReader } from "../../../../src/models/stm/tables/tables";
 import { createRng } from "../../../../src/random/rng";
 import { withRun } from "../../../../src/run/run";
@@ -19,7 +20,13 @@ async function tabulate(y, x, options) {
   const { model } = await withRun(
     { name: "test", optionNames: Object.keys(STM_MODEL_OPTIONS) },
     all,
-    async (run) => prepare(await readImageStudy(data, run, () => undefined), run),
+    async (run) =>
+      prepare(
+        await readImageStudy(data, run, (space, coding) =>
+          readModelSettings(run.options, space, coding),
+        ),
+        run,
+      ),
   );
   return { model, warnings };
 }

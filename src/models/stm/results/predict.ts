@@ -1,8 +1,18 @@
 import { inverseBoxCox } from "../../../distributions/box-cox";
 import { InputError, show } from "../../../input/errors";
-import { readNewRow } from "../design/coding";
+import { type Coding, readNewRow } from "../design/coding";
 import type { CovariateValue } from "../design/factor";
-import type { StmPredictor } from "./types";
+
+/** What {@link predictMedian} reads. */
+export interface StmPredictor {
+  coding: Coding;
+  /** For each coefficient, its map under the normalised transform. */
+  beta: readonly Float64Array[];
+  lambda: Float64Array;
+  shift: Float64Array;
+  /** The geometric mean of each location's shifted values; unused where lambda is exactly 1. */
+  geometricMean: Float64Array;
+}
 
 /**
  * The median image of subjects with the given covariates, as a map in the units of the data. It is

@@ -1,2 +1,0 @@
-export { predictMedian } from "./predict";
-export type { StmPredictor } from "./types";

@@ -1,0 +1,38 @@
+import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
+import { ByPattern } from "../data/by-pattern";
+import { scaleDesign, unscaleCoefficients } from "../design/scaling";
+import { BOX_COX_FORMS } from "../form";
+import type { ModelStudy, Prepared } from "../prepare";
+import { spread } from "./maps";
+import type { StmPredictor } from "./predict";
+import { transformedAt } from "./transformed";
+
+/** What prediction needs, given the maps of the posterior means. */
+export async function buildPredictor(
+  { space, design, images, settings }: ModelStudy,
+  { locations }: Prepared,
+  { lambda, beta }: Pick<StmPredictor, "lambda" | "beta">,
+  breathe: () => Promise<void>,
+): Promise<StmPredictor> {
+  const { usable, lift, logMean } = locations;
+  const shift = spread(space.size, usable, locations.shift);
+  const geometricMean = spread(space.size, usable, logMean.map(Math.exp));
+  const predictor = { coding: design.coding, beta, lambda, shift, geometricMean };
+  if (BOX_COX_FORMS[settings.boxCox].keepsUnits) return predictor;
+
+  // The coefficients change steeply with lambda, so their posterior means fit no single lambda.
+  // Least squares at lambda's mean does.
+  const scaling = scaleDesign(design, true);
+  const columns = columnsOf(scaling.matrix, beta.length);
+  const fits = new ByPattern((present) => new LeastSquares(columns, present));
+  const maps = beta.map(() => new Float64Array(space.size).fill(NaN));
+  const [values, fitted] = [new Float64Array(images.length), new Float64Array(beta.length)];
+  for (const [d, location] of usable.entries()) {
+    if (d % 256 === 0) await breathe();
+    transformedAt(images, locations, d, lambda[location], values);
+    unscaleCoefficients(scaling, fits.of(values).coefficients(values), fitted);
+    const g = geometricMean[location];
+    maps.forEach((map, k) => (map[location] = g * fitted[k] + (k === 0 ? g - lift[d] : 0)));
+  }
+  return { ...predictor, beta: maps };
+}

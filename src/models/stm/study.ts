@@ -1,0 +1,100 @@
+import { checkKeys } from "../../input/check";
+import { InputError, show } from "../../input/errors";
+import { checkedLater, oneOf, type OptionTable, pickOptions } from "../../input/options";
+import type { Run } from "../../run/run";
+import { checkSpace, type Space } from "../../spatial/space";
+import type { MaskedImage } from "./data/grid-values";
+import { type Id, readIds, readImages } from "./data/images";
+import { type Screened, screenImages } from "./data/screen";
+import { buildCoding, type Coding, type Interactions } from "./design/coding";
+import { buildDesign, type Design } from "./design/design";
+import { readBlocks } from "./design/factor";
+import type { StmData, StmDataOptions } from "./types";
+
+const DATA_KEYS: Record<keyof StmData, true> = {
+  images: true,
+  covariates: true,
+  ids: true,
+  blocks: true,
+  space: true,
+};
+
+export const DATA_OPTIONS = {
+  interactions: { check: checkedLater<Interactions> },
+  zeros: { check: oneOf("auto", "missing", "data"), default: "auto" },
+  maxDistance: {
+    check(name: string, value: number) {
+      if (typeof value === "number" && value > 1) return value;
+      throw new InputError(`${name} must be above 1, or Infinity, but is ${show(value)}`);
+    },
+    default: 10,
+  },
+} satisfies OptionTable<StmDataOptions>;
+
+/** The checked and screened data. */
+export interface ImageStudy extends Screened {
+  space: Space;
+  ids?: Id[];
+  /** For each row of the design, the number of its block, if the caller gave blocks. */
+  blocks?: Int32Array;
+  /** For each row of the design, the values inside the mask. The only copy that is held. */
+  images: MaskedImage[];
+}
+
+/**
+ * Checks the data, and reads and screens the images.
+ *
+ * @param readSettings Reads the other options, before the images so that mistakes show at once. It
+ * is called again if screening changes the coefficients.
+ */
+export async function readImageStudy<Settings>(
+  data: StmData,
+  run: Pick<Run<StmDataOptions>, "options" | "settings" | "warn" | "breathe">,
+  readSettings: (space: Space, coding: Coding) => Settings,
+): Promise<ImageStudy & { settings: Settings }> {
+  checkKeys("data", data, Object.keys(DATA_KEYS));
+  const space = checkSpace("space", data.space);
+  const ids = readIds(data.ids);
+  const blocks = data.blocks === undefined ? undefined : readBlocks(data.blocks);
+  const { covariates = {} } = data;
+  const { interactions, ...screening } = pickOptions(run.options, DATA_OPTIONS);
+  const designOf = (count?: number): Design => {
+    const design = buildDesign({ covariates, interactions, ids, count }, run.warn);
+    if (!blocks || blocks.length === design.total) return design;
+    throw new InputError(
+      `blocks has ${blocks.length} labels, but there are ${design.total} images`,
+    );
+  };
+
+  const isCounted = ids !== undefined || covariates === null || Object.keys(covariates).length > 0;
+  const known = isCounted ? designOf() : undefined;
+  const coding = known?.coding ?? buildCoding([], [], []);
+  const settings = readSettings(space, coding);
+  const total = known?.total;
+  const all = await readImages(data.images, {
+    space,
+    ids,
+    total,
+    report: (done) => run.settings.onStage?.({ stage: "images", done, total: total ?? done }),
+    breathe: run.breathe,
+  });
+  const screened = await screenImages(
+    { all, ids, design: known ?? designOf(all.length), ...screening },
+    run,
+  );
+  const { rows, names } = screened.design;
+  const isRecoded = names.length < coding.columns.length;
+  return {
+    ...screened,
+    space,
+    ids,
+    blocks: blocks && Int32Array.from(rows, (row) => blocks[row]),
+    images: rows.map((row) => all[row]),
+    settings: isRecoded ? readSettings(space, screened.design.coding) : settings,
+  };
+}
+
+/** The ids of the rows that are used, or else their numbers. */
+export function subjectsOf({ design, ids }: ImageStudy): Id[] {
+  return design.rows.map((row) => ids?.[row] ?? row);
+}

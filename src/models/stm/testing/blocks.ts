@@ -1,0 +1,131 @@
+// Which rows must be resampled together. Flipping rows apart that are not independent, or whose
+// residuals the design ties together, gives a null distribution that is far too narrow.
+
+import { columnsOf } from "../../../numeric/least-squares";
+import type { Blocking } from "../../../numeric/robust-wald";
+import { dot } from "../../../numeric/vectors";
+import type { Design } from "../design/design";
+import type { LocalDesign } from "./split-design";
+
+/** Residuals are tied above this correlation. That of a pair is 1, and of a triple 0.5. */
+const TIED = 0.45;
+
+/** A factor is taken to name people or families if it has this many levels, of few rows each. */
+export const MIN_LEVELS = 5;
+export const MAX_LEVEL_ROWS = 10;
+
+/** The blocks of one hypothesis. */
+export interface FoundBlocks extends Blocking {
+  /** The coefficients of the factor that was taken for blocks, if it joins more than the ties do. */
+  factor?: string[];
+}
+
+/**
+ * Joins the rows that the caller put in one block, and those whose residuals the other covariates
+ * tie. Without blocks from the caller, it also joins the levels of a factor that seems to name people.
+ */
+export function findBlocks(
+  design: Design,
+  given: Int32Array | undefined,
+  weights: number[][],
+  local: LocalDesign,
+): FoundBlocks {
+  const sets = tiedPairs(local);
+  const n = design.rows.length;
+  if (given) return joinRows(n, [...sets, ...rowsOfBlocks(given)]);
+  const tied = joinRows(n, sets);
+  const factor = blockingFactor(design, weights, local);
+  const joined = factor && joinRows(n, [...sets, ...factor.levels]);
+  return joined && joined.count < tied.count ? { ...joined, factor: factor.names } : tied;
+}
+
+/** The rows of each block, in the order in which the blocks first appear. */
+export function rowsOfBlocks(blockOf: Int32Array): number[][] {
+  const rows = new Map<number, number[]>();
+  blockOf.forEach((block, i) => rows.get(block)?.push(i) ?? rows.set(block, [i]));
+  return [...rows.values()];
+}
+
+/** The blocks of n rows in which each set lies whole. */
+export function joinRows(n: number, sets: readonly (readonly number[])[]): Blocking {
+  const parent = new Int32Array(n).map((_, i) => i);
+  const rootOf = (row: number): number => {
+    while (parent[row] !== row) row = parent[row] = parent[parent[row]];
+    return row;
+  };
+  for (const rows of sets) for (const row of rows) parent[rootOf(row)] = rootOf(rows[0]);
+  const numbers = new Map<number, number>();
+  const blockOf = new Int32Array(n).map((_, row) => {
+    const root = rootOf(row);
+    if (!numbers.has(root)) numbers.set(root, numbers.size);
+    return numbers.get(root)!;
+  });
+  return { blockOf, count: numbers.size };
+}
+
+/** Whether the other covariates give some rows a mean of their own. */
+export function hasOwnMean({ others }: LocalDesign, rows: readonly number[]): boolean {
+  let fitted = 0;
+  for (const unit of others) fitted += rows.reduce((sum, i) => sum + unit[i], 0) ** 2;
+  return fitted > rows.length * (1 - 1e-8);
+}
+
+function tiedPairs(local: LocalDesign): number[][] {
+  const { others } = local;
+  const leverage = local.leverage();
+  const rows = Array.from(leverage, (_, i) => new Float64Array(others.map((unit) => unit[i])));
+  const pairs: number[][] = [];
+  leverage.forEach((h, i) => {
+    // |H_ij| is at most sqrt(h_i h_j), so one row of a tie has the odds h / (1 - h) above TIED.
+    if (h < TIED * (1 - h) || h > 1 - 1e-8) return;
+    leverage.forEach((other, j) => {
+      if (j === i || other > 1 - 1e-8) return;
+      if (dot(rows[i], rows[j]) ** 2 > TIED ** 2 * (1 - h) * (1 - other)) pairs.push([i, j]);
+    });
+  });
+  return pairs;
+}
+
+/** The size of the level that the middle row is in. */
+export function typicalSize(levels: readonly (readonly number[])[]): number {
+  const sizes = levels.flatMap((rows) => rows.map(() => rows.length)).sort((a, b) => a - b);
+  return sizes[sizes.length >> 1];
+}
+
+/**
+ * The untested factor with the most levels, if they are many and small. It is read from the columns
+ * of the design, so that the caller's own indicators count too, whether coded 0 and 1 or with -1.
+ */
+function blockingFactor(
+  { matrix, names }: Design,
+  weights: number[][],
+  local: LocalDesign,
+): { levels: number[][]; names: string[] } | undefined {
+  const n = matrix.length / names.length;
+  const sets = columnsOf(matrix, names.length).flatMap((column, k) => {
+    const values = [...new Set(column)];
+    if (values.length > 3) return [];
+    const groups = rowsOfBlocks(new Int32Array(n).map((_, i) => values.indexOf(column[i])));
+    const isTested = weights.some((sum) => sum[k] !== 0);
+    return groups
+      .sort((a, b) => a.length - b.length)
+      .slice(0, -1)
+      .filter((rows) => rows.length < n / 2 && (isTested || hasOwnMean(local, rows)))
+      .map((rows) => ({ rows, name: names[k], isTested }));
+  });
+  let best: { levels: number[][]; names: string[] } | undefined;
+  for (let first = 0; first < sets.length; first++) {
+    const isTaken = new Uint8Array(n);
+    const chosen = [...sets.slice(first), ...sets.slice(0, first)].filter(({ rows }) => {
+      if (rows.some((i) => isTaken[i])) return false;
+      for (const i of rows) isTaken[i] = 1;
+      return true;
+    });
+    const rest = [...isTaken.keys()].filter((i) => !isTaken[i]);
+    const levels = [...chosen.map(({ rows }) => rows), rest].filter(({ length }) => length > 0);
+    if (levels.length < MIN_LEVELS || levels.length <= (best?.levels.length ?? 0)) continue;
+    if (chosen.some(({ isTested }) => isTested) || typicalSize(levels) > MAX_LEVEL_ROWS) continue;
+    best = { levels, names: [...new Set(chosen.map(({ name }) => name))] };
+  }
+  return best;
+}

@@ -1,0 +1,116 @@
+// The images that a test resamples: what is left of each location's values, transformed, after the
+// other covariates, in units of its sd. That sd is taken as if there were no effect. The fitted one
+// would give most weight to the locations where the covariate happens to fit, which no flip imitates.
+
+import { InputError } from "../../../input/errors";
+import { dot, removeComponent } from "../../../numeric/vectors";
+import type { Task } from "../../../run/task";
+import { ByPattern } from "../data/by-pattern";
+import type { MaskedImage } from "../data/grid-values";
+import { readLocation } from "../data/images";
+import { centreValues, liftOf, ROUNDING } from "../data/locations";
+import type { TransformSettings } from "../options";
+import { LambdaSearch } from "./best-lambda";
+import { averageByBlock, type TestPlan } from "./plan";
+import { LocalDesign } from "./split-design";
+import { createStack, type ImageStack, writeStack } from "./stack";
+
+export interface ResidualInput extends Pick<TestPlan, "rows" | "units" | "averaged" | "method"> {
+  /** Some locations of each image, and of any maps in `transform`. */
+  images: MaskedImage[];
+  /** The number of the first in the space. */
+  first: number;
+  transform?: TransformSettings;
+}
+
+/** A location that is of no use is NaN for every subject. */
+export const residualTask: Task<ResidualInput, ImageStack> = {
+  name: "stm-residuals",
+  *run(input) {
+    const size = input.images[0].length;
+    const maker = new ResidualMaker(input);
+    const unused = new Float64Array(input.units.tested[0].length);
+    const stack = createStack(unused.length, size);
+    for (let d = 0; d < size; d++) {
+      const residuals = maker.at(d);
+      writeStack(stack, d, residuals ?? unused, residuals ? 1 : NaN);
+      if (d % 128 === 127) yield d;
+    }
+    return stack;
+  },
+};
+
+class ResidualMaker {
+  private readonly values: Float64Array;
+  private readonly residuals: Float64Array;
+  private readonly designs: ByPattern<LocalDesign>;
+  private readonly averagedDesigns?: ByPattern<LocalDesign>;
+  private readonly search: LambdaSearch;
+
+  constructor(private readonly input: ResidualInput) {
+    const { images, rows, units, averaged } = input;
+    [this.values, this.residuals] = [0, 1].map(() => new Float64Array(images.length));
+    this.designs = new ByPattern((present) => new LocalDesign(rows, present));
+    this.averagedDesigns = averaged && new ByPattern((present) => new LocalDesign(units, present));
+    this.search = new LambdaSearch(images.length);
+  }
+
+  at(d: number): Float64Array | undefined {
+    const { values, residuals, input } = this;
+    readLocation(input.images, d, values);
+    const design = this.designs.of(values);
+    const { least, unit, sd } = centreValues(values, residuals);
+    if (!(sd > 0)) return undefined;
+    // A test of the intercept has none among its other covariates, so the mean must stay.
+    if (!input.rows.isCentred)
+      for (let i = 0; i < values.length; i++) residuals[i] = values[i] / unit;
+    design.removeOthers(residuals);
+    const negligible = ROUNDING ** 2 * design.count;
+    if (dot(residuals, residuals) <= negligible) return undefined;
+    // Shuffles keep the locations that the real carriers lack, since other carriers have them.
+    if (input.method === "shuffles") {
+      const own = standardize(residuals, design);
+      if (!input.averaged) return own;
+      const means = averageByBlock(input.averaged, own);
+      const averaged = this.averagedDesigns!.of(means);
+      averaged.removeOthers(means);
+      return dot(means, means) > 1e-12 ? standardize(means, averaged) : undefined;
+    }
+    if (!design.isEstimable || isFitExactly(residuals, design, negligible)) return undefined;
+    const { lambda, lambdaRange, shift } = input.transform ?? { lambda: 1 };
+    const power = typeof lambda === "object" ? lambda[d] : lambda;
+    if (power === 1) return standardize(residuals, design);
+
+    const lift =
+      shift === "auto" ? liftOf(least, sd) : typeof shift === "object" ? shift[d] : shift!;
+    if (Number.isNaN(lift + (power ?? 0))) return undefined;
+    if (least + lift <= 0) {
+      throw new InputError(
+        `a value at location ${input.first + d} is ${least}, and with a shift of ${lift} that is ` +
+          'not above 0, as the Box-Cox transform needs. Give a larger shift, or shift: "auto"',
+      );
+    }
+    for (let i = 0; i < values.length; i++) values[i] += lift;
+    this.search.transform(values, design, power === undefined ? lambdaRange! : [power, power]);
+    return dot(values, values) > 0 ? standardize(values, design) : undefined;
+  }
+}
+
+function isFitExactly(residuals: Float64Array, design: LocalDesign, negligible: number): boolean {
+  const total = dot(residuals, residuals);
+  const explained = design.tested.reduce((sum, c) => sum + dot(c, residuals) ** 2, 0);
+  if (explained < total / 2) return false;
+  const rest = residuals.slice();
+  for (const c of design.tested) removeComponent(rest, c);
+  return dot(rest, rest) <= negligible;
+}
+
+/** Scales residuals to an sd of 1, and marks those that are missing. */
+function standardize(
+  residuals: Float64Array,
+  { count, others, present }: LocalDesign,
+): Float64Array {
+  const scale = Math.sqrt((count - others.length) / dot(residuals, residuals));
+  for (let i = 0; i < residuals.length; i++) residuals[i] *= present?.[i] === 0 ? NaN : scale;
+  return residuals;
+}

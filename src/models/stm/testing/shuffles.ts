@@ -1,0 +1,74 @@
+import { removeComponent } from "../../../numeric/vectors";
+import type { Task } from "../../../run/task";
+import { bestScaleP, evidenceOf, scoreOfRatio } from "./p-values";
+import { createFound, type Found, offerScale, type SearchInput } from "./search";
+import { ShuffledScores, type Shuffles } from "./shuffled-scores";
+import { stackSize } from "./stack";
+
+const BINS = 8192;
+
+/** Bins of t are about 0.002 wide near 2, and ever wider beyond. */
+function binOf(t: number): number {
+  return Math.min(BINS - 1, Math.floor((BINS / 2) * (1 + t / (Math.abs(t) + 4))));
+}
+
+/**
+ * The share of all locations and shuffles whose evidence reaches a value. A few subjects do not
+ * average out the skewness of the images, so Student's t alone would give tails that are too thin.
+ */
+export function pooledTest(histogram: Float64Array): (evidence: number) => number {
+  const reaching = histogram.slice();
+  for (let bin = BINS - 2; bin >= 0; bin--) reaching[bin] += reaching[bin + 1];
+  return (evidence) => reaching[binOf(evidence)] / reaching[0];
+}
+
+/** Tests some locations at every scale, and finds the largest t among them under each shuffle. */
+export const shuffleTask: Task<SearchInput<Shuffles>, Found> = {
+  name: "stm-shuffles",
+  *run(input) {
+    const { stacks, units, resamples } = input;
+    const size = stackSize(stacks[0]);
+    const found = { ...createFound(size, resamples.count), histogram: new Float64Array(BINS) };
+    const scores = new ShuffledScores(units, resamples);
+    const parts = stacks.map(() => scores.residuals.slice());
+    const best = new Float64Array(resamples.count);
+    const stride = Math.ceil(2e6 / (resamples.covariates.length + 1e4));
+    for (let d = 0; d < size; d++) {
+      visit(d, input, scores, parts, best, found);
+      if (d % stride === 0) yield d;
+    }
+    return found;
+  },
+};
+
+function visit(
+  d: number,
+  { stacks, direction }: SearchInput<Shuffles>,
+  scores: ShuffledScores,
+  parts: Float64Array[],
+  best: Float64Array,
+  found: Required<Found>,
+): void {
+  const { statistics, residuals } = scores;
+  best.fill(-Infinity);
+  for (let scale = 0; scale < stacks.length; scale++) {
+    if (!scores.load(stacks[scale], d, scale)) return;
+    for (let s = 0; s < best.length; s++)
+      best[s] = Math.max(best[s], evidenceOf(statistics[s], direction));
+    const { local, df } = scores.design;
+    if (!local.isEstimable) continue;
+    const t = statistics[0];
+    offerScale(found, d, scale, Math.sign(t) * scoreOfRatio(t * t, 1, df), direction);
+    parts[scale].set(residuals);
+    removeComponent(parts[scale], local.tested[0]);
+  }
+  const { largest, histogram } = found;
+  for (let s = 0; s < best.length; s++) {
+    if (best[s] > largest[s]) largest[s] = best[s];
+    // Exactly 0 means that the shuffle's carriers have no values here.
+    if (best[s] !== 0 || s === 0) histogram[binOf(best[s])]++;
+  }
+  if (!scores.design.local.isEstimable) return;
+  found.evidence[d] = best[0];
+  found.p[d] = bestScaleP(evidenceOf(found.z[d], direction), direction, 1, parts);
+}

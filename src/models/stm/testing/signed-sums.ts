@@ -1,0 +1,76 @@
+/** Vectors whose sums are flipped at once, so that a flip's bytes are read once for them all. */
+export const LANES = 4;
+
+/** A signed sum of 8 terms has one of 256 values, so with tables it takes one addition. */
+export class SignedSums {
+  /** For each flip, each lane's sum. */
+  readonly sums: Float64Array;
+  private readonly table: Float64Array;
+
+  /** @param bytes For each flip, a byte for every 8 terms, whose set bits are those flipped. */
+  constructor(
+    private readonly bytes: Uint8Array,
+    flips: number,
+  ) {
+    this.sums = new Float64Array(flips * LANES);
+    this.table = new Float64Array((bytes.length / flips) * 256 * LANES);
+  }
+
+  /** Sums the terms of each lane that start at `first`. */
+  flip(lanes: readonly Float64Array[], first: number): void {
+    this.tabulate(lanes[0], lanes[1], lanes[2], lanes[3], first);
+    const { sums, table, bytes } = this;
+    const { length } = table;
+    for (let to = 0, byte = 0; to < sums.length; to += LANES) {
+      // prettier-ignore
+      let t0 = 0, t1 = 0, t2 = 0, t3 = 0;
+      for (let start = 0; start < length; start += 256 * LANES) {
+        const at = start | (bytes[byte++] << 2);
+        t0 += table[at];
+        t1 += table[at | 1];
+        t2 += table[at | 2];
+        t3 += table[at | 3];
+      }
+      sums[to] = t0;
+      sums[to | 1] = t1;
+      sums[to | 2] = t2;
+      sums[to | 3] = t3;
+    }
+  }
+
+  /** Each term doubles the patterns of signs that are known. */
+  private tabulate(
+    a: Float64Array,
+    b: Float64Array,
+    c: Float64Array,
+    d: Float64Array,
+    first: number,
+  ): void {
+    const { table } = this;
+    for (let start = 0; start < table.length; start += 256 * LANES, first += 8) {
+      // prettier-ignore
+      let t0 = 0, t1 = 0, t2 = 0, t3 = 0;
+      for (let j = first; j < first + 8; j++) {
+        t0 += a[j];
+        t1 += b[j];
+        t2 += c[j];
+        t3 += d[j];
+      }
+      table[start] = t0;
+      table[start | 1] = t1;
+      table[start | 2] = t2;
+      table[start | 3] = t3;
+      for (let j = first, known = LANES; j < first + 8; j++, known *= 2) {
+        // prettier-ignore
+        const c0 = 2 * a[j], c1 = 2 * b[j], c2 = 2 * c[j], c3 = 2 * d[j];
+        for (let at = start, end = start + known; at < end; at += LANES) {
+          const to = at | known;
+          table[to] = table[at] - c0;
+          table[to | 1] = table[at | 1] - c1;
+          table[to | 2] = table[at | 2] - c2;
+          table[to | 3] = table[at | 3] - c3;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,167 @@
+// Smoothing by diffusion, on any space. With P the matrix of one step of a random walk between
+// neighbours, the smoother is exp(t (P - I)). It is close to a Gaussian filter, and never crosses a gap
+// in the mask. Its Chebyshev series, exp(-t) (I_0(t) + 2 sum I_k(t) T_k(P)) with Bessel's functions I_k,
+// needs about 3 sqrt(t) products with P, and all widths share them. Any fixed linear smoother gives a
+// valid test, so cutting the series short costs no accuracy that matters.
+
+import { sharedBuffer, type Task } from "../../../run/task";
+import { buildLaplacian, type Laplacian } from "../../../spatial/laplacian";
+import { meshEdges } from "../../../spatial/mesh";
+import { BLOCK } from "../../../spatial/solve";
+import type { Lattice, Space } from "../../../spatial/space";
+
+/** The weight of the terms that are left out. */
+const TAIL = 1e-3;
+const WIDTH_PER_SD = Math.sqrt(8 * Math.LN2);
+
+function sidesOf({ shape, voxelSize }: Lattice): number[] {
+  const sides = voxelSize.filter((_, axis) => shape[axis] > 1);
+  return sides.length > 0 ? sides : [1];
+}
+
+/** The distance between neighbours: a voxel's shortest side, or the typical length of an edge. */
+export function stepOf(space: Space): number {
+  if (space.kind === "lattice") return Math.min(...sidesOf(space));
+  let lengths = space.kind === "graph" ? space.lengths : undefined;
+  if (space.kind === "mesh") {
+    const [edges, { vertices }] = [meshEdges(space), space];
+    const gap = (edge: number, axis: number): number =>
+      (vertices[3 * edges[2 * edge] + axis] - vertices[3 * edges[2 * edge + 1] + axis]) ** 2;
+    lengths = new Float64Array(edges.length / 2).map((_, i) =>
+      Math.sqrt(gap(i, 0) + gap(i, 1) + gap(i, 2)),
+    );
+  }
+  return (lengths && Math.sqrt(lengths.reduce((sum, x) => sum + x * x, 0) / lengths.length)) || 1;
+}
+
+/** The neighbours of each location, weighted as the walk is. One that is not kept has none. */
+export function walkOn(space: Space, isKept: (location: number) => boolean): Laplacian {
+  const { shape, cells } = space;
+  const locations = new Int32Array(shape.reduce((product, extent) => product * extent)).fill(-1);
+  cells.forEach((cell, d) => (locations[cell] = isKept(d) ? d : -1));
+  const options = { edges: [] as number[], weights: [] as number[] };
+  const join = (a: number, b: number, omega: number): void => {
+    if (locations[a] < 0 || locations[b] < 0) return;
+    options.edges.push(locations[a], locations[b]);
+    options.weights.push(omega);
+  };
+  if (space.kind === "lattice") {
+    for (let axis = 0, stride = 1; axis < shape.length; stride *= shape[axis++]) {
+      const [omega, last] = [stepOf(space) / space.voxelSize[axis], shape[axis] - 1];
+      for (const cell of cells) {
+        if (Math.floor(cell / stride) % shape[axis] < last) join(cell, cell + stride, omega);
+      }
+    }
+  } else {
+    const { edges, weights, lengths } =
+      space.kind === "graph"
+        ? space
+        : { edges: meshEdges(space), weights: undefined, lengths: undefined };
+    const step = lengths ? stepOf(space) : 1;
+    for (let i = 0; i < edges.length / 2; i++) {
+      join(
+        edges[2 * i],
+        edges[2 * i + 1],
+        weights?.[i] ?? Math.min(1e3, step / (lengths?.[i] ?? 1)),
+      );
+    }
+  }
+  return buildLaplacian(space, { kind: "edges", options }, { allocate: sharedBuffer });
+}
+
+/** The Chebyshev coefficients of the smoother of each full width at half maximum. */
+export function smoothingSeries(space: Space, widths: readonly number[]): Float64Array[] {
+  // The variance that one step adds along an axis. A mesh or a graph is taken to have two.
+  const perStep =
+    space.kind === "lattice"
+      ? 1 / sidesOf(space).reduce((sum, side) => sum + side ** -2, 0)
+      : stepOf(space) ** 2 / 2;
+  return widths.map((width) => {
+    const t = (width / WIDTH_PER_SD) ** 2 / perStep;
+    // Backwards, the recurrence of the ratios I_k / I_(k - 1) forgets its start.
+    const terms = new Float64Array(Math.ceil(8 * Math.sqrt(t)) + 12).fill(1);
+    for (let k = terms.length - 1, ratio = 0; k > 0; k--)
+      terms[k] = ratio = t / (2 * k + t * ratio);
+    terms[1] *= 2;
+    for (let k = 2; k < terms.length; k++) terms[k] *= terms[k - 1];
+    const total = terms.reduce((sum, term) => sum + term);
+    let count = terms.length;
+    for (let tail = terms[count - 1]; tail < TAIL * total; tail += terms[count - 1]) count--;
+    return terms.slice(0, count).map((term) => term / total);
+  });
+}
+
+interface SmoothingInput {
+  walk: Laplacian;
+  series: Float64Array[];
+  /** One bundle of an `ImageStack`. */
+  bundle: Float32Array;
+}
+
+/** Smooths a bundle of images by each series. A missing value counts as 0, and stays missing. */
+export const smoothingTask: Task<SmoothingInput, Float32Array[]> = {
+  name: "stm-scales",
+  *run({ walk, series, bundle }) {
+    let [term, earlier] = [new Float32Array(bundle.length), new Float32Array(bundle.length)];
+    for (let i = 0; i < term.length; i++) term[i] = bundle[i] || 0;
+    const sums = series.map((terms) =>
+      addMultiple(new Float32Array(bundle.length), terms[0], bundle),
+    );
+    const count = Math.max(...series.map(({ length }) => length));
+    for (let k = 1, work = 0; k < count; k++) {
+      // T_1 = P T_0, and after it T_k = 2 P T_(k - 1) - T_(k - 2).
+      recur(walk, term, earlier, k === 1 ? 1 : 2);
+      [term, earlier] = [earlier, term];
+      series.forEach((terms, s) => k < terms.length && addMultiple(sums[s], terms[k], term));
+      if ((work += walk.weights.length + walk.size) < 1e6) continue;
+      work = 0;
+      yield k;
+    }
+    return sums;
+  },
+};
+
+function addMultiple(sum: Float32Array, weight: number, term: Float32Array): Float32Array {
+  for (let i = 0; i < sum.length; i += 4) {
+    sum[i] += weight * term[i];
+    sum[i | 1] += weight * term[i | 1];
+    sum[i | 2] += weight * term[i | 2];
+    sum[i | 3] += weight * term[i | 3];
+  }
+  return sum;
+}
+
+/** Replaces `out` by `times` P x less itself. The eight sums are written out to stay in registers. */
+function recur(walk: Laplacian, x: Float32Array, out: Float32Array, times: number): void {
+  const { size, rowStart, neighbours, weights, diagonal } = walk;
+  for (let d = 0; d < size; d++) {
+    const to = d << 3;
+    if (diagonal[d] === 0) {
+      for (let i = to; i < to + BLOCK; i++) out[i] = times * x[i] - out[i];
+      continue;
+    }
+    // prettier-ignore
+    let s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
+    for (let at = rowStart[d], end = rowStart[d + 1]; at < end; at++) {
+      const weight = weights[at];
+      const from = neighbours[at] << 3;
+      s0 += weight * x[from];
+      s1 += weight * x[from | 1];
+      s2 += weight * x[from | 2];
+      s3 += weight * x[from | 3];
+      s4 += weight * x[from | 4];
+      s5 += weight * x[from | 5];
+      s6 += weight * x[from | 6];
+      s7 += weight * x[from | 7];
+    }
+    const scale = times / diagonal[d];
+    out[to] = scale * s0 - out[to];
+    out[to | 1] = scale * s1 - out[to | 1];
+    out[to | 2] = scale * s2 - out[to | 2];
+    out[to | 3] = scale * s3 - out[to | 3];
+    out[to | 4] = scale * s4 - out[to | 4];
+    out[to | 5] = scale * s5 - out[to | 5];
+    out[to | 6] = scale * s6 - out[to | 6];
+    out[to | 7] = scale * s7 - out[to | 7];
+  }
+}

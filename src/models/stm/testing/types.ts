@@ -1,0 +1,60 @@
+import type { Vector } from "../../../input/arrays";
+import type { Contrasts } from "../design/contrasts";
+
+/** What is tested, and how. */
+export interface TestOptions {
+  /**
+   * The covariates, interactions ("age:sex") or coefficients to test, or "intercept". By default,
+   * all but the intercept.
+   */
+  test?: readonly string[];
+  /** Weighted sums of coefficients, such as `{ aVsB: { "group[a]": 1, "group[b]": -1 } }`. */
+  contrasts?: Contrasts;
+  /** Covariates or coefficients to test together, such as `{ anyAge: ["age", "age:age"] }`. */
+  joint?: Readonly<Record<string, readonly string[]>>;
+  /** Which sign of an effect counts. Joint tests have no sign, and ignore it. */
+  alternative?: "two-sided" | "greater" | "less";
+  /**
+   * The widths of smoothing to search, as full widths at half maximum in the units of the space.
+   * By default 0, 3, 7 and 16 steps between neighbours. `[0]` is no smoothing.
+   */
+  scales?: Vector;
+  /** The sign flips or shuffles behind `pFwe`: 999 by default, and 0 skips it. */
+  permutations?: number;
+  /** Adds `pTfce`, from threshold-free cluster enhancement at the narrowest scale. */
+  tfce?: boolean;
+}
+
+/** The maps of one test. They are NaN where it could not be made. */
+export interface TestMaps {
+  /** The evidence at `scale`, as a standard normal score. Never negative in a joint test. */
+  z: Float64Array;
+  /** The p-value of one location, allowing for the choice of scale. */
+  p: Float64Array;
+  /** The p-value corrected for the search over all locations and scales. */
+  pFwe: Float64Array;
+  /** `p` adjusted for the false discovery rate, by Benjamini and Hochberg's method. */
+  pFdr: Float64Array;
+  /** The width of smoothing with the most evidence: in mm if the space has a geometry, else steps. */
+  scale: Float64Array;
+  /** With `tfce: true`, the p-value of the enhanced map, corrected for the search. */
+  pTfce?: Float64Array;
+}
+
+/** The test and the effect size of one coefficient or contrast. */
+export interface EffectMaps extends TestMaps {
+  /** Least squares on the values as given, with robust standard errors: HC3, or CR3 by block. */
+  unsmoothed: { estimate: Float64Array; se: Float64Array };
+}
+
+/** How one test was made. */
+export interface TestSummary {
+  /** It is `maps[kind][name]`. */
+  kind: "beta" | "contrasts" | "joint";
+  name: string;
+  method: "flips" | "shuffles";
+  /** In effect, how many independent subjects or blocks carry it. */
+  carriers: number;
+  /** The rows of each block of two or more that was resampled as one. */
+  blocks: number[][];
+}
