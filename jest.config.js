@@ -25,6 +25,6 @@ export default {
     "^#threads$": "<rootDir>/test/support/threads.ts",
     "^nifti-reader-js$": "<rootDir>/node_modules/nifti-reader-js/dist/nifti.js",
   },
-  // The build binds these in each module.
-  sandboxInjectedGlobals: HOT_GLOBALS,
+  // The build binds these in each module. Jest takes NaN for a global that is absent.
+  sandboxInjectedGlobals: HOT_GLOBALS.filter((name) => name !== "NaN"),
 };
