@@ -1,5 +1,5 @@
 import { readNumbers } from "../input/arrays";
-import { isList } from "../input/check";
+import { checkObject, isList } from "../input/check";
 import { InputError, show } from "../input/errors";
 import { type Loo, sumWithError } from "./loo";
 
@@ -25,9 +25,7 @@ export interface LooComparison {
  * console.table(compareLoo({ normal: loo(normalLogLik), robust: loo(robustLogLik) }));
  */
 export function compareLoo(models: Readonly<Record<string, Loo>>): LooComparison[] {
-  if (typeof models !== "object" || models === null || isList(models)) {
-    throw new InputError(`models must be an object of results of loo, but is ${show(models)}`);
-  }
+  checkObject("models", models, "an object of results of loo");
   const entries = Object.entries(models).map(([name, result]) => {
     if (typeof result?.elpd !== "number" || !result.pointwise || !isList(result.unreliable)) {
       throw new InputError(`models.${name} must be a result of loo, but is ${show(result)}`);

@@ -1,5 +1,5 @@
 import { checkKeys } from "../../input/check";
-import { InputError, show } from "../../input/errors";
+import { InputError, kindOf, show } from "../../input/errors";
 import { checkedLater, oneOf, type OptionTable, pickOptions } from "../../input/options";
 import type { Run } from "../../run/run";
 import { checkSpace, type Space } from "../../spatial/space";
@@ -66,7 +66,8 @@ export async function readImageStudy<Settings>(
     );
   };
 
-  const isCounted = ids !== undefined || covariates === null || Object.keys(covariates).length > 0;
+  const isCounted =
+    ids !== undefined || kindOf(covariates) !== "Object" || Object.keys(covariates).length > 0;
   const known = isCounted ? designOf() : undefined;
   const coding = known?.coding ?? buildCoding([], [], []);
   const settings = readSettings(space, coding);

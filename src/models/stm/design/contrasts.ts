@@ -1,5 +1,5 @@
-import { checkKeys, checkNumber, isList } from "../../../input/check";
-import { InputError, show } from "../../../input/errors";
+import { checkKeys, checkNumber, checkObject } from "../../../input/check";
+import { InputError } from "../../../input/errors";
 
 /**
  * Weighted sums of coefficients, by name.
@@ -18,9 +18,7 @@ export interface Contrast {
 /** Checks the caller's contrasts against the names of the coefficients. */
 export function readContrasts(value: Contrasts | undefined, names: readonly string[]): Contrast[] {
   if (value === undefined) return [];
-  if (typeof value !== "object" || value === null || isList(value)) {
-    throw new InputError(`contrasts must be an object, but is ${show(value)}`);
-  }
+  checkObject("contrasts", value);
   return Object.entries(value).map(([name, given]) => {
     checkKeys(`contrasts.${name}`, given, names);
     const weights = names.map((key) =>

@@ -1,5 +1,5 @@
-import { isList } from "../../../input/check";
-import { InputError, listSome, show } from "../../../input/errors";
+import { checkObject } from "../../../input/check";
+import { InputError, listSome } from "../../../input/errors";
 import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
 import type { Warning } from "../../../run/types";
 import { buildCoding, codeRow, type Coding, type Interactions } from "./coding";
@@ -33,9 +33,7 @@ interface DesignInput {
 /** Checks the covariates and codes them. The design has full rank, and subjects to spare. */
 export function buildDesign(input: DesignInput, warn: (warning: Warning) => void): Design {
   const { covariates, interactions = [], ids } = input;
-  if (typeof covariates !== "object" || covariates === null || isList(covariates)) {
-    throw new InputError(`covariates must be an object of columns, but is ${show(covariates)}`);
-  }
+  checkObject("covariates", covariates, "an object of columns");
   const columns = Object.entries(covariates).map(([name, given]) => readColumn(name, given));
   const total = ids?.length ?? columns[0]?.values.length ?? input.count ?? 0;
   for (const { name, values } of columns) {

@@ -1,5 +1,5 @@
 import { inverseBoxCox } from "../../../distributions/box-cox";
-import { InputError, show } from "../../../input/errors";
+import { checkResult } from "../../../input/results";
 import { type Coding, readNewRow } from "../design/coding";
 import type { CovariateValue } from "../design/factor";
 
@@ -26,9 +26,7 @@ export function predictMedian(
   fit: { predictor: StmPredictor },
   covariates: Readonly<Record<string, CovariateValue>>,
 ): Float64Array {
-  if (fit?.predictor === undefined) {
-    throw new InputError(`fit must come from fitStm, but is ${show(fit)}`);
-  }
+  checkResult("fit", fit, "a result of fitStm", ["predictor"]);
   const { coding, beta, lambda, shift, geometricMean } = fit.predictor;
   const row = readNewRow(coding, covariates);
   return geometricMean.map((g, d) => {

@@ -84,5 +84,5 @@ test("predictMedian undoes the raw transform and the shift, in large units too",
   });
   expect(predictMedian(fit, { x: 4.5 })[0]).toBeCloseTo(curve(4.5), 5);
   expect(predictMedian(fit, { x: 20 })[0]).toBeNaN();
-  expect(() => predictMedian({}, { x: 1 })).toThrow(/must come from fitStm/);
+  expect(() => predictMedian({}, { x: 1 })).toThrow(/must be a result of fitStm/);
 });
