@@ -4,9 +4,11 @@ import {
   multiplyLowerTransposed,
   solveLower,
 } from "../../numeric/cholesky";
+import { eigenvalueSteps } from "../../numeric/eigen";
+import { finish } from "../../numeric/steps";
 import { balance, centred, matrixColumns, difficulty } from "./balance";
 import type { DrawWindow } from "./draw-window";
-import { principalAxes, scatterMatrix } from "./rows";
+import { scatterMatrix } from "./rows";
 
 /**
  * A lower triangular root of the target's covariance, from a window that `spans()`. The work is done
@@ -44,7 +46,9 @@ export function densePays(
 ): boolean {
   const size = scale.length;
   const scaled = factor.map((value, at) => value / scale[Math.floor(at / size)]);
-  const lengths = principalAxes(matrixColumns(scaled, size)).map((axis) => axis.length);
+  const variances = finish(eigenvalueSteps(scatterMatrix(matrixColumns(scaled, size)), size));
+  // An axis that is lost in rounding counts as 0, and is so short that the factor pays in any case.
+  const lengths = Array.from(variances, (variance) => Math.sqrt(Math.max(variance, 0)));
   const noise = Math.exp(1.5 * Math.sqrt(size / count));
   return difficulty(lengths) / size ** 0.25 > leastGain * noise;
 }
