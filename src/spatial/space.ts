@@ -43,11 +43,14 @@ export interface Graph extends SpaceBase {
 /** Where an image's values lie. Plain data. */
 export type Space = Lattice | Mesh | Graph;
 
-/** Which cells of an image are locations: those that are not 0, false or NaN. */
+/** Which cells of an image are locations: those that are not 0, false or NaN. Fractions are refused. */
 export type Mask = Vector<number | boolean>;
 
 /** The most cells of a whole image: a 0.4 mm grid around a head has half as many. */
 export const MAX_CELLS = 2 ** 28;
+
+/** Resampling or rescaling leaves a mask's values this near to the whole numbers that were meant. */
+const MASK_NOISE = 1e-4;
 
 /** Returns `value` if it is a space. */
 export function checkSpace(name: string, value: unknown): Space {
@@ -84,7 +87,14 @@ export function cellsInside(shape: readonly number[], mask?: Mask): Int32Array {
     if (typeof value !== "number" && typeof value !== "boolean") {
       throw new InputError(`mask[${cell}] must be a number or a boolean, but is ${show(value)}`);
     }
-    if (value) cells.push(cell);
+    const whole = Math.round(Number(value));
+    if (Math.abs(Number(value) - whole) > MASK_NOISE) {
+      throw new InputError(
+        `mask[${cell}] is ${value}, but a mask holds whole numbers, with 0 outside. Threshold it ` +
+          "first, as with thresholdMask(image, { above: 0.5 }) of ergodic/ndarray",
+      );
+    }
+    if (whole) cells.push(cell);
   }
   if (cells.length === 0) throw new InputError("mask is empty: none of its values is non-zero");
   return Int32Array.from(cells);

@@ -78,6 +78,11 @@ describe("lattice", () => {
     expect(Array.from(space.cells)).toEqual([0, 1, 5]);
   });
 
+  test("rounding noise in a mask is ignored, and labels are inside", () => {
+    const mask = [3e-15, 1 - 6e-8, -2e-7, 255, 1 + 1e-7, -0];
+    expect([...lattice({ shape: [6], mask }).cells]).toEqual([1, 3, 4]);
+  });
+
   test("dropping locations is the same as masking them", () => {
     const keep = Int32Array.of(0, 2, 3, 5);
     const kept = buildLaplacian(lattice({ shape: [3, 2] }), gaussianKernel(), { keep });
@@ -147,6 +152,7 @@ test.each([
   [() => lattice({ shape: [1e4, 1e4, 1e4] }), /limit/],
   [() => lattice({ shape: [2, 3], mask: transposed }), /3 x 2.*2 x 3/],
   [() => lattice({ shape: [3], mask: [1, 1] }), /2 values.*3/],
+  [() => lattice({ shape: [3], mask: [0, 0.02, 1] }), /mask\[1\] is 0.02.*thresholdMask/],
   [() => lattice({ shape: [2], mask: [0, 0] }), /empty/],
   [() => lattice({ shape: [2], mask: [1, "0"] }), /mask\[1\]/],
   [() => lattice({ shape: [2], voxelSize: [0] }), /voxelSize\[0\]/],
