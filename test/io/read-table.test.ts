@@ -98,6 +98,7 @@ describe("a file as people save it", () => {
     ["ditto marks", 'a,b\n1,x\n2,"\n3,"\n4,y\n', /Line 3 has a quote/],
     ["a decimal comma among commas", "a,b\n1,2\n3,4,5\n", /Line 3 has 3 cells/],
     ["a line after a cell of two lines", 'a,b\n1,"x\ny"\n2\n', /Line 4 has 1 cell/],
+    ["a long row among ids like comments", "id,x\n#a,1\n#b,2,5\n#c,3\n", /Line 3 has 3 cells/],
     ["a header like data", "0,1,2\n0,3,4\n", /Line 1.*headerLine: 1/],
     ["one column of decimal commas", "x\n1,5\n2,5\n", /Line 2/],
     ["two possible delimiters", "a,b;c\n1,2;3\n", /delimiter: ","/],

@@ -13,7 +13,8 @@ export function commentTest(comments: boolean | undefined, missing: Set<string>)
     // A spreadsheet saves a comment with a comma in quotes, and pads it with empty cells.
     if (isQuoted) return isAlone && width !== 1 && /^#+\s/.test(first);
     if (comments || /^#+\s/.test(first) || (isAlone && /^#+$/.test(first))) return true;
-    return cells.length !== width && !/^#\d/.test(first);
+    // Words, and not an id in a row of the wrong length.
+    return cells.length !== width && /^#\D/.test(first) && (isAlone || /\s/.test(first));
   };
 }
 
