@@ -1,5 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { readSurface, readSurfaceValues, writeGifti } from "../../src/io";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { readSurface, readSurfaceValues, readTable, writeGifti } from "../../src/io";
 import { publicData } from "../support/public-data";
 
 const bytesOf = (name) => readFileSync(publicData(`surfaces/${name}`));
@@ -46,4 +49,38 @@ test.each(readable)("%s is read as nibabel reads it", async (name) => {
   });
   const again = await readSurfaceValues(await writeGifti(frames));
   expect(again.map(sumOf)).toEqual(frames.map(sumOf));
+});
+
+test("the cortex example finds each simulated patch, and leaves out the medial wall", async () => {
+  const cwd = mkdtempSync(join(tmpdir(), "ergodic-"));
+  const run = (name, words) =>
+    execFileSync(process.execPath, [join(__dirname, "../../examples", name), ...words.split(" ")], {
+      cwd,
+    });
+  const read = (name) => readFileSync(join(cwd, name));
+  try {
+    run("simulate-cortex.mjs", ". 4");
+    const files = "lh.white lh.thickness.mgh participants.csv out --mask lh.cortex.label";
+    run("cortex.mjs", `${files} --factor group --number age`);
+    const [cortex] = await readSurfaceValues(read("lh.cortex.label"), { vertexCount: 2562 });
+    for (const [stem, centre] of [
+      ["group-patient", [-62, -7, 0]],
+      ["age", [-5, 39, 30]],
+    ]) {
+      const [[estimate, ...at]] = readTable(read(`out/${stem}.csv`)).matrix([
+        "estimate",
+        "at[0]",
+        "at[1]",
+        "at[2]",
+      ]);
+      expect(estimate).toBeLessThan(0);
+      // A patch has a radius of about 20 mm.
+      expect(Math.hypot(...at.map((x, axis) => x - centre[axis]))).toBeLessThan(15);
+      const [z] = await readSurfaceValues(read(`out/${stem}.func.gii`));
+      expect(Uint8Array.from(z, Number.isFinite)).toEqual(cortex);
+      expect(read(`out/${stem}.svg`).toString()).toMatch(/left, lateral.*left, medial/);
+    }
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
 });
