@@ -4,7 +4,7 @@ import type { NiftiData } from "../nifti/voxels";
 import { openSource, take } from "../source";
 import type { ArrayKind, BigEndianReader } from "./big-endian";
 import { checkClaim } from "./limits";
-import { spread } from "./sparse";
+import { placeAtVertices } from "./sparse";
 
 const MGH_HEADER_BYTES = 284;
 const MGH_TYPES: Record<number, ArrayKind<NiftiData> | undefined> = {
@@ -57,7 +57,7 @@ export function readAnnotation(reader: BigEndianReader): NiftiData[] {
   checkClaim(count, 1, 8);
   const pairs = reader.numbers(Int32Array, 2 * count, `its ${count} labels`);
   const [listed, labels] = [0, 1].map((part) => pairs.filter((_, i) => i % 2 === part));
-  return [spread(listed, labels, new Int32Array(count))];
+  return [placeAtVertices(listed, labels, new Int32Array(count))];
 }
 
 /** 1 at the vertices that a file such as lh.cortex.label lists, and 0 at the others. */
@@ -87,5 +87,7 @@ export function readLabel(bytes: Uint8Array, vertexCount?: number): NiftiData[] 
     throw new InputError(`The label claims ${show(count)} vertices, but lists ${listed.length}`);
   }
   const inside = [...new Set(listed)];
-  return [spread(inside, new Uint8Array(inside.length).fill(1), new Uint8Array(vertexCount))];
+  return [
+    placeAtVertices(inside, new Uint8Array(inside.length).fill(1), new Uint8Array(vertexCount)),
+  ];
 }

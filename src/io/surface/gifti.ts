@@ -2,7 +2,7 @@ import { InputError } from "../../input/errors";
 import type { NiftiData } from "../nifti/voxels";
 import { type GiftiArray, readGiftiArrays } from "./gifti-arrays";
 import { checkClaim, checkMeshClaim } from "./limits";
-import { spread } from "./sparse";
+import { placeAtVertices } from "./sparse";
 import type { Surface } from "./surface";
 
 /** Arrays whose columns are not subjects or frames. */
@@ -67,7 +67,7 @@ export function readGiftiValues(file: Uint8Array, vertexCount?: number): NiftiDa
           ? values.subarray(0, rows).map((_, row) => values[row * columns + column])
           : values;
       return listed
-        ? spread(listed, frame, new Float64Array(vertexCount ?? rows).fill(NaN))
+        ? placeAtVertices(listed, frame, new Float64Array(vertexCount ?? rows).fill(NaN))
         : frame;
     });
   });

@@ -2,7 +2,11 @@ import { InputError } from "../../input/errors";
 import type { NiftiData } from "../nifti/voxels";
 
 /** Puts each value at its listed vertex of `whole`, and returns that. */
-export function spread(listed: ArrayLike<number>, values: NiftiData, whole: NiftiData): NiftiData {
+export function placeAtVertices(
+  listed: ArrayLike<number>,
+  values: NiftiData,
+  whole: NiftiData,
+): NiftiData {
   const isSet = new Uint8Array(whole.length);
   for (let i = 0; i < listed.length; i++) {
     const vertex = listed[i];

@@ -2,7 +2,7 @@ import { checkInteger } from "../../input/check";
 import { InputError } from "../../input/errors";
 import { applyAffine, invertAffine } from "../../numeric/triples";
 import { placementOf } from "../../spatial/placement";
-import { countOf, indicesOf, positionOf, type Volume } from "./geometry";
+import { countOf, indicesOf, millimetresOf, type Volume } from "./geometry";
 import type { ShownMap } from "./read-map";
 
 const NO_GEOMETRY = "mm needs a lattice with an affine or voxel sizes";
@@ -48,7 +48,7 @@ export function voxelAround(volume: Volume, mm: number[]): number[] {
 
 /** The indices of the slices nearest to some positions. */
 export function slicesNear(volume: Volume, axis: number, mm: number[]): number[] {
-  const [origin, next] = [0, 1].map((index) => positionOf(volume, axis, index));
+  const [origin, next] = [0, 1].map((index) => millimetresOf(volume, axis, index));
   if (origin === undefined || next === undefined) throw new InputError(NO_GEOMETRY);
   return mm.map((position, i) =>
     nearestIndex(`mm[${i}] is ${position}`, (position - origin) / (next - origin), volume, axis),

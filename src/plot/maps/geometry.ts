@@ -90,7 +90,7 @@ export function defaultAxis({ axes }: Volume): number {
 }
 
 /** The mm of the middle of a slice, along the world's axis that crosses it. Undefined without any. */
-export function positionOf(
+export function millimetresOf(
   { space, axes }: Volume,
   axis: number,
   index: number,
@@ -140,7 +140,7 @@ function captionOf(volume: Volume, axis: number, index: number): string {
   const { world } = axes[axis];
   const row = space.affine?.[world];
   if ((space.shape[axis] ?? 1) === 1 && !row?.[axis]) return "";
-  const position = positionOf(volume, axis, index);
+  const position = millimetresOf(volume, axis, index);
   if (position === undefined) return `${"ijk"[axis]} = ${index}`;
   const step = Math.abs(row?.[axis] ?? axes[axis].voxelSize);
   const isOblique = axes.some(
