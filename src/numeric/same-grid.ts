@@ -1,6 +1,5 @@
 import { stepLength } from "./affine";
-
-type Affine = readonly (readonly number[])[];
+import type { Affine } from "./triples";
 
 /** In voxels. Files store affines in single precision, which moves a voxel by far less. */
 const TOLERANCE = 0.01;

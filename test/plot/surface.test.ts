@@ -1,4 +1,4 @@
-import { lattice, mesh } from "../../src";
+import { findClusters, lattice, mesh, testStm } from "../../src";
 import { plotSlices, plotSurface } from "../../src/plot";
 import { createRng } from "../../src/random/rng";
 import { parse, readPng } from "./support";
@@ -70,6 +70,27 @@ test.each([
   expect(walled.texts).toContain("no value");
   expect(readViews(await draw(centred, maps, { hemisphere: name }))).toEqual(views);
   expect(readViews(await draw(aside, maps, { surface: centred }))).toEqual(views);
+});
+
+test("testStm's coefficient and joint maps go from a planted patch to a table and a figure", async () => {
+  const left = ball(([x, y, z]) => [-35 - 30 * x, 80 * y, 50 * z], 12);
+  const space = mesh({ vertices: left.vertices, triangles: left.triangles });
+  const rng = createRng(1);
+  const isPatch = left.points.map(([x, y, z]) => x > 0.3 && y > 0.2 && z > 0.2);
+  const group = Array.from({ length: 45 }, (_, i) => "abc"[i % 3]);
+  const images = group.map((level) =>
+    isPatch.map((inside) => 20 + rng.normal() - (inside && level === "b" ? 4 : 0)),
+  );
+  const options = { scales: [0], permutations: 199, workers: 0, seed: 1 };
+  const { maps } = await testStm({ images, covariates: { group }, space }, options);
+  for (const [tested, view] of [
+    [maps.beta["group[b]"], "b..."],
+    [maps.joint.group, "r..."],
+  ]) {
+    const [{ size, peak }] = findClusters(space, tested);
+    expect([size, isPatch[peak]]).toEqual([isPatch.filter(Boolean).length, true]);
+    expect(readViews(await draw(left, tested))).toEqual([view, "...."]);
+  }
 });
 
 test("a side that cannot be told is not called lateral", async () => {

@@ -3,10 +3,9 @@ import { isList } from "../../../input/check";
 import { InputError, show } from "../../../input/errors";
 import { readAffine } from "../../../numeric/affine";
 import { isSameGrid } from "../../../numeric/same-grid";
+import type { Affine } from "../../../numeric/triples";
 import type { Space } from "../../../spatial/space";
 import type { SubjectImage } from "../types";
-
-type Affine = readonly (readonly number[])[];
 
 /** One subject's value at each location, with NaN for those that are missing. */
 export type MaskedImage = Float32Array | Float64Array;
