@@ -110,13 +110,15 @@ export class Formula {
   }
   /** The sum of a vector, or of each row of a matrix. */
   rowSums(): Formula {
-    if (this.rank < 2) return this.sum();
-    const [rows, inner] = this.shape;
-    const ones = this.graph.constant(new Float64Array(inner).fill(1));
-    return this.wrap(this.graph.apply("matmul", [this.node, ones], [rows], { inner }));
+    return this.rank < 2 ? this.sum() : this.reduceRows("rowSums");
   }
-  logSumExp(): Formula {
-    return this.wrap(this.graph.apply("logSumExp", [this.node], []));
+  /** log(sum of exp(x)) of a vector, or of each row of a matrix. */
+  rowLogSumExps(): Formula {
+    return this.reduceRows("rowLogSumExps");
+  }
+  /** The logarithms of exp(x), scaled so that a vector, or each row of a matrix, sums to 1. */
+  logSoftmax(): Formula {
+    return this.sub(this.rowLogSumExps().alongRows(this.shape));
   }
   cumsum(): Formula {
     return this.wrap(this.graph.apply("recurrence", [this.node, this.of(1).node], this.shape));
@@ -134,6 +136,10 @@ export class Formula {
   fill(shape: Shape): Formula {
     const { size } = this;
     return this.rank === shape.length ? this : this.gather(shape, (i) => i % size);
+  }
+  /** A vector with each element repeated along its row of a matrix. A scalar stays as it is. */
+  alongRows(shape: Shape): Formula {
+    return this.rank === 0 ? this : this.gather(shape, (i) => Math.floor(i / shape[1]));
   }
   /** The elements of this and of others, end to end. */
   concat(...others: Formula[]): Formula {
@@ -162,6 +168,11 @@ export class Formula {
     });
     const inputs = [this.node, rows.node, ...captured];
     return this.wrap(graph.apply("scan", inputs, [steps, ...shape], { body, steps }));
+  }
+
+  private reduceRows(op: "rowSums" | "rowLogSumExps"): Formula {
+    const { graph, node, shape } = this;
+    return this.wrap(graph.apply(op, [node], shape.slice(0, -1), { width: shape.at(-1) ?? 1 }));
   }
 
   private wrap(node: NodeId): Formula {

@@ -12,6 +12,7 @@ import {
 import { simplify } from "./simplify";
 
 const NO_ATTRIBUTES = {};
+const NOTHING = new Float64Array(0);
 const MAX_NODES = 1_000_000;
 /** With their adjoints, this many numbers take 4 GB. */
 const MAX_VALUES = 2.5e8;
@@ -59,6 +60,7 @@ export class GraphBuilder {
   /** Consecutive elements of a node, which cost nothing to evaluate. */
   view(id: NodeId, offset: number, shape: Shape): NodeId {
     if (isSameShape(shape, this.shapeOf(id))) return id;
+    if (sizeOf(shape) === 0) return this.constant(NOTHING, shape);
     const values = this.valuesOf(id)?.subarray(offset, offset + sizeOf(shape));
     const node: GraphNode = { op: "view", inputs: [id], shape, attributes: { offset } };
     return this.once(node, values && (() => values));
@@ -150,6 +152,8 @@ export class GraphBuilder {
   }
 
   private compute(node: GraphNode): NodeId {
+    // As a constant, an empty value never reaches an operation beside one that varies.
+    if (sizeOf(node.shape) === 0) return this.constant(NOTHING, node.shape);
     const values = node.inputs.map((id) => this.valuesOf(id));
     if (values.includes(undefined)) return simplify(this, node) ?? this.once(node);
     checkSize(sizeOf(node.shape));

@@ -39,8 +39,9 @@ export function total(graph: GraphBuilder, terms: readonly NodeId[]): NodeId {
     else if (op === "div" && second !== undefined) spread(a, 1 / second);
     else if (op === "weightedSum") {
       graph.valuesOf(a)!.forEach((factor, k) => visitLater(inputs[k + 1], weight * factor));
-    } else if (op === "concat") for (const input of inputs) visitLater(input, weight);
-    else if (op === "normalExponent") {
+    } else if (op === "concat" || op === "rowSums") {
+      for (const input of inputs) visitLater(input, weight);
+    } else if (op === "normalExponent") {
       spread(inputs[3], 1);
       const [x, mean, sd] = inputs;
       const reduced = reduceLeastSquares(graph, x, mean, sd);

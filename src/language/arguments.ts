@@ -35,7 +35,7 @@ export function anOperand(trace: Trace, rules: FamilyParameter = {}): OperandChe
 
 /** The options `lower` and `upper`, which may be infinite, and are by default. */
 export function limitOptions(trace: Trace) {
-  const check: OperandCheck = (label, value) => [label, trace.formula(label, value, true)];
+  const check: OperandCheck = (label, value) => [label, trace.formula(label, value, "infinite")];
   return {
     lower: { check, default: -Infinity },
     upper: { check, default: Infinity },

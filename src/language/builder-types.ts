@@ -1,7 +1,7 @@
 import type { Distribution } from "../distributions/distribution";
 import type { MultivariateNormal } from "../distributions/multivariate-normal";
 import type { FamilyFunctions, FamilyName } from "../distributions/table";
-import type { Combined, Expression, Operand } from "./expression";
+import type { Combined, CombinedAll, Expression, Operand } from "./expression";
 import type { ProductRank, Rank, RankOf, VariableRank } from "./ranks";
 
 /** Bounds on a variable. They may be infinite, and may depend on other parameters. */
@@ -143,12 +143,14 @@ export interface BuilderMethods {
 
   /** Numbers, or an array of expressions, as an expression: `m.of(x).log()`, `m.of([[a, b], [b, c]])`. */
   of<T extends Operand>(value: T): Expression<RankOf<T>>;
-  /** a + b, where either may be plain data. */
+  /** a + b + ..., where any may be plain data. */
   add<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
+  add<Terms extends Operand[]>(...terms: Terms): CombinedAll<0, Terms>;
   /** a - b, where either may be plain data. */
   sub<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
-  /** a times b, element by element. */
+  /** a times b times ..., element by element. */
   mul<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
+  mul<Factors extends Operand[]>(...factors: Factors): CombinedAll<0, Factors>;
   /** a / b, element by element. */
   div<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
   /** The matrix product: `m.matmul(rows, beta)`. */

@@ -4,6 +4,7 @@ import { Formula } from "../graph/formula";
 import { checkInteger } from "../input/check";
 import { anOperand } from "./arguments";
 import type { ModelBuilder } from "./builder-types";
+import { usedArguments } from "./calls";
 import { Expression, express, type Operand } from "./expression";
 import { declareDistributed } from "./from-distribution";
 import { JOINT_FAMILIES, type JointFamilyName } from "./joint/table";
@@ -11,8 +12,8 @@ import { concat, diagonal, readShape } from "./shaping";
 import type { Trace } from "./trace";
 import { declare, declareFlat, logpdfOf, logProbabilityOf } from "./variables";
 
-/** These may be callbacks of `map` or `forEach`, whose further arguments are not the user's. */
-const OF_ONE_VALUE = ["m.of", "m.addLogDensity", "m.identity"];
+/** The methods that take any number of arguments. Any other takes as many as its `length`. */
+const VARIADIC = ["m.add", "m.mul", "m.concat"];
 
 /** The `m` of a model's function. */
 export function createBuilder(trace: Trace): ModelBuilder {
@@ -26,9 +27,15 @@ export function createBuilder(trace: Trace): ModelBuilder {
     joint.logpdf[key] = (x: unknown, options: unknown) =>
       logpdf(trace, `logpdf.${key}`, trace.formula(`logpdf.${key}'s value`, x), options);
   }
-  const arithmetic =
-    (method: "add" | "sub" | "mul" | "div" | "matmul") => (a: unknown, b: Operand) =>
-      express(trace, `${method}'s first argument`, a)[method](b);
+  const arithmetic = (method: "sub" | "div" | "matmul") => (a: unknown, b: Operand) =>
+    express(trace, `${method}'s first argument`, a)[method](b);
+  const variadic =
+    (method: "add" | "mul") =>
+    (first: unknown, ...others: Operand[]) =>
+      others.reduce<Expression>(
+        (result, other) => result[method](other),
+        express(trace, `${method}'s first argument`, first),
+      );
   const readTerms = (name: string, terms: Operand): Formula => {
     trace.checkOpen(name);
     return anOperand(trace)(name, terms)[1];
@@ -37,9 +44,9 @@ export function createBuilder(trace: Trace): ModelBuilder {
   const builder: Record<Exclude<keyof ModelBuilder, FamilyName | JointFamilyName>, unknown> = {
     ...each((family) => (name: string, options: unknown) => declare(trace, family, name, options)),
     ...joint.methods,
-    variable: (name: string, distribution: DistributionDescription, options = {}) =>
-      declareDistributed(trace, name, distribution, options),
-    flat: (name: string, options = {}) => declareFlat(trace, name, options),
+    variable: (name: string, distribution: DistributionDescription, options?: object) =>
+      declareDistributed(trace, name, distribution, options ?? {}),
+    flat: (name: string, options?: object) => declareFlat(trace, name, options ?? {}),
     addLogDensity(terms: Operand) {
       const name = `call ${++added} of addLogDensity`;
       trace.addTerm(name, "other", readTerms(name, terms));
@@ -54,9 +61,9 @@ export function createBuilder(trace: Trace): ModelBuilder {
       (family) => (options: unknown) => logProbabilityOf(trace, family, options),
     ),
     of: (value: unknown) => express(trace, "of's argument", value),
-    add: arithmetic("add"),
+    add: variadic("add"),
     sub: arithmetic("sub"),
-    mul: arithmetic("mul"),
+    mul: variadic("mul"),
     div: arithmetic("div"),
     matmul: arithmetic("matmul"),
     concat(...parts: unknown[]) {
@@ -83,10 +90,12 @@ function publish(trace: Trace, path: string, part: unknown): unknown {
       entries.map(([key, item]) => [key, publish(trace, `${path}.${key}`, item)]),
     );
   }
-  const count = OF_ONE_VALUE.includes(path) ? 1 : Infinity;
-  return (...given: unknown[]) =>
-    trace.transcript.record(path, given.slice(0, count), () => {
-      const result: unknown = part(...given);
+  const most = VARIADIC.includes(path) ? Infinity : part.length;
+  return (...given: unknown[]) => {
+    const used = usedArguments(path, given, most);
+    return trace.transcript.record(path, used, () => {
+      const result: unknown = part(...used);
       return result instanceof Formula ? new Expression(trace, result.node) : result;
     });
+  };
 }

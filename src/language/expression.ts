@@ -2,30 +2,49 @@ import type { Vector } from "../input/arrays";
 import { InputError } from "../input/errors";
 import type { NodeId } from "../graph/node";
 import type { PlainOperationName } from "../graph/operations/table";
-import type { Broadcast, ProductRank, Rank, RankOf } from "./ranks";
+import { usedArguments } from "./calls";
+import type { Broadcast, BroadcastAll, ProductRank, Rank, RankOf } from "./ranks";
+import { type AxisOptions, reduce } from "./reductions";
 import * as shaping from "./shaping";
 import { Handle, type Trace } from "./trace";
 
 /**
  * What may stand where an expression is wanted: an expression, a number, an array or ndarray-shaped
  * view of numbers, an array of scalar expressions, or an array of any of those vectors as rows.
+ * In an array, true and false are 1 and 0.
  */
 export type Operand =
   | number
   | Expression
-  | Vector
+  | Vector<number | boolean>
   | readonly (number | Expression)[]
-  | readonly (Vector | Expression | readonly (number | Expression)[])[];
+  | readonly (Vector<number | boolean> | Expression | readonly (number | Expression)[])[];
 
 /** The result of combining an expression of rank `R` with an operand, element by element. */
 export type Combined<R extends Rank, T> = Expression<Broadcast<R, RankOf<T>>>;
 
-/** `e[0]` would be undefined, and arithmetic on it NaN. */
-const REFUSE_INDEX: ProxyHandler<Expression> = {
+/** The same for several operands. */
+export type CombinedAll<R extends Rank, Operands> = Expression<BroadcastAll<R, Operands>>;
+
+/** The result of a sum, or the like, of an expression of rank `R`. */
+export type Reduced<R extends Rank, Options> = Expression<
+  Options extends { axis: number } ? (R extends 2 ? 1 : 0) : 0
+>;
+
+const ARRAY_METHOD = /^(map|flatMap|forEach|filter|reduce)$/;
+
+/** `e[0]` would be undefined, and arithmetic on it NaN; `e.map` would fail without saying why. */
+const REFUSE_ARRAY_USE: ProxyHandler<Expression> = {
   get(expression, key, receiver) {
-    if (typeof key !== "string" || !/^-?\d+$/.test(key))
-      return Reflect.get(expression, key, receiver);
-    throw new InputError(`${expression} is not an array: write e.at(${key}) for e[${key}]`);
+    if (typeof key === "string" && /^-?\d+$/.test(key))
+      throw new InputError(`${expression} is not an array: write e.at(${key}) for e[${key}]`);
+    if (typeof key === "string" && ARRAY_METHOD.test(key)) {
+      throw new InputError(
+        `${expression} is not an array, and has no ${key}. Its methods work on every element at ` +
+          `once, as in e.exp(); to take them one by one, write [...e].${key}(...)`,
+      );
+    }
+    return Reflect.get(expression, key, receiver);
   },
 };
 
@@ -41,7 +60,7 @@ export class Expression<R extends Rank = Rank> extends Handle {
   /** @internal */
   constructor(trace: Trace, node: NodeId) {
     super(trace, node);
-    return new Proxy(this, REFUSE_INDEX as ProxyHandler<this>);
+    return new Proxy(this, REFUSE_ARRAY_USE as ProxyHandler<this>);
   }
 
   /** [] for a scalar, [length] for a vector, [rows, columns] for a matrix. */
@@ -58,17 +77,23 @@ export class Expression<R extends Rank = Rank> extends Handle {
     return this.shape[0] ?? 1;
   }
 
-  /** this + other. */
-  add<T extends Operand>(other: T): Combined<R, T> {
-    return combine(this, "add", other);
+  /** this + other, and any more terms. */
+  add<T extends Operand, More extends Operand[] = []>(
+    other: T,
+    ...more: More
+  ): CombinedAll<R, [T, ...More]> {
+    return combine(this, "add", other, ...more);
   }
   /** this - other. */
   sub<T extends Operand>(other: T): Combined<R, T> {
     return combine(this, "sub", other);
   }
-  /** this times other, element by element. */
-  mul<T extends Operand>(other: T): Combined<R, T> {
-    return combine(this, "mul", other);
+  /** this times other and any more factors, element by element. */
+  mul<T extends Operand, More extends Operand[] = []>(
+    other: T,
+    ...more: More
+  ): CombinedAll<R, [T, ...More]> {
+    return combine(this, "mul", other, ...more);
   }
   /** this / other, element by element. */
   div<T extends Operand>(other: T): Combined<R, T> {
@@ -78,20 +103,26 @@ export class Expression<R extends Rank = Rank> extends Handle {
   pow<T extends Operand>(other: T): Combined<R, T> {
     return combine(this, "pow", other);
   }
-  /** The larger of the two. */
-  max<T extends Operand>(other: T): Combined<R, T> {
-    return combine(this, "max", other);
+  /** The largest of this and the others, element by element. */
+  max<T extends Operand, More extends Operand[] = []>(
+    other: T,
+    ...more: More
+  ): CombinedAll<R, [T, ...More]> {
+    return combine(this, "max", other, ...more);
   }
-  /** The smaller of the two. */
-  min<T extends Operand>(other: T): Combined<R, T> {
-    const { trace, node } = this;
-    const { graph } = trace;
-    const negated = [node, trace.lift("min's argument", other)].map((id) => graph.negate(id));
-    return wrap(this, graph.negate(shaping.combine(trace, "min", "max", negated[0], negated[1])));
+  /** The smallest of this and the others, element by element. */
+  min<T extends Operand, More extends Operand[] = []>(
+    other: T,
+    ...more: More
+  ): CombinedAll<R, [T, ...More]> {
+    return combine(this, "min", other, ...more);
   }
-  /** log(exp(this) + exp(other)), without overflow. */
-  logAddExp<T extends Operand>(other: T): Combined<R, T> {
-    return combine(this, "logAddExp", other);
+  /** log(exp(this) + exp(other) + ...), without overflow. */
+  logAddExp<T extends Operand, More extends Operand[] = []>(
+    other: T,
+    ...more: More
+  ): CombinedAll<R, [T, ...More]> {
+    return combine(this, "logAddExp", other, ...more);
   }
 
   /** -x. */
@@ -159,22 +190,29 @@ export class Expression<R extends Rank = Rank> extends Handle {
     return map(this, "normalCdf");
   }
 
-  /** The sum of all the elements. */
-  sum(): Expression<0> {
-    return wrap(this, this.trace.graph.weightedSum([this.node]));
+  /** The sum of all the elements; or of each row, with `{ axis: 1 }`; or of each column, with 0. */
+  sum<const Options extends AxisOptions = Record<never, never>>(
+    options?: Options,
+  ): Reduced<R, Options> {
+    return wrap(this, reduce(this.trace, "sum", this.node, options));
   }
-  /** The mean of all the elements. */
-  mean(): Expression<0> {
-    return this.sum().div(this.trace.graph.sizeOf(this.node));
+  /** The mean of all the elements, or along an axis. */
+  mean<const Options extends AxisOptions = Record<never, never>>(
+    options?: Options,
+  ): Reduced<R, Options> {
+    return wrap(this, reduce(this.trace, "mean", this.node, options));
   }
-  /** The logarithm of the sum of exp(x) over all the elements, without overflow. */
-  logSumExp(): Expression<0> {
-    return wrap(this, this.trace.graph.apply("logSumExp", [this.node], []));
+  /** The logarithm of the sum of exp(x), without overflow: over all the elements, or along an axis. */
+  logSumExp<const Options extends AxisOptions = Record<never, never>>(
+    options?: Options,
+  ): Reduced<R, Options> {
+    return wrap(this, reduce(this.trace, "logSumExp", this.node, options));
   }
-  /** exp(x) of a vector, scaled to sum to 1. */
-  softmax(): Expression<1> {
-    shaping.checkRank(this.trace, "softmax", this.node, [1]);
-    return wrap(this, this.sub(this.logSumExp()).exp().node);
+  /** exp(x), scaled to sum to 1: in a vector, or with `{ axis: 1 }` in each row of a matrix. */
+  softmax(): Expression<1>;
+  softmax(options: AxisOptions): Expression<R>;
+  softmax(options?: AxisOptions): Expression {
+    return wrap(this, reduce(this.trace, "softmax", this.node, options));
   }
   /** The running sums of a vector. */
   cumsum(): Expression<1> {
@@ -195,6 +233,7 @@ export class Expression<R extends Rank = Rank> extends Handle {
     const shape = shaping.checkRank(trace, "recurrence", node, [1]);
     const lags = trace.lift("recurrence's argument", c);
     shaping.checkRank(trace, "recurrence's argument", lags, [0, 1]);
+    if (trace.graph.sizeOf(lags) === 0) return wrap(this, node);
     return wrap(this, trace.graph.apply("recurrence", [node, lags], shape));
   }
 
@@ -202,7 +241,7 @@ export class Expression<R extends Rank = Rank> extends Handle {
   at(index: number): Expression<R extends 2 ? 1 : 0>;
   at(row: number, column: number): Expression<0>;
   at(index: number, ...rest: number[]): Expression {
-    return wrap(this, shaping.pick(this.trace, this.node, [index, ...rest.slice(0, 1)]));
+    return wrap(this, shaping.pick(this.trace, this.node, [index, ...rest]));
   }
   /** The elements or rows from `start` up to, but not including, `end`. */
   slice(start: number, end?: number): Expression<R> {
@@ -267,6 +306,16 @@ export class Expression<R extends Rank = Rank> extends Handle {
   }
 }
 
+/** The most arguments of the methods whose `length` does not say. */
+const ARITIES: Record<string, number> = {
+  at: 2,
+  add: Infinity,
+  mul: Infinity,
+  max: Infinity,
+  min: Infinity,
+  logAddExp: Infinity,
+};
+
 // Every method is public, and so part of what a user wrote. Iterating counts as calls of `at`.
 for (const [name, { value: method }] of Object.entries(
   Object.getOwnPropertyDescriptors(Expression.prototype as object),
@@ -274,7 +323,8 @@ for (const [name, { value: method }] of Object.entries(
   if (name === "constructor" || typeof method !== "function") continue;
   Object.defineProperty(Expression.prototype, name, {
     value(this: Expression, ...given: unknown[]): unknown {
-      return this.trace.transcript.record(name, [this, ...given], () => method.apply(this, given));
+      const used = usedArguments(name, given, ARITIES[name] ?? method.length);
+      return this.trace.transcript.record(name, [this, ...used], () => method.apply(this, used));
     },
   });
 }
@@ -289,11 +339,17 @@ function map<R extends Rank>(x: Expression<R>, op: PlainOperationName): Expressi
 
 function combine<Result extends Rank>(
   x: Expression,
-  op: PlainOperationName,
-  other: unknown,
+  method: PlainOperationName | "min",
+  ...others: unknown[]
 ): Expression<Result> {
-  const { trace, node } = x;
-  return wrap(x, shaping.combine(trace, op, op, node, trace.lift(`${op}'s argument`, other)));
+  const { trace } = x;
+  const { graph } = trace;
+  const pair = (a: NodeId, b: NodeId): NodeId =>
+    method === "min"
+      ? graph.negate(shaping.combine(trace, method, "max", graph.negate(a), graph.negate(b)))
+      : shaping.combine(trace, method, method, a, b);
+  const nodes = others.map((other) => trace.lift(`${method}'s argument`, other));
+  return wrap(x, nodes.reduce(pair, x.node));
 }
 
 /** A caller's operand as an expression. */

@@ -22,6 +22,16 @@ export type {
   NormalVectorOptions,
   VariableOptions,
 } from "./builder-types";
-export type { Combined, Expression, Operand } from "./expression";
-export type { Broadcast, DrawsOfRank, ProductRank, Rank, RankOf, VariableRank } from "./ranks";
+export type { Combined, CombinedAll, Expression, Operand, Reduced } from "./expression";
+export { type Levels, levels, type LevelsOptions } from "./levels";
+export type { AxisOptions } from "./reductions";
+export type {
+  Broadcast,
+  BroadcastAll,
+  DrawsOfRank,
+  ProductRank,
+  Rank,
+  RankOf,
+  VariableRank,
+} from "./ranks";
 export { type ModelTarget, targetOf } from "./target-of";

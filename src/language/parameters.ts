@@ -19,8 +19,8 @@ export function addParameter(
   const { graph, parameters } = trace;
   const support = SUPPORTS[supportName];
   const {
-    lower = trace.formula(name, -Infinity, true),
-    upper = trace.formula(name, Infinity, true),
+    lower = trace.formula(name, -Infinity, "infinite"),
+    upper = trace.formula(name, Infinity, "infinite"),
   } = limits;
   const region = { shape, lower, upper };
   const refusal = support.refusal(region);
@@ -53,6 +53,7 @@ export function addParameter(
 
 /** Checks that constant limits leave room between them. Those of a count may be equal. */
 export function checkLimits(name: string, { shape, lower, upper }: Region, discrete = false): void {
+  if (sizeOf(shape) === 0) return;
   const lows = lower.values ?? Float64Array.of(-Infinity);
   const highs = upper.values ?? Float64Array.of(Infinity);
   const count = Math.max(lows.length, highs.length);

@@ -7,11 +7,11 @@ export type Rank = 0 | 1 | 2;
 /** The rank of an operand. A view is taken for a vector, and a value of type `any` for that or a scalar. */
 export type RankOf<T> = 0 extends 1 & T
   ? 0 | 1
-  : T extends number | undefined
+  : T extends number | boolean | null | undefined
     ? 0
     : T extends { readonly rank: infer R extends Rank }
       ? R
-      : T extends ArrayView | ArrayLike<number | { readonly rank: 0 }>
+      : T extends ArrayView<unknown> | ArrayLike<number | boolean | null | { readonly rank: 0 }>
         ? 1
         : T extends ArrayLike<infer Item>
           ? Rank extends RankOf<Item>
@@ -21,6 +21,15 @@ export type RankOf<T> = 0 extends 1 & T
 
 /** The rank of an element-by-element result. */
 export type Broadcast<A extends Rank, B extends Rank> = A extends 0 ? B : B extends 2 ? 2 : A;
+
+/** The same for an expression of rank `R` and a list of operands. */
+export type BroadcastAll<R extends Rank, Operands> = Operands extends [infer First, ...infer Rest]
+  ? BroadcastAll<Broadcast<R, RankOf<First>>, Rest>
+  : Operands extends []
+    ? R
+    : Operands extends (infer Each)[]
+      ? Broadcast<R, RankOf<Each>>
+      : R;
 
 /** The rank of a matrix product. */
 export type ProductRank<A extends Rank, B extends Rank> = A extends 2 ? B : B extends 2 ? 1 : 0;

@@ -2,7 +2,7 @@ import { readList, type Vector } from "../input/arrays";
 import { checkInteger, isList } from "../input/check";
 import { InputError, show } from "../input/errors";
 import { checkSize, type GraphBuilder } from "../graph/graph";
-import { describeShape, type NodeId, type Shape, sizeOf } from "../graph/node";
+import { describeShape, isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
 import type { PlainOperationName } from "../graph/operations/table";
 import { stretches, type Trace } from "./trace";
 
@@ -57,8 +57,8 @@ export function checkSquare(trace: Trace, method: string, id: NodeId): number {
 export function readShape(name: string, size: unknown): Shape {
   const isPair = isList(size) && size.length === 2;
   const shape = isPair
-    ? Array.from(size, (extent, axis) => checkInteger(`${name}[${axis}]`, extent, { min: 1 }))
-    : [checkInteger(name, size, { min: 1 })];
+    ? Array.from(size, (extent, axis) => checkInteger(`${name}[${axis}]`, extent, { min: 0 }))
+    : [checkInteger(name, size, { min: 0 })];
   checkSize(sizeOf(shape));
   return shape;
 }
@@ -97,8 +97,8 @@ export function sliceRows(trace: Trace, id: NodeId, start: number, end?: number)
       return index < 0 ? index + length : index;
     throw indexError(trace, "an index of slice", index, id, `${-length} to ${length}`);
   });
-  if (from >= to)
-    throw new InputError(`the slice from ${from} to ${to} of ${trace.describe(id)} is empty`);
+  if (from > to)
+    throw new InputError(`the slice from ${from} to ${to} of ${trace.describe(id)} runs backward`);
   return trace.graph.view(id, from * sizeOf(rest), [to - from, ...rest]);
 }
 
@@ -109,7 +109,6 @@ export function takeRows(trace: Trace, id: NodeId, given: Vector): NodeId {
     if (Number.isInteger(index) && index >= 0 && index < length) return index;
     throw indexError(trace, `take's indices[${i}]`, index, id, `0 to ${length - 1}`);
   });
-  if (indices.length === 0) throw new InputError(`take has no indices for ${trace.describe(id)}`);
   const width = sizeOf(rest);
   const source = (i: number): number => indices[Math.floor(i / width)] * width + (i % width);
   return trace.graph.gather(id, [indices.length, ...rest], source);
@@ -144,6 +143,9 @@ export function diagonal(trace: Trace, id: NodeId): NodeId {
 /** The matrix product. A vector is a row on the left, and a column on the right. */
 export function multiply(trace: Trace, method: string, a: NodeId, b: NodeId): NodeId {
   const [left, right] = [a, b].map((id) => checkRank(trace, method, id, [1, 2]));
+  // A list of no rows cannot show how wide they are.
+  if (method === "matmul" && isSameShape(left, [0]) && right[0] > 0)
+    return trace.graph.view(a, 0, [0, ...right.slice(1)]);
   if (left.at(-1) !== right[0]) throw mismatch(trace, method, a, b);
   const shape = [...left.slice(0, -1), ...right.slice(1)];
   if (shape.length === 0) return trace.graph.apply("dot", [a, b], []);

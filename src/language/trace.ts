@@ -7,6 +7,9 @@ import { describeShape, isSameShape, type NodeId, type Shape, sizeOf } from "../
 import type { Definition, Law, Named, Parameter, Term } from "./definition";
 import { Transcript } from "./transcript";
 
+/** What data may hold besides finite numbers: infinities, or NaN and null for what is missing. */
+export type NonFinite = "infinite" | "missing";
+
 /** A node of a model that is being traced. */
 export class Handle {
   constructor(
@@ -67,18 +70,18 @@ export class Trace {
   }
 
   /** {@link lift}, as a formula. */
-  formula(name: string, operand: unknown, infinite = false): Formula {
-    return new Formula(this.graph, this.lift(name, operand, infinite));
+  formula(name: string, operand: unknown, allowed?: NonFinite): Formula {
+    return new Formula(this.graph, this.lift(name, operand, allowed));
   }
 
-  /** The node for a caller's operand. Numbers are copied, and must be finite unless `infinite`. */
-  lift(name: string, operand: unknown, infinite = false): NodeId {
+  /** The node for a caller's operand. Numbers are copied, and must be finite or `allowed`. */
+  lift(name: string, operand: unknown, allowed?: NonFinite): NodeId {
     const { graph } = this;
     if (operand instanceof Handle) {
       if (operand.trace === this) return operand.node;
       throw new InputError(`${name} is an expression of another model`);
     }
-    if (typeof operand === "number") return graph.number(checkElement(name, operand, infinite));
+    if (typeof operand === "number") return graph.number(readElement(name, operand, allowed));
     if (!isList(operand) && !isArrayView(operand)) {
       throw new InputError(
         `${name} must be a number, an array or an expression, but is ${show(operand)}`,
@@ -88,27 +91,20 @@ export class Trace {
     const items = isMatrixView
       ? readRows(name, operand)
       : readList(name, operand as Vector<unknown>);
-    if (items.length === 0) throw new InputError(`${name} is empty`);
-    const isNested = (item: unknown): boolean => typeof item === "object" && item !== null;
-    if (!Array.prototype.some.call(items, isNested)) {
-      checkSize(items.length);
-      return graph.constant(
-        Float64Array.from(items as ArrayLike<number>, (item, i) =>
-          Number.isFinite(item) ? item : checkElement(`${name}[${i}]`, item, infinite),
-        ),
-      );
-    }
-    return this.stack(name, items, infinite);
+    if (isMatrixView && items.length === 0)
+      return graph.constant(new Float64Array(0), [0, operand.shape[1]]);
+    const values = readData(name, items, allowed);
+    return values ? graph.constant(values) : this.stack(name, items, allowed);
   }
 
   /** Scalars as a vector, or vectors as the rows of a matrix. */
-  private stack(name: string, items: ArrayLike<unknown>, infinite: boolean): NodeId {
+  private stack(name: string, items: ArrayLike<unknown>, allowed?: NonFinite): NodeId {
     // Rows of numbers are joined apart from the graph, which would keep a node for each.
     const rows = Array.from(items, (item, i) => {
-      const numbers =
-        isList(item) || isArrayView(item) ? readList(`${name}[${i}]`, item as Vector) : [];
-      const isData = numbers.length > 0 && Array.prototype.every.call(numbers, Number.isFinite);
-      return isData ? numbers : this.lift(`${name}[${i}]`, item, infinite);
+      const label = `${name}[${i}]`;
+      const isRow = isList(item) || isArrayView(item);
+      const values = isRow ? readData(label, readList(label, item as Vector), allowed) : undefined;
+      return values ?? this.lift(label, item, allowed === "missing" ? undefined : allowed);
     });
     const shapes = rows.map((row) =>
       typeof row === "number" ? this.graph.shapeOf(row) : [row.length],
@@ -127,16 +123,12 @@ export class Trace {
       rows.forEach((row, i) => values.set(row, i * shape[1]));
       return this.graph.constant(values, shape);
     }
-    const nodes = rows.map((row) =>
-      typeof row === "number" ? row : this.graph.constant(Float64Array.from(row)),
-    );
-    const isData = nodes.every((id) => this.graph.valuesOf(id));
-    if (
-      !isData &&
-      nodes.some((id) => this.graph.valuesOf(id)?.some((x) => Math.abs(x) === Infinity))
-    ) {
+    const nodes = rows.map((row) => (typeof row === "number" ? row : this.graph.constant(row)));
+    const data = nodes.map((id) => this.graph.valuesOf(id));
+    const isFinite = data.every((values) => !values || values.every(Number.isFinite));
+    if (allowed && !isFinite && (allowed === "missing" || data.includes(undefined))) {
       throw new InputError(
-        `${name} mixes expressions and infinite numbers; declare those elements apart`,
+        `${name} mixes expressions and ${allowed} numbers; declare those elements apart`,
       );
     }
     return this.graph.apply("concat", nodes, shape);
@@ -164,18 +156,38 @@ export class Trace {
   finish(outputs: Named[]): Definition {
     this.finished = true;
     const { graph, parameters, terms } = this;
-    if (parameters.length === 0) throw new InputError("the model has no parameter to sample");
+    if (this.dimension === 0) throw new InputError("the model has no parameter to sample");
     const fingerprints = this.transcript.fingerprints();
     return { nodes: graph.nodes.slice(), parameters, terms, outputs, fingerprints };
   }
 }
 
-function checkElement(name: string, value: unknown, infinite: boolean): number {
-  if (Number.isFinite(value) || (infinite && (value === Infinity || value === -Infinity)))
-    return value as number;
-  throw new InputError(
-    `${name} must be a ${infinite ? "" : "finite "}number, but is ${show(value)}`,
-  );
+/** A copy of a list of numbers, unless it holds lists or expressions. */
+function readData(
+  name: string,
+  items: ArrayLike<unknown>,
+  allowed?: NonFinite,
+): Float64Array | undefined {
+  const isNested = (item: unknown): boolean => typeof item === "object" && item !== null;
+  if (Array.prototype.some.call(items, isNested)) return undefined;
+  checkSize(items.length);
+  const values = new Float64Array(items.length);
+  for (let i = 0; i < values.length; i++) {
+    const item = items[i] as number;
+    values[i] = Number.isFinite(item) ? item : readElement(`${name}[${i}]`, item, allowed);
+  }
+  return values;
+}
+
+function readElement(name: string, value: unknown, allowed?: NonFinite): number {
+  if (Number.isFinite(value) || typeof value === "boolean") return Number(value);
+  if (allowed === "infinite" && (value === Infinity || value === -Infinity)) return value;
+  if (allowed === "missing" && (value === null || Number.isNaN(value))) return NaN;
+  const wanted = allowed === "infinite" ? "a number" : "a finite number";
+  const advice =
+    (allowed === "missing" && value === undefined && "; write NaN or null for a missing one") ||
+    (value === -Infinity && "; for the logarithm of a 0 in data, write m.of(data).log()");
+  throw new InputError(`${name} must be ${wanted}, but is ${show(value)}${advice || ""}`);
 }
 
 /** Whether a value of one shape stretches to another: a scalar to anything, a vector to each row. */

@@ -34,7 +34,7 @@ function byPiece(
   { lower, upper }: Region,
 ): { parts: Formula[]; order: number[] } {
   const groups = new Map<Piece, number[]>();
-  const count = lower.rank + upper.rank > 0 ? free.size : 1;
+  const count = lower.rank + upper.rank > 0 ? Math.max(free.size, 1) : 1;
   for (let i = 0; i < count; i++) {
     const [hasLower, hasUpper] = [isFiniteAt(lower, i), isFiniteAt(upper, i)];
     const piece = hasLower ? (hasUpper ? BETWEEN : ABOVE) : hasUpper ? BELOW : WHOLE_LINE;

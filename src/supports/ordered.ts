@@ -21,13 +21,13 @@ export const ORDERED: Support = {
   freeShape: (shape) => shape,
   forward(free, { shape, lower, upper }) {
     const [hasLower, hasUpper] = [isFiniteAt(lower, 0), isFiniteAt(upper, 0)];
-    if (hasLower && hasUpper) {
+    if (hasLower && hasUpper && free.size > 0) {
       const gaps = logShares(free).exp().view(0, shape);
       return gaps.cumsum().mul(upper.sub(lower)).add(lower).min(upper);
     }
     if (hasLower) return free.exp().cumsum().add(lower);
     if (hasUpper) return upper.sub(reverse(reverse(free).exp().cumsum()));
-    if (free.size === 1) return free;
+    if (free.size <= 1) return free;
     return free
       .view(0, [])
       .concat(free.view(1, [free.size - 1]).exp())
@@ -35,10 +35,10 @@ export const ORDERED: Support = {
   },
   logJacobian(free, { lower, upper }) {
     const [hasLower, hasUpper] = [isFiniteAt(lower, 0), isFiniteAt(upper, 0)];
-    if (hasLower && hasUpper)
+    if (hasLower && hasUpper && free.size > 0)
       return logShares(free).sum().add(upper.sub(lower).log().mul(free.size));
     if (hasLower || hasUpper) return free;
-    return free.size === 1 ? free.of(0) : free.view(1, [free.size - 1]);
+    return free.size <= 1 ? free.of(0) : free.view(1, [free.size - 1]);
   },
   breach(values, region) {
     const outside = INTERVAL.breach(values, region);

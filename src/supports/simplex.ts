@@ -9,7 +9,7 @@ export function logShares(free: Formula): Formula {
   const size = free.size + 1;
   const [sum, root] = [free.sum(), Math.sqrt(size)];
   const logits = free.sub(sum.div(size - root)).concat(sum.div(root));
-  return logits.sub(logits.logSumExp());
+  return logits.logSoftmax();
 }
 
 /** The inverse of {@link logShares}, from the shares themselves, which need not sum to 1. */

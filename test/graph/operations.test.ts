@@ -27,6 +27,7 @@ const summed =
       ranges.map((range) => some(...range)),
       [],
     );
+const byRow = (op, { apply, input, n }) => apply(op, [input([2, n], -2, 2)], [2], { width: n });
 /** A A' + I, which stays symmetric as A moves. */
 function covariance({ graph, input, n }) {
   const a = input([n, n], -1, 1);
@@ -78,7 +79,8 @@ const CASES = {
   weightedSum: (op, { apply, some, constant }) =>
     apply(op, [constant([2]), some(...ANY), some(...ANY)], []),
   dot: (op, { apply, input, n }) => apply(op, [input([n], ...ANY), input([n], ...ANY)], []),
-  logSumExp: summed(ANY),
+  rowSums: byRow,
+  rowLogSumExps: byRow,
   logSum: summed(POSITIVE),
   logAddExpSum: summed(ANY, ANY),
   gather: (op, { apply, input, n }) =>

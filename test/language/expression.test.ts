@@ -14,6 +14,7 @@ const each = (f) => V.map(f);
 const view = { data: [9, 3, 9, 2, 9, 1], shape: [3], stride: [-2], offset: 5 };
 const columnMajor = { data: [0, 1, 4, 2, 5, 3, 6], shape: [2, 3], stride: [1, 2], offset: 1 };
 const sumOfExp = V.reduce((sum, x) => sum + Math.exp(x), 0);
+const logSumExp = (list) => Math.log(list.reduce((sum, x) => sum + Math.exp(x), 0));
 
 const CASES = [
   [({ v, s }) => v.add(s).sub([1, 2, 3]).mul(2).div(v), each((x, i) => ((x + S - i - 1) * 2) / x)],
@@ -42,6 +43,30 @@ const CASES = [
   [({ v }) => v.add(1000).logSumExp(), 1000 + Math.log(sumOfExp)],
   [({ v }) => v.softmax(), each((x) => Math.exp(x) / sumOfExp)],
   [({ w }) => w.sum().add(w.mean()), 13.5 + 13.5 / 6],
+  [({ m, v, s }) => m.add(s, v, [1, 2, 3], 10), each((x, i) => S + x + i + 11)],
+  [({ m, v, s }) => m.mul(2, s, v).mul(v, 3).add(1, s), each((x) => 6 * S * x * x + 1 + S)],
+  [({ m, v }) => m.add(v), V],
+  [({ m, v, s }) => [s, 2, v].reduce(m.add), each((x) => S + 2 + x)],
+  [({ m, v }) => [...v].reduce(m.sub), 0.2 - 0.5 - 0.9],
+  [({ m, s }) => Array.from([s, 1], m.of).map(m.of), [S, 1]],
+  [({ v, s }) => v.max(0.3, s).min(2, 0.8), [S, S, 0.8]],
+  [({ s }) => s.logAddExp(0, 1), Math.log(Math.exp(S) + 1 + Math.E)],
+  [({ v }) => v.mul([true, false, true]), [0.2, 0, 0.9]],
+  [({ w }) => w.sum({ axis: 1 }), [6, 7.5]],
+  [({ w }) => w.sum({ axis: 0 }), [-3, 7, 9.5]],
+  [({ w, v }) => w.mean({ axis: 1 }).add(v.sum({ axis: 0 })), [3.6, 4.1]],
+  [({ w }) => w.mean({ axis: 0 }), [-1.5, 3.5, 4.75]],
+  [({ w }) => w.add(1000).logSumExp({ axis: 1 }), W.map((row) => 1000 + logSumExp(row))],
+  [({ w }) => w.logSumExp({ axis: 0 }), V.map((_, j) => logSumExp([W[0][j], W[1][j]]))],
+  [({ w }) => w.logSumExp(), logSumExp(W.flat())],
+  [({ w }) => w.softmax({ axis: 1 }), W.map((row) => row.map((x) => Math.exp(x - logSumExp(row))))],
+  [({ w }) => w.softmax({ axis: 0 }).at(0), V.map((_, j) => 1 / (1 + Math.exp(W[1][j] - W[0][j])))],
+  // Empty values.
+  [({ m, v, s }) => m.concat(v.slice(2, 2), s, v.take([]).exp(), []), [S]],
+  [({ m, v, s }) => m.matmul([], v).add(s).sum().add(s), S],
+  [({ m, s }) => m.matmul([[], []], m.flat("none", { size: 0 })).add(s), [S, S]],
+  [({ v, s }) => v.slice(3).logSumExp().logAddExp(s), S],
+  [({ v }) => v.recurrence([]), V],
   [({ v }) => v.cumsum(), [0.2, 0.7, 1.6]],
   [({ v, s }) => v.recurrence(s), [0.2, 0.64, 0.9 + 0.7 * 0.64]],
   [({ v, s }) => v.recurrence([s, 2]), [0.2, 0.64, 0.9 + 0.7 * 0.64 + 0.4]],
@@ -145,7 +170,18 @@ test.each([
   [({ v }) => v.add(["1", 2, 3]), /argument\[0\] must be a finite number, but is "1"/],
   [({ v }) => v.add([1, null, 3]), /argument\[1\] must be a finite number, but is null/],
   [({ v }) => v.add(undefined), /must be a number, an array or an expression, but is undefined/],
-  [({ v }) => v.add([]), /is empty/],
+  [({ v }) => v.add([]), /do not match in add/],
+  [({ v }) => v.map((x) => x), /v \(a vector of 3\) is not an array.*\[\.\.\.e\]\.map/],
+  [({ w }) => w.sum(1), /sum's argument must be an object, such as \{ axis: 1 \}, but is 1/],
+  [({ v }) => v.sum({ axis: 1 }), /sum on axis 1 needs a matrix, but has v/],
+  [({ w }) => w.mean({ axis: 2 }), /mean's axis must be at most 1/],
+  [({ w }) => w.softmax(), /softmax without an axis needs a vector/],
+  [({ v }) => v.slice(0, 0).mean(), /no elements to average/],
+  [({ m, s }) => m.sub(1, s, s), /m.sub has no use for argument 3/],
+  [({ v }) => v.log(10), /log has no use for argument 1/],
+  [({ w }) => w.at(0, 0, 0), /at has no use for argument 3/],
+  [({ m, s }) => [1, 2].reduce(m.add, s), /cannot tell these four arguments/],
+  [({ v }) => v.add([1, 2, 0].map(Math.log)), /write m.of\(data\).log\(\)/],
   [({ m }) => m.of([[1, 2], [3]]), /\[1\] is a vector of 1, but .*\[0\] is a vector of 2/],
   [
     ({ m }) =>
@@ -162,7 +198,7 @@ test.each([
   [({ v }) => v.at(0, 0), /at needs a matrix, but has v/],
   [({ s }) => s.at(0), /at needs a vector or a matrix, but has s/],
   [({ v }) => v.slice(0, 4), /slice is 4/],
-  [({ v }) => v.slice(2, 2), /is empty/],
+  [({ v }) => v.slice(2, 1), /runs backward/],
   [({ w }) => w.reshape(5), /w \(a 2 x 3 matrix\) cannot be reshaped/],
   [({ w }) => w.cholesky(), /square matrix, but has w/],
   [({ m }) => m.identity(1e5), /a model may hold/],

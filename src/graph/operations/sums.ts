@@ -41,21 +41,6 @@ export const SUMS = {
       addProduct(dright, left, dout, 1);
     },
   }),
-  logSumExp: defineOperation({
-    inputs: ["x"],
-    cost: ({ x }) => 20 * x,
-    forward({ x, out }) {
-      let largest = -Infinity;
-      for (let i = 0; i < x.length; i++) largest = Math.max(largest, x[i]);
-      let sum = 0;
-      for (let i = 0; i < x.length; i++) sum += Math.exp(x[i] - largest);
-      out[0] = Number.isFinite(largest) ? largest + Math.log(sum) : largest;
-    },
-    backward({ x, out, dx, dout }) {
-      if (dout[0] === 0) return;
-      for (let i = 0; i < dx.length; i++) dx[i] += dout[0] * Math.exp(x[i] - out[0]);
-    },
-  }),
   /** The sum of logarithms, as the logarithms of a few products. */
   logSum: defineOperation({
     inputs: ["x"],

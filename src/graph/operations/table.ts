@@ -4,6 +4,7 @@ import { LOG_ODDS } from "./log-odds";
 import { MATRIX } from "./matrix";
 import { NORMAL } from "./normal";
 import type { AnyOperation, AttributeValues } from "./operation";
+import { ROWS } from "./rows";
 import { LOOPS } from "./scan";
 import { SEQUENCE } from "./sequence";
 import { SUMS } from "./sums";
@@ -15,6 +16,7 @@ export const OPERATIONS = {
   ...BINARY,
   ...NORMAL,
   ...SUMS,
+  ...ROWS,
   ...SEQUENCE,
   ...MATRIX,
   ...LOG_ODDS,
