@@ -212,7 +212,6 @@ describe("a mark before three digits", () => {
     ["x;y\n1.234;1\n0.5;2\n", [1.234, 0.5]],
     ["x;y\n1,234;1\n0,5;2\n", [1.234, 0.5]],
     ["x;y\n1,234;0,5\n", [1.234]],
-    ['x,y\n1.234,"1,3"\n', [1.234]],
   ])("is decimal in %j", (text, values) => {
     expect(numbersOf(text)).toEqual(values);
   });
@@ -224,6 +223,7 @@ describe("a mark before three digits", () => {
     ["x\ty\n1.234\t1\n980\t2\n", 1.234, 1234],
     ["x\ty\n1.234\t0,5\n", 1.234, 1234],
     ['x,y\n"1,234","1,3"\n', 1234, 1.234],
+    ["x\ty\n1.234\t31,5\n", 1.234, 1234],
     ['x,y\n"1,234","0,5"\n980,2\n', 1234, 1.234],
     ["x;y\n1,234;0,5\n980;2\n", 1234, 1.234],
   ])("needs an option in %j", (text, withPoint, withComma) => {

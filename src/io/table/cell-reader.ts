@@ -23,7 +23,7 @@ export interface Spelling {
 export class CellReader {
   private readonly columnMarks = new Map<number, DecimalMark | undefined>();
   private readonly numericColumns = new Map<number, boolean>();
-  private tableMarks: Set<DecimalMark | undefined> | undefined;
+  private tableMarks: Set<DecimalMark | "doubt" | undefined> | undefined;
 
   constructor(
     private readonly cells: Cells,
@@ -106,17 +106,19 @@ export class CellReader {
     if (hasHundreds && (hasCommas || delimiter === ";")) return undefined;
     const marks = (this.tableMarks ??= this.findTableMarks());
     if (marks.has(",")) return marks.has(".") ? undefined : ",";
+    if (marks.has("doubt")) return undefined;
     if (marks.has(".") || delimiter === ",") return ".";
     return delimiter === ";" || hasHundreds ? undefined : ".";
   }
 
-  private findTableMarks(): Set<DecimalMark | undefined> {
-    const marks = new Set<DecimalMark | undefined>();
-    // Outside a semicolon file, "1,3" could be a list, and says nothing about other columns.
+  private findTableMarks(): Set<DecimalMark | "doubt" | undefined> {
+    const marks = new Set<DecimalMark | "doubt" | undefined>();
+    // Outside a semicolon file, "1,3" could be a list as well as a decimal.
     const isList = (cell: string): boolean =>
       this.spelling.delimiter !== ";" && /^[1-9]\d*,\d+$/.test(cell);
     for (let row = 0; row < this.cells.rowCount; row++) {
-      for (const cell of this.cells.row(row)) if (!isList(cell)) marks.add(provenMark(cell));
+      for (const cell of this.cells.row(row))
+        marks.add(isList(cell) && provenMark(cell) ? "doubt" : provenMark(cell));
     }
     return marks;
   }
