@@ -22,7 +22,7 @@ const PEN = 1.02;
 const GAP = 10;
 const TALLEST = 480;
 /** The most pixels of anatomy, at 6 bits each. With half as many paths, that is under 2 MB. */
-const MAX_UNDERLAY_PIXELS = 1_000_000;
+const MAX_UNDERLAY_PIXELS = 800_000;
 
 /** Adds tiles in rows, all at one scale, each above its caption. */
 export function addTiles(
