@@ -2,6 +2,7 @@ import type { Distribution } from "../distributions/distribution";
 import type { MultivariateNormal } from "../distributions/multivariate-normal";
 import type { FamilyFunctions, FamilyName } from "../distributions/table";
 import type { Combined, CombinedAll, Expression, Operand } from "./expression";
+import type { LoopMethods } from "./loops/types";
 import type { ProductRank, Rank, RankOf, VariableRank } from "./ranks";
 
 /** Bounds on a variable. They may be infinite, and may depend on other parameters. */
@@ -90,7 +91,7 @@ export type LogProbabilities = {
 };
 
 /** What a model's function is given, to declare its variables with. */
-export type ModelBuilder = Declarations & BuilderMethods;
+export type ModelBuilder = Declarations & BuilderMethods & LoopMethods;
 
 /** The methods of a {@link ModelBuilder}, beside those that declare a variable of a scalar family. */
 export interface BuilderMethods {

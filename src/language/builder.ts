@@ -8,6 +8,9 @@ import { usedArguments } from "./calls";
 import { Expression, express, type Operand } from "./expression";
 import { declareDistributed } from "./from-distribution";
 import { JOINT_FAMILIES, type JointFamilyName } from "./joint/table";
+import { hmm } from "./loops/hmm";
+import { ode } from "./loops/ode";
+import { scan } from "./loops/scan";
 import { concat, diagonal, readShape } from "./shaping";
 import type { Trace } from "./trace";
 import { declare, declareFlat, logpdfOf, logProbabilityOf } from "./variables";
@@ -40,13 +43,19 @@ export function createBuilder(trace: Trace): ModelBuilder {
     trace.checkOpen(name);
     return anOperand(trace)(name, terms)[1];
   };
+  // These call the user back, so they write their own part of the transcript.
+  const loops = { scan: scan.bind(null, trace), ode: ode.bind(null, trace) };
   let added = 0;
-  const builder: Record<Exclude<keyof ModelBuilder, FamilyName | JointFamilyName>, unknown> = {
+  const builder: Record<
+    Exclude<keyof ModelBuilder, FamilyName | JointFamilyName | keyof typeof loops>,
+    unknown
+  > = {
     ...each((family) => (name: string, options: unknown) => declare(trace, family, name, options)),
     ...joint.methods,
     variable: (name: string, distribution: DistributionDescription, options?: object) =>
       declareDistributed(trace, name, distribution, options ?? {}),
     flat: (name: string, options?: object) => declareFlat(trace, name, options ?? {}),
+    hmm: (name: string, options: unknown) => hmm(trace, name, options),
     addLogDensity(terms: Operand) {
       const name = `call ${++added} of addLogDensity`;
       trace.addTerm(name, "other", readTerms(name, terms));
@@ -76,7 +85,7 @@ export function createBuilder(trace: Trace): ModelBuilder {
       return new Expression(trace, diagonal(trace, ones.node));
     },
   };
-  return publish(trace, "m", builder) as ModelBuilder;
+  return Object.assign(publish(trace, "m", builder) as ModelBuilder, loops);
 }
 
 /**

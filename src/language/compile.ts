@@ -5,6 +5,7 @@ import { createEvaluator } from "../graph/evaluators/create";
 import { elementName, type NodeId, type Program, type Shape, sizeOf } from "../graph/node";
 import { total } from "../graph/total";
 import type { Definition, Named } from "./definition";
+import { explainLoops } from "./loops/failures";
 
 const MAX_VALUES_SHOWN = 20;
 
@@ -91,7 +92,10 @@ export function describePosition(
     const i = value.findIndex((term) => !Number.isFinite(term));
     return i < 0 ? [] : `${elementName(name, shape, i)} is ${value[i]}`;
   });
-  const blame = faults.length > 0 ? ` (where the log density of ${listSome(faults)})` : "";
+  const blame =
+    faults.length > 0
+      ? ` (where the log density of ${listSome(faults)}${explainLoops(nodes)})`
+      : "";
   return listSome(values, MAX_VALUES_SHOWN) + blame;
 }
 

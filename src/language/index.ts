@@ -24,6 +24,7 @@ export type {
 } from "./builder-types";
 export type { Combined, CombinedAll, Expression, Operand, Reduced } from "./expression";
 export { type Levels, levels, type LevelsOptions } from "./levels";
+export type * from "./loops/types";
 export type { AxisOptions } from "./reductions";
 export type {
   Broadcast,

@@ -28,6 +28,8 @@ export class Trace {
   readonly terms: Term[] = [];
   /** The unconstrained coordinates so far. */
   dimension = 0;
+  /** The loop whose function is running, if one is. */
+  loop?: string;
   private readonly names = new Set<string>();
   private finished = false;
 
@@ -45,6 +47,12 @@ export class Trace {
   }
 
   checkOpen(name: string): void {
+    if (this.loop) {
+      throw new InputError(
+        `${name} is inside the function of ${this.loop}, which may only work out values. Declare variables ` +
+          "outside it, for all steps at once; m.logpdf gives a log density that a step can return",
+      );
+    }
     if (!this.finished) return;
     throw new InputError(`${name} comes too late: a model is fixed once its function has returned`);
   }
@@ -148,6 +156,8 @@ export class Trace {
       if (nodes[node].op !== "parameter")
         for (const input of nodes[node].inputs) reached.add(input);
     }
+    if ([...reached].some((at) => nodes[at].op === "placeholder"))
+      return `a value that changes from step to step (${shape}); use it outside the loop`;
     const names = [...reached].flatMap(nameAt);
     return `${names.length > 0 ? `an expression of ${listSome(names.sort())}` : "data"} (${shape})`;
   }

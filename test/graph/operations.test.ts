@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { costOf } from "../../src/graph/cost";
 import { Formula } from "../../src/graph/formula";
 import { GraphBuilder } from "../../src/graph/graph";
+import { traceSubgraph } from "../../src/graph/subgraph";
 import { programTarget } from "../../src/language/compile";
 import { OPERATIONS } from "../../src/graph/operations/table";
 import { expectGradient, uniforms } from "../language/support";
@@ -40,6 +41,12 @@ function covariance({ graph, input, n }) {
   );
   const identity = new Float64Array(n * n).map((_, i) => Number(i % (n + 1) === 0));
   return graph.map("add", product, graph.constant(identity, [n, n]));
+}
+
+/** Rows that sum to 1 as their inputs move. */
+function transitions({ graph, input, n }) {
+  const weights = new Formula(graph, input([n, n], 0.2, 2));
+  return weights.div(weights.rowSums().gather([n, n], (i) => Math.floor(i / n))).node;
 }
 
 const [ANY, POSITIVE] = [
@@ -105,6 +112,28 @@ const CASES = {
   betaLogOdds: elementwise([-6, 6], POSITIVE, [0.1, 8]),
   logMassFromLogOdds: elementwise([-4, 0], [0.2, 4]),
   ifAtMost: elementwise(ANY, ANY, ANY, ANY),
+  hmmFilter: (op, tools) =>
+    tools.apply(
+      op,
+      [tools.input([tools.n], ...ANY), transitions(tools), tools.input([3, tools.n], ...ANY)],
+      [3 * (tools.n + 1)],
+    ),
+  hmmSmooth: (op, { apply, input, n }) =>
+    apply(op, [input([3, n], -2, 0), input([n, n], 0.1, 1)], [3, n], { states: n }),
+  ode(op, { graph, apply, input, some, n }) {
+    const formula = (id) => new Formula(graph, id);
+    const gain = formula(some(-1, 1));
+    const { body, captured } = traceSubgraph(graph, [[], [n]], (t, y) => [
+      formula(y)
+        .mul(gain)
+        .add(formula(y).sum().mul(formula(t)))
+        .logistic().node,
+    ]);
+    const times = graph.apply("concat", [input([], 0.1, 0.5), input([], 0.6, 1)], [2]);
+    const inputs = [input([n], ...ANY), input([], -1, 0), times, ...captured];
+    const limits = { relativeTolerance: 1e-11, absoluteTolerance: 1e-11, maxSteps: 1000 };
+    return apply(op, inputs, [2, n], { body, ...limits });
+  },
   scan(_, { graph, input, some, n }) {
     const formula = (id) => new Formula(graph, id);
     const [initial, rows, gain] = [input([n], ...ANY), input([3, n], ...ANY), some(-1, 1)].map(

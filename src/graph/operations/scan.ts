@@ -1,13 +1,7 @@
+import { addToCaptured, countCaptured, loadCaptured } from "./captured";
 import { defineOperation, type Step } from "./operation";
 
 type Carried = Step<"initial" | "rows"> & { argument: Float64Array };
-
-/** Puts what all steps share at the end of the body's argument. */
-function loadCaptured({ rest, argument }: Carried): void {
-  for (let k = rest.length - 1, at = argument.length; k >= 0; k--) {
-    argument.set(rest[k].value, (at -= rest[k].value.length));
-  }
-}
 
 /** Puts the state before step t, and that step's row, at the start of the body's argument. */
 function loadStep({ initial, rows, out, argument }: Carried, t: number, width: number): void {
@@ -16,8 +10,8 @@ function loadStep({ initial, rows, out, argument }: Carried, t: number, width: n
   for (let i = 0; i < width; i++) argument[size + i] = rows[t * width + i];
 }
 
-/** Operations that run a subgraph many times. */
-export const LOOPS = {
+/** A subgraph that runs once for each row. */
+export const SCAN = {
   /**
    * The state after each step, where state[t] = body(state[t - 1], rows[t], ...rest). The backward
    * pass runs each step again from its stored state, so it keeps nothing else that grows with the steps.
@@ -30,13 +24,14 @@ export const LOOPS = {
       4 * (out + rows),
     prepare({ initial, rows, rest, steps }) {
       const width = rows.length / steps;
-      const size = rest.reduce((sum, { value }) => sum + value.length, initial.length + width);
-      return { width, argument: new Float64Array(size), slopes: new Float64Array(size) };
+      const size = initial.length + width + countCaptured(rest);
+      const [argument, slopes, totals] = [0, 1, 2].map(() => new Float64Array(size));
+      return { width, argument, slopes, totals };
     },
     forward(step) {
       const { body, steps, width, argument, out } = step;
       const { value: state } = body.roots[0];
-      loadCaptured(step);
+      loadCaptured(step.rest, argument);
       for (let t = 0, at = 0; t < steps; t++) {
         loadStep(step, t, width);
         body.forward(argument);
@@ -45,10 +40,11 @@ export const LOOPS = {
     },
     // A state acts directly, and through the next step, whose slopes start with those of its state.
     backward(step) {
-      const { initial, dinitial, drows, rest, dout, body, steps, width, argument, slopes } = step;
+      const { initial, dinitial, drows, dout, body, steps, width, argument, slopes, totals } = step;
       const { adjoint: dstate } = body.roots[0];
       const size = initial.length;
       slopes.fill(0);
+      totals.fill(0);
       for (let t = steps - 1; t >= 0; t--) {
         loadStep(step, t, width);
         body.forward(argument);
@@ -56,11 +52,9 @@ export const LOOPS = {
         body.backward(slopes);
         if (drows.length > 0)
           for (let i = 0; i < width; i++) drows[t * width + i] += slopes[size + i];
-        for (let k = 0, at = size + width; k < rest.length; at += rest[k++].value.length) {
-          const { adjoint } = rest[k];
-          for (let i = 0; i < adjoint.length; i++) adjoint[i] += slopes[at + i];
-        }
+        for (let i = size + width; i < totals.length; i++) totals[i] += slopes[i];
       }
+      addToCaptured(step.rest, totals);
       for (let i = 0; i < dinitial.length; i++) dinitial[i] += slopes[i];
     },
   }),

@@ -1,11 +1,13 @@
 import type { NodeData } from "../node";
 import { BINARY } from "./binary";
+import { HMM } from "./hmm";
 import { LOG_ODDS } from "./log-odds";
 import { MATRIX } from "./matrix";
 import { NORMAL } from "./normal";
+import { ODE } from "./ode";
 import type { AnyOperation, AttributeValues } from "./operation";
 import { ROWS } from "./rows";
-import { LOOPS } from "./scan";
+import { SCAN } from "./scan";
 import { SEQUENCE } from "./sequence";
 import { SUMS } from "./sums";
 import { UNARY } from "./unary";
@@ -20,7 +22,9 @@ export const OPERATIONS = {
   ...SEQUENCE,
   ...MATRIX,
   ...LOG_ODDS,
-  ...LOOPS,
+  ...SCAN,
+  ...HMM,
+  ...ODE,
 };
 
 export type OperationName = keyof typeof OPERATIONS;

@@ -1,0 +1,190 @@
+import type { Evaluator } from "../evaluators/evaluator";
+
+// Dormand and Prince's Runge-Kutta pair of orders 5 and 4. Stage s has the slope k[s] at the time
+// t + h NODES[s] and the state y + h (sum over r < s of WEIGHTS[s][r] k[r]). The last stage's state is
+// the result, so its slope is the next step's first.
+const STAGES = 7;
+const LAST = STAGES - 1;
+const NODES = /* @__PURE__ */ Float64Array.of(0, 1 / 5, 3 / 10, 4 / 5, 8 / 9, 1, 1);
+// prettier-ignore
+const WEIGHTS = /* @__PURE__ */ Float64Array.of(
+  0, 0, 0, 0, 0, 0,
+  1 / 5, 0, 0, 0, 0, 0,
+  3 / 40, 9 / 40, 0, 0, 0, 0,
+  44 / 45, -56 / 15, 32 / 9, 0, 0, 0,
+  19372 / 6561, -25360 / 2187, 64448 / 6561, -212 / 729, 0, 0,
+  9017 / 3168, -355 / 33, 46732 / 5247, 49 / 176, -5103 / 18656, 0,
+  35 / 384, 0, 500 / 1113, 125 / 192, -2187 / 6784, 11 / 84,
+);
+/** The weights of order 5, less those of order 4. */
+// prettier-ignore
+const ERRORS = /* @__PURE__ */ Float64Array.of(
+  71 / 57600, 0, -71 / 16695, 71 / 1920, -17253 / 339200, 22 / 525, -1 / 40,
+);
+/** The default absolute tolerance, for states of size 1 or more. */
+const FLOOR = 1e-12;
+/** The share of the whole span that the first step takes, and the most while nothing moves. */
+const CAUTIOUS_STEP = 1 / 128;
+/** As a share of the tolerance. */
+const NUDGE = 1e-5;
+
+/** What a step's error may be. An `absoluteTolerance` of 0 follows the size of the states. */
+export interface Tolerances {
+  relativeTolerance: number;
+  absoluteTolerance: number;
+}
+
+/**
+ * Solves dy/dt = body(t, y, ...) with an adaptive step, and keeps the steps so as to go back over them.
+ * The gradient is that of the steps as they were taken: it costs the same however many parameters there are.
+ */
+export class DormandPrince {
+  readonly state: Float64Array;
+  /** The slope of each stage. */
+  readonly slopes: Float64Array;
+  /** The steps taken since `begin`. */
+  steps = 0;
+  /** The gradient with respect to the body's argument, summed by `retreat`. */
+  readonly totals: Float64Array;
+  private readonly gradient: Float64Array;
+  private readonly pulls: Float64Array;
+  /** For each step, its time, its length, and the state of each stage but the last. */
+  private tape = new Float64Array(0);
+  private readonly stride: number;
+  private time = NaN;
+  private stepSize = NaN;
+  private cautiousStep = NaN;
+  private peak = NaN;
+  private triesLeft = 0;
+
+  /** @param argument The body's: the time, the state, and what it captured. */
+  constructor(
+    private readonly body: Evaluator,
+    readonly argument: Float64Array,
+    private readonly size: number,
+    private readonly tolerances: Tolerances,
+  ) {
+    this.state = new Float64Array(size);
+    this.slopes = new Float64Array(STAGES * size);
+    this.pulls = new Float64Array(STAGES * size);
+    this.gradient = new Float64Array(argument.length);
+    this.totals = new Float64Array(argument.length);
+    this.stride = 2 + LAST * size;
+  }
+
+  /** Starts at a state, with a number of steps to try in all, and a guess of how far it will go. */
+  begin(time: number, initial: Float64Array, span: number, tries: number): void {
+    const { state, argument, size } = this;
+    this.time = argument[0] = time;
+    this.stepSize = this.cautiousStep = CAUTIOUS_STEP * span;
+    this.triesLeft = tries;
+    this.steps = this.peak = 0;
+    for (let i = 0; i < size; i++) {
+      state[i] = argument[1 + i] = initial[i];
+      this.peak = Math.max(this.peak, Math.abs(state[i]));
+    }
+    this.evaluate(0);
+  }
+
+  /** Brings `state` to a time. False if that is past, or the steps run out or come to nothing. */
+  advance(end: number): boolean {
+    while (this.time < end) {
+      const isLast = this.time + 1.01 * this.stepSize >= end;
+      const h = isLast ? end - this.time : this.stepSize;
+      if (this.triesLeft-- === 0 || !(this.time + h > this.time)) return false;
+      const error = this.attempt(h);
+      // The error of a step grows as its fifth power. One that is NaN may have overshot a domain.
+      const factor = error >= 0 ? Math.min(5, Math.max(0.2, 0.9 * error ** -0.2)) : 0.2;
+      if (error <= 1) {
+        this.accept();
+        this.time = isLast ? end : this.time + h;
+        if (error === 0) this.stepSize = Math.max(this.stepSize, this.cautiousStep);
+        else if (!isLast || factor < 5 || h * factor > this.stepSize) this.stepSize = h * factor;
+      } else this.stepSize = h * factor;
+    }
+    return this.time === end;
+  }
+
+  /** Takes the adjoint of the state from after a step to before it. */
+  retreat(step: number, adjoint: Float64Array): void {
+    const { body, argument, gradient, totals, pulls, tape, size } = this;
+    const { adjoint: dslope } = body.roots[0];
+    const at = step * this.stride;
+    const time = tape[at],
+      h = tape[at + 1];
+    for (let i = 0; i < size; i++) pulls[LAST * size + i] = adjoint[i];
+    // pulls[s] is the adjoint of stage s's state. Its slope acts through the states of all later stages.
+    for (let s = LAST - 1; s >= 0; s--) {
+      argument[0] = time + h * NODES[s];
+      for (let i = 0; i < size; i++) argument[1 + i] = tape[at + 2 + s * size + i];
+      body.forward(argument);
+      for (let i = 0; i < dslope.length; i++) {
+        let sum = 0;
+        for (let r = s + 1; r < STAGES; r++) sum += WEIGHTS[r * LAST + s] * pulls[r * size + i];
+        dslope[i] += h * sum;
+      }
+      body.backward(gradient);
+      for (let i = 0; i < size; i++) adjoint[i] += pulls[s * size + i] = gradient[1 + i];
+      for (let i = 1 + size; i < totals.length; i++) totals[i] += gradient[i];
+    }
+  }
+
+  /** Puts the slope at `argument` in the place of a stage's. */
+  evaluate(stage: number): void {
+    const { body, slopes, size } = this;
+    const { value } = body.roots[0];
+    body.forward(this.argument);
+    for (let i = 0; i < size; i++) slopes[stage * size + i] = value[i];
+  }
+
+  /** Leaves a step's result in `argument`, and returns its largest error as a share of what is allowed. */
+  private attempt(h: number): number {
+    const { argument, state, slopes, size, stride, time, peak } = this;
+    const at = this.steps * stride;
+    if (at === this.tape.length) {
+      const longer = new Float64Array(2 * at + stride);
+      longer.set(this.tape);
+      this.tape = longer;
+    }
+    const { tape } = this;
+    tape[at] = time;
+    tape[at + 1] = h;
+    for (let i = 0; i < size; i++) tape[at + 2 + i] = state[i];
+    for (let s = 1; s < STAGES; s++) {
+      argument[0] = time + h * NODES[s];
+      for (let i = 0; i < size; i++) {
+        let sum = 0;
+        for (let r = 0; r < s; r++) sum += WEIGHTS[s * LAST + r] * slopes[r * size + i];
+        argument[1 + i] = state[i] + h * sum;
+        if (s < LAST) tape[at + 2 + s * size + i] = argument[1 + i];
+      }
+      this.evaluate(s);
+    }
+    const { relativeTolerance, absoluteTolerance } = this.tolerances;
+    const floor = absoluteTolerance || FLOOR * (peak > 0 && peak < 1 ? peak : 1);
+    let worst = 0;
+    for (let i = 0; i < size; i++) {
+      let sum = 0;
+      for (let s = 0; s < STAGES; s++) sum += ERRORS[s] * slopes[s * size + i];
+      const scale = Math.max(Math.abs(state[i]), Math.abs(argument[1 + i]));
+      if (scale === Infinity) return NaN;
+      worst = Math.max(worst, Math.abs(h * sum) / (floor + relativeTolerance * scale));
+    }
+    return worst;
+  }
+
+  // A state at rest shows no error even in steps so long as to be unstable, where the gradient would
+  // explode. So it is nudged to and fro, far below the tolerance: that grows, and gives such steps away.
+  private accept(): void {
+    const { argument, state, slopes, size } = this;
+    const share = Math.max(NUDGE * this.tolerances.relativeTolerance, 8 * Number.EPSILON);
+    for (let i = 0; i < size; i++) {
+      const nudge = share * Math.abs(state[i]);
+      const isAtRest = Math.abs(argument[1 + i] - state[i]) < nudge;
+      state[i] = argument[1 + i] + (isAtRest ? (this.steps & 1 ? nudge : -nudge) : 0);
+      slopes[i] = slopes[LAST * size + i];
+      this.peak = Math.max(this.peak, Math.abs(state[i]));
+    }
+    this.steps++;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Formula } from "../../graph/formula";
+import { checkFunction } from "../../input/check";
+import { InputError, show } from "../../input/errors";
+import type { Trace } from "../trace";
+import { pack, type Part, readLike } from "./bundle";
+
+/** The caller's function, which must be the last of a loop's arguments. */
+export function readCallback(
+  name: string,
+  [callback, ...extra]: readonly unknown[],
+): (...given: unknown[]) => unknown {
+  if (extra.length > 0) {
+    throw new InputError(`${name} takes options and a function, but also has ${show(extra[0])}`);
+  }
+  return checkFunction(`${name}'s second argument`, callback) as (...given: unknown[]) => unknown;
+}
+
+/**
+ * Runs the function of a loop, and packs its result, which must be like the state. It runs outside
+ * `transcript.record`, so that its calls count as the user's and reach the fingerprint.
+ */
+export function callBack(
+  trace: Trace,
+  name: string,
+  state: readonly Part[],
+  call: () => unknown,
+): Formula {
+  const outer = trace.loop;
+  trace.loop = name;
+  try {
+    const result = call();
+    return trace.transcript.record(`${name} returns`, [result], () =>
+      pack(readLike(trace, `the result of ${name}'s function`, result, state, "initial")),
+    );
+  } finally {
+    trace.loop = outer;
+  }
+}

@@ -1,0 +1,88 @@
+import { Formula } from "../../graph/formula";
+import type { NodeId } from "../../graph/node";
+import { traceSubgraph } from "../../graph/subgraph";
+import { InputError } from "../../input/errors";
+import { anInteger, aNumber, type OptionTable } from "../../input/options";
+import { argsort } from "../../numeric/argsort";
+import { readOptionsOf } from "../arguments";
+import type { Operand } from "../expression";
+import { checkRank } from "../shaping";
+import type { Trace } from "../trace";
+import { pack, present, readBundle, unpack, unpackRows } from "./bundle";
+import { callBack, readCallback } from "./callback";
+import { LOOP_FAILURES } from "./failures";
+import type { LoopState, OdeOptions } from "./types";
+
+/** `m.ode`. */
+export function ode(trace: Trace, options: unknown, ...rest: unknown[]): unknown {
+  const { graph } = trace;
+  const slope = readCallback("ode", rest);
+  const ofRank = (rank: number) => (label: string, given: Operand) => {
+    const formula = trace.formula(label, given);
+    checkRank(trace, label, formula.node, [rank]);
+    if (formula.size > 0) return formula;
+    throw new InputError(`${label} is empty`);
+  };
+  const settings = trace.transcript.record("m.ode", [options], () =>
+    readOptionsOf("ode", options, {
+      initial: {
+        check: (label: string, given: LoopState) => readBundle(trace, label, given),
+        required: true,
+      },
+      start: { check: ofRank(0) as (label: string, given: Start) => Formula, default: 0 },
+      times: { check: ofRank(1), required: true },
+      relativeTolerance: { check: aNumber({ min: 1e-12, below: 1 }), default: 1e-6 },
+      absoluteTolerance: { check: aNumber({ above: 0 }) },
+      maxSteps: { check: anInteger({ min: 1, max: 1e7 }), default: 10_000 },
+    } satisfies OptionTable<OdeOptions>),
+  );
+  const { initial, start, times, relativeTolerance, absoluteTolerance = 0, maxSteps } = settings;
+  checkTimes(start, times);
+
+  const wrap = (node: NodeId): Formula => new Formula(graph, node);
+  const first = pack(initial.map(({ formula }) => formula));
+  const { body, captured } = traceSubgraph(graph, [[], first.shape], (t, state) => [
+    callBack(trace, "ode", initial, () =>
+      slope(
+        present(trace, "ode's time", [{ shape: [] }], [wrap(t)]),
+        present(trace, "ode's state", initial, unpack(wrap(state), initial)),
+      ),
+    ).node,
+  ]);
+  const solve = (increasing: Formula): Formula =>
+    wrap(
+      graph.apply(
+        "ode",
+        [first.node, start.node, increasing.node, ...captured],
+        [times.size, first.size],
+        { body, relativeTolerance, absoluteTolerance, maxSteps },
+      ),
+    );
+  const path = inOrderOf(times, solve);
+  if (path.values?.includes(NaN))
+    throw new InputError(`ode failed on its data: ${LOOP_FAILURES.ode}`);
+  return present(trace, "ode's states", initial, unpackRows(path, initial));
+}
+
+type Start = NonNullable<OdeOptions["start"]>;
+
+function checkTimes(start: Formula, times: Formula): void {
+  const from = start.values?.[0] ?? -Infinity;
+  const early = times.values?.findIndex((time) => time < from) ?? -1;
+  if (early < 0) return;
+  throw new InputError(
+    `ode's times[${early}] is ${times.values![early]}, which is before its start, ${from}`,
+  );
+}
+
+/** Solves at times that are data in increasing order, and gives the rows in the order that they had. */
+function inOrderOf(times: Formula, solve: (increasing: Formula) => Formula): Formula {
+  const { values } = times;
+  if (!values?.some((time, i) => time < values[i - 1])) return solve(times);
+  const order = argsort(values);
+  const places = new Int32Array(order.length);
+  order.forEach((index, place) => (places[index] = place));
+  const sorted = solve(times.gather(times.shape, (i) => order[i]));
+  const [, width] = sorted.shape;
+  return sorted.gather(sorted.shape, (i) => places[Math.floor(i / width)] * width + (i % width));
+}
