@@ -63,15 +63,18 @@ test.each([1, 1e-15, 1e12])("states by name, in units of %s, with times in any o
   expectSolution(solve, exact, [1.5, 0.4]);
 });
 
-test("a system at its steady state has the right gradient, however long it rests", () => {
-  const days = Array.from({ length: 30 }, (_, i) => 20 * (i + 1));
-  expectSolution(
-    (m, input, rate) =>
-      m.ode({ initial: input.div(rate), times: days }, (_, y) => input.sub(y.mul(rate))),
-    (input, rate) => days.map(() => input / rate),
-    [6, 2],
-  );
-});
+test.each([1, 30, 100])(
+  "a system at its steady state has the right gradient, at %d times",
+  (length) => {
+    const days = Array.from({ length }, (_, i) => 20 * (i + 1));
+    expectSolution(
+      (m, input, rate) =>
+        m.ode({ initial: input.div(rate), times: days }, (_, y) => input.sub(y.mul(rate))),
+      (input, rate) => days.map(() => input / rate),
+      [6, 2],
+    );
+  },
+);
 
 test("an input that starts late, from a state of 0, is followed", () => {
   expectSolution(

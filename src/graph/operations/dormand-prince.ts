@@ -25,6 +25,11 @@ const ERRORS = /* @__PURE__ */ Float64Array.of(
 const FLOOR = 1e-12;
 /** The share of the whole span that the first step takes, and the most while nothing moves. */
 const CAUTIOUS_STEP = 1 / 128;
+/**
+ * The most that a step times the system's fastest rate may be. Errors stop dying away at 3.3, and steps
+ * that hover there meet the tolerance, but let the errors of the gradient pile up.
+ */
+const STABLE = 3;
 /** As a share of the tolerance. */
 const NUDGE = 1e-5;
 
@@ -54,6 +59,7 @@ export class DormandPrince {
   private time = NaN;
   private stepSize = NaN;
   private cautiousStep = NaN;
+  private stableStep = NaN;
   private peak = NaN;
   private triesLeft = 0;
 
@@ -92,6 +98,7 @@ export class DormandPrince {
       const isLast = this.time + 1.01 * this.stepSize >= end;
       const h = isLast ? end - this.time : this.stepSize;
       if (this.triesLeft-- === 0 || !(this.time + h > this.time)) return false;
+      this.stir(h);
       const error = this.attempt(h);
       // The error of a step grows as its fifth power. One that is NaN may have overshot a domain.
       const factor = error >= 0 ? Math.min(5, Math.max(0.2, 0.9 * error ** -0.2)) : 0.2;
@@ -100,6 +107,7 @@ export class DormandPrince {
         this.time = isLast ? end : this.time + h;
         if (error === 0) this.stepSize = Math.max(this.stepSize, this.cautiousStep);
         else if (!isLast || factor < 5 || h * factor > this.stepSize) this.stepSize = h * factor;
+        this.stepSize = Math.min(this.stepSize, Math.max(this.stableStep, h / 2));
       } else this.stepSize = h * factor;
     }
     return this.time === end;
@@ -162,26 +170,52 @@ export class DormandPrince {
     }
     const { relativeTolerance, absoluteTolerance } = this.tolerances;
     const floor = absoluteTolerance || FLOOR * (peak > 0 && peak < 1 ? peak : 1);
-    let worst = 0;
+    let worst = 0,
+      apart = 0,
+      slopesApart = 0;
     for (let i = 0; i < size; i++) {
       let sum = 0;
       for (let s = 0; s < STAGES; s++) sum += ERRORS[s] * slopes[s * size + i];
       const scale = Math.max(Math.abs(state[i]), Math.abs(argument[1 + i]));
       if (scale === Infinity) return NaN;
-      worst = Math.max(worst, Math.abs(h * sum) / (floor + relativeTolerance * scale));
+      const allowed = floor + relativeTolerance * scale;
+      worst = Math.max(worst, Math.abs(h * sum) / allowed);
+      const before = (LAST - 1) * size + i;
+      apart = Math.max(apart, Math.abs(argument[1 + i] - tape[at + 2 + before]) / allowed);
+      slopesApart = Math.max(
+        slopesApart,
+        Math.abs(slopes[before + size] - slopes[before]) / allowed,
+      );
     }
+    // The last two stages share a time, so they show how fast the slope changes with the state.
+    this.stableStep = apart > 0 ? (STABLE * apart) / slopesApart : Infinity;
     return worst;
   }
 
-  // A state at rest shows no error even in steps so long as to be unstable, where the gradient would
-  // explode. So it is nudged to and fro, far below the tolerance: that grows, and gives such steps away.
-  private accept(): void {
+  /**
+   * A state at rest shows no error even in steps so long as to be unstable, where the gradient would
+   * explode. So it is nudged to and fro, far below the tolerance: that grows, and gives such steps away.
+   */
+  private stir(h: number): void {
     const { argument, state, slopes, size } = this;
     const share = Math.max(NUDGE * this.tolerances.relativeTolerance, 8 * Number.EPSILON);
+    let isStirred = false;
     for (let i = 0; i < size; i++) {
       const nudge = share * Math.abs(state[i]);
-      const isAtRest = Math.abs(argument[1 + i] - state[i]) < nudge;
-      state[i] = argument[1 + i] + (isAtRest ? (this.steps & 1 ? nudge : -nudge) : 0);
+      if (Math.abs(h * slopes[i]) < nudge) {
+        state[i] += this.triesLeft & 1 ? nudge : -nudge;
+        isStirred = true;
+      }
+      argument[1 + i] = state[i];
+    }
+    argument[0] = this.time;
+    if (isStirred) this.evaluate(0);
+  }
+
+  private accept(): void {
+    const { argument, state, slopes, size } = this;
+    for (let i = 0; i < size; i++) {
+      state[i] = argument[1 + i];
       slopes[i] = slopes[LAST * size + i];
       this.peak = Math.max(this.peak, Math.abs(state[i]));
     }
