@@ -24,17 +24,17 @@ const scans = () => pairs(read("dti_repeat_scans"), "fa_visit1", "fa_visit2", "s
 test.each(["oximeters", "study", "alike", "dense", "weak", "noisy"])(
   "eiv-%s matches CmdStan at 4 x 10,000 draws",
   async (name) => {
-    const { data, model, posterior } = reference(name);
+    const { data, model, robust, posterior } = reference(name);
     const given = data.file ? oximeter(data.where.method) : data;
-    const { draws } = await fit(given, { preset: model, draws: 10_000 });
+    const { draws } = await fit(given, { preset: model, robust, draws: 10_000 });
     expect(misses(draws, posterior, 0.03)).toEqual([]);
   },
 );
 
 test.each([
-  ["oximeters", () => oximeter("3900p"), ["correlated-residuals"]],
-  ["ferritin", ferritin, ["noise-grows-with-level"]],
-  ["repeat scans", scans, ["rows-left-out", "correlated-residuals"]],
+  ["oximeters", () => oximeter("3900p"), ["outliers", "not-linear"]],
+  ["ferritin", ferritin, []],
+  ["repeat scans", scans, ["rows-left-out"]],
 ])("%s converges, and its known quirks are warned of", async (_, data, expected) => {
   const result = await fit(data());
   expect(rhat(result.draws.slope)).toBeLessThan(1.01);

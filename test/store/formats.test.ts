@@ -21,7 +21,10 @@ const files = [
   ...inFolder("format-1/more", storedRunsOf(ergodic, simulated)),
 ];
 /** Runs whose model a later release has corrected, and what the refusal says. */
-const CORRECTED = {};
+const CORRECTED = {
+  "format-1/eiv": /leaves out wild rows/,
+  "format-1/more/eiv-labels": /a number and its text/,
+};
 
 /** Every key's path, and the sum of all finite numbers: what a reader that lost something changes. */
 function inventory(value, path = "", found = { paths: new Set(), sum: 0 }) {

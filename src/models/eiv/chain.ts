@@ -42,7 +42,7 @@ function generalChain(
       target: density.target,
       sampler,
       init: density.positionOf(startingState(model, form, chain, rng)),
-      record: (position, row) => recordState(model, density.stateAt(position), rng, row),
+      record: (position, row) => recordState(model, form, density.stateAt(position), rng, row),
       checkGradient: false,
     },
     context,

@@ -1,6 +1,7 @@
 import { logistic, logit } from "../../numeric/log-scale";
 import type { Target } from "../../samplers/kernel";
-import { logLikelihood, squaresAbout } from "./likelihood";
+import { cellsGradient } from "./cells";
+import { groupLogLikelihood, sumsGradient } from "./likelihood";
 import type { EivModel, ErrorForm } from "./model";
 import { WorkingPrior } from "./prior";
 import { type EivState, emptyState, scaleOf } from "./state";
@@ -65,10 +66,11 @@ export class EivDensity {
   private readonly state: EivState;
 
   constructor(
-    private readonly model: EivModel,
+    model: EivModel,
     private readonly form: ErrorForm,
   ) {
-    const { groups, slopePrior, slopeSdPrior } = model;
+    const { slopePrior, slopeSdPrior } = model;
+    const { groups } = form;
     this.slope = new Coordinate(new WorkingPrior(slopePrior, false));
     this.slopeSd = slopeSdPrior && new Coordinate(new WorkingPrior(slopeSdPrior, true));
     this.scales = form.scales.map((scale) => new Coordinate(new WorkingPrior(scale.prior, true)));
@@ -128,7 +130,7 @@ export class EivDensity {
 
   private weighGroup(g: number, position: Float64Array): number {
     const { state, form, scales } = this;
-    const { groups } = this.model;
+    const { groups } = form;
     const z = this.slopeSd ? position[2 + g] : 0;
     let sum = -0.5 * z * z;
     let varTrue = 0;
@@ -145,25 +147,18 @@ export class EivDensity {
     state.varTrue[g] = varTrue;
     state.varX[g] = varX;
     state.varY[g] = varY;
-    return sum + logLikelihood(groups[g], state.groupSlope[g], varTrue, varX, varY);
+    return sum + groupLogLikelihood(groups[g], state.groupSlope[g], varTrue, varX, varY);
   }
 
-  /** The chain rule through v = Var x, b = Cov / v and r = Var(y | x), for the group just weighed. */
+  /** The chain rule, for the group just weighed. */
   private differentiateGroup(g: number, position: Float64Array, gradient: Float64Array): void {
     const { state, form, scales, slopeSd } = this;
-    const { groups } = this.model;
-    const sums = groups[g];
-    const slope = state.groupSlope[g];
-    const v = state.varTrue[g] + state.varX[g];
-    const b = (slope * state.varTrue[g]) / v;
-    const offset = (slope * state.varX[g]) / v;
-    const r = state.varY[g] + b * offset * v;
-    const byV = (0.5 * (sums.sxx / v - sums.n)) / v;
-    const byR = (0.5 * (squaresAbout(sums, b) / r - sums.n)) / r;
-    const byB = (sums.sxx * (sums.fitted - b)) / r;
-    const bySlope = (byB * state.varTrue[g]) / v + 2 * byR * b * state.varX[g];
-    const byVarTrue = byV + (byB * offset) / v + byR * offset * offset;
-    const byVarX = byV - (byB * b) / v + byR * b * b;
+    const { groups } = form;
+    const group = groups[g];
+    const at = [state.groupSlope[g], state.varTrue[g], state.varX[g], state.varY[g]] as const;
+    const [bySlope, byVarTrue, byVarX, byVarY] = group.known
+      ? cellsGradient(group.known.cells, ...at)
+      : sumsGradient(group, ...at);
 
     gradient[0] += bySlope * this.slope.rate;
     if (slopeSd) {
@@ -172,7 +167,7 @@ export class EivDensity {
     }
     for (let k = 0; k < scales.length; k++) {
       const { inTrue, inX, inY } = form.scales[k];
-      const byVariance = inTrue * byVarTrue + inX * byVarX + inY * byR;
+      const byVariance = inTrue * byVarTrue + inX * byVarX + inY * byVarY;
       gradient[this.firstScale + k * groups.length + g] =
         2 * byVariance * scales[k].value * scales[k].rate + scales[k].derivative();
     }

@@ -1,10 +1,14 @@
 import { type Run, withRun } from "../../run/run";
 import type { ModelSpec } from "../../run/settings";
 import { readSampler, type Sampler } from "../../samplers/sampler";
+import { MEAN_WIDTH } from "./cells";
 import { eivChain, warmupPace } from "./chain";
-import { checkResiduals } from "./data/residual-checks";
-import { readStudy, summarizeGroups } from "./data/study";
+import { correctionsFor } from "./corrections";
+import { sumOf } from "./data/points";
+import { readStudy } from "./data/study";
+import { summarizeGroup } from "./data/summaries";
 import { buildModel } from "./model";
+import type { ModelGroup } from "./model-groups";
 import { MODEL_OPTIONS, readSettings } from "./options";
 import { nameColumns, rowVariables } from "./state";
 import type { EivData, EivFit, EivOptions } from "./types";
@@ -18,6 +22,11 @@ export const FIT_SPEC: ModelSpec = {
 /** Rough costs of an iteration for each group, which decide whether workers pay. */
 const TUNED_SECONDS = 2e-6;
 const GENERAL_SECONDS = 1e-5;
+
+/** A group's cost, in groups that have only sums. */
+function costOf({ known }: ModelGroup): number {
+  return known ? 3 + known.cells.means.length / MEAN_WIDTH / 10 : 1;
+}
 
 /**
  * Fits a line to pairs with error in both x and y, with a slope for each group around a common one.
@@ -42,26 +51,35 @@ async function fitWith(run: Run<EivOptions>, data: EivData): Promise<EivFit> {
   const { model, priors } = buildModel(study, settings);
   await run.breathe();
   checkPaperScale(model, settings).forEach(run.warn);
-  checkResiduals(study, settings.transform).forEach(run.warn);
 
-  const groups = study.labels;
+  const { labels: groups, outliers, scatter, reducedChiSquare } = study;
+  const [form] = model.forms;
   const pace = model.forms.length > 1 ? warmupPace(sampler) / 2 : 1;
   const { column, base } = await run.chains({
     task: eivChain,
     model: { model, sampler },
-    variables: rowVariables(groups.length),
+    variables: rowVariables(form),
     fingerprints: { data: study.fingerprint },
-    settings: (options) => ({ ...readSettings(options), sampler: samplerOf(options) ?? "tuned" }),
-    secondsPerIteration: groups.length * pace * (sampler ? GENERAL_SECONDS : TUNED_SECONDS),
+    // `withinGroups` only lifts a refusal, so it does not tell runs apart.
+    settings: (options) => ({
+      ...readSettings({ ...options, withinGroups: true }),
+      sampler: samplerOf(options) ?? "tuned",
+    }),
+    corrections: correctionsFor(settings, study),
+    secondsPerIteration:
+      sumOf(form.groups, costOf) * pace * (sampler ? GENERAL_SECONDS : TUNED_SECONDS),
   });
   const { intercept, errors, transform } = settings;
   const fit: EivFit = {
     groups,
-    draws: nameColumns(groups.length, column),
-    groupSummaries: summarizeGroups(study),
+    draws: nameColumns(form, column),
+    groupSummaries: study.groups.map(summarizeGroup),
     priors,
     intercept,
     errors,
+    ...(scatter && { scatter }),
+    ...(reducedChiSquare !== undefined && { reducedChiSquare }),
+    outliers,
     transform,
     ...base,
   };

@@ -1,12 +1,31 @@
+import { type CellTable, cellsLogLikelihood } from "./cells";
+
 /** A group's data, as far as the model sees them. Sums are about the means, or the origin. */
 export interface GroupSums {
-  /** Degrees of freedom: the pairs, less one for the means. Tempering scales it and the sums. */
+  /** Degrees of freedom: the pairs, less one for the means. Serial correlation scales it and the sums. */
   n: number;
   sxx: number;
   /** The least-squares slope, Sxy / Sxx; 0 where Sxx is 0. */
   fitted: number;
   /** Its residual sum of squares. Kept in place of Syy, from which it would cancel badly. */
   rss: number;
+}
+
+/** Sums whose noise is uneven in ways that their weights miss. */
+export interface WidenedSums extends GroupSums {
+  /** What multiplies the variance of the fitted slope. What is known of the spreads stands. */
+  widening: number;
+}
+
+/** Whether a group's correlation is clear enough for its slope to keep to one sign. */
+export function isClear({
+  n,
+  sxx,
+  fitted,
+  rss,
+  widening = 1,
+}: Partial<WidenedSums> & GroupSums): boolean {
+  return n >= 6 && (n - 1) * sxx * fitted * fitted > 9 * widening * rss;
 }
 
 /** The sum of (y - slope x)^2. */
@@ -29,21 +48,63 @@ export function residualVariance(
   return varY + slope * slope * varX * (varTrue / (varTrue + varX));
 }
 
-/** The correlation of x and y, given a group's slope and its three variances. */
-export function correlationOf(slope: number, varTrue: number, varX: number, varY: number): number {
-  return (slope * varTrue) / Math.sqrt((varTrue + varX) * (slope * slope * varTrue + varY));
+/** The correlation of x and y, given a group's slope, its variances, and its errors' covariance. */
+export function correlationOf(
+  slope: number,
+  varTrue: number,
+  varX: number,
+  varY: number,
+  covariance = 0,
+): number {
+  return (
+    (slope * varTrue + covariance) / Math.sqrt((varTrue + varX) * (slope * slope * varTrue + varY))
+  );
+}
+
+/** What the likelihood takes for the sum of (y - b x)^2: its b ~ N(fitted, widening r / Sxx). */
+export function widenedSquares({ sxx, fitted, rss, widening }: WidenedSums, b: number): number {
+  return rss + (sxx * (b - fitted) * (b - fitted)) / widening;
+}
+
+/** The exponent of the likelihood, for v = Var x, b = Cov(x, y) / v and r = Var(y | x). */
+export function exponentOf(sums: WidenedSums, v: number, b: number, r: number): number {
+  return -0.5 * (sums.sxx / v + widenedSquares(sums, b) / r);
 }
 
 /** A group's log likelihood with the true values integrated out, as p(x) p(y | x). */
-export function logLikelihood(
-  sums: GroupSums,
+export function groupLogLikelihood(
+  group: WidenedSums & { known?: { cells: CellTable } },
   slope: number,
   varTrue: number,
   varX: number,
   varY: number,
 ): number {
+  if (group.known) return cellsLogLikelihood(group.known.cells, slope, varTrue, varX, varY);
   const v = varTrue + varX;
   const b = (slope * varTrue) / v;
   const r = varY + b * slope * varX;
-  return -0.5 * (sums.n * Math.log(v * r) + sums.sxx / v + squaresAbout(sums, b) / r);
+  return exponentOf(group, v, b, r) - 0.5 * group.n * Math.log(v * r);
+}
+
+/** The derivatives of the log likelihood of sums by its four parameters, through v, b and r. */
+export function sumsGradient(
+  sums: WidenedSums,
+  slope: number,
+  varTrue: number,
+  varX: number,
+  varY: number,
+): [number, number, number, number] {
+  const v = varTrue + varX;
+  const b = (slope * varTrue) / v;
+  const offset = (slope * varX) / v;
+  const r = varY + b * offset * v;
+  const byV = (0.5 * (sums.sxx / v - sums.n)) / v;
+  const byR = (0.5 * (widenedSquares(sums, b) / r - sums.n)) / r;
+  const byB = (sums.sxx * (sums.fitted - b)) / (sums.widening * r);
+  return [
+    (byB * varTrue) / v + 2 * byR * b * varX,
+    byV + (byB * offset) / v + byR * offset * offset,
+    byV - (byB * b) / v + byR * b * b,
+    byR,
+  ];
 }

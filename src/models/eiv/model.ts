@@ -1,9 +1,18 @@
 import type { DistributionDescription } from "../../distributions/distribution";
 import { InputError } from "../../input/errors";
+import { medianOf, sumOf } from "./data/points";
+import { REPLICATE_DRAWS } from "./data/replicates";
 import type { PairedStudy } from "./data/study";
 import { type GroupSums, squaresOfY } from "./likelihood";
-import type { EivSettings } from "./options";
-import type { EivFit } from "./types";
+import {
+  groupByCells,
+  groupBySums,
+  type KnownCase,
+  type ModelGroup,
+  type WorkingUnits,
+} from "./model-groups";
+import { type EivSettings, isStated, kindOfErrors } from "./options";
+import type { EivFit, EivPriors } from "./types";
 
 /** A prior in the data's units, for a parameter of which one working unit is `unit` of those. */
 export interface PriorSpec {
@@ -22,27 +31,18 @@ export interface ScaleSpec {
 
 /** One way for the errors to be. It fixes a posterior. */
 export interface ErrorForm {
-  kind: "independent" | "angle" | "known";
-  /** sigmaTrue; then sigmaX and sigmaY, or the noise, or nothing. */
+  kind: "independent" | "angle" | "known" | "cells";
+  /** sigmaTrue; then sigmaX and sigmaY, or the noise, or the scatter, or nothing. */
   scales: ScaleSpec[];
-  /** The error variances that are known, else 0. */
+  /** The error variances that are known and the same for all pairs, else 0. */
   knownX: number;
   knownY: number;
-}
-
-/** A group in working units, with its sums tempered. */
-export interface ModelGroup extends GroupSums {
-  pairs: number;
-  centreX: number;
-  centreY: number;
-}
-
-/** All that a chain needs, as plain data, in working units: x / unitX and y / unitY. */
-export interface EivModel {
   groups: ModelGroup[];
+}
+
+/** All that a chain needs, as plain data, in working units. */
+export interface EivModel extends WorkingUnits {
   intercept: boolean;
-  unitX: number;
-  unitY: number;
   slopePrior: PriorSpec;
   /** Absent with one group, which has no hierarchy. */
   slopeSdPrior?: PriorSpec;
@@ -50,54 +50,46 @@ export interface EivModel {
   forms: ErrorForm[];
 }
 
+/** A single posterior in place of a mixture: at this angle if one is needed, and with learnt errors as estimated. */
+export interface OneForm {
+  angle?: number;
+}
+
 const ANGLES = 32;
 /** How far from 1 a size in working units may be: samplers multiply a dozen of them. */
 const WIDEST = 1e15;
 
-/** Builds the model. `angle` stands in for the mixture over angles that unknown errors call for. */
 export function buildModel(
   study: PairedStudy,
   settings: EivSettings,
-  angle?: number,
+  only?: OneForm,
 ): { model: EivModel; priors: EivFit["priors"] } {
-  const [spreadX, spreadY] = pooledSpreads(study);
+  const [spreadX, spreadY] = typicalSpreads(study, settings.robust);
   const [unitX, unitY] = settings.preset === "paper" ? [1, 1] : [spreadX, spreadY];
   checkSize('the spread of x, which preset: "paper" takes as given,', spreadX / unitX);
   checkSize('the spread of y, which preset: "paper" takes as given,', spreadY / unitY);
-  const groups = study.lines.map((line, g): ModelGroup => {
-    const weight = study.weights[g];
-    return {
-      n: weight * line.n,
-      sxx: line.flatX ? 0 : (weight * line.sxx) / unitX ** 2,
-      fitted: line.flatX ? 0 : (line.fitted * unitX) / unitY,
-      rss: (weight * (line.flatX ? squaresOfY(line) : line.rss)) / unitY ** 2,
-      pairs: line.pairs,
-      centreX: line.centreX / unitX,
-      centreY: line.centreY / unitY,
-    };
-  });
-  const angles = Array.from({ length: ANGLES }, (_, j) => ((j + 0.5) * Math.PI) / (2 * ANGLES));
-  const tangents = (angle === undefined ? angles : [angle]).map(Math.tan);
-  const priors = fillPriors(settings, unitX, unitY, groups.length);
+  const units = { unitX, unitY };
+  const priors = fillPriors(study, settings, units);
   const unit = unitY / unitX;
   const model: EivModel = {
-    groups,
+    ...units,
     intercept: settings.intercept,
-    unitX,
-    unitY,
     slopePrior: { description: priors.slope, unit },
     slopeSdPrior: priors.slopeSd && { description: priors.slopeSd, unit },
-    forms: errorForms(settings, priors, unitX, unitY, tangents),
+    forms: errorForms(study, settings, priors, units, only),
   };
   return { model, priors };
 }
 
-/** The pooled within-group sds of x and y, from the tempered sums. */
-function pooledSpreads({ lines, weights }: PairedStudy): [number, number] {
-  const total = (term: (sums: GroupSums) => number): number =>
-    lines.reduce((sum, line, g) => sum + weights[g] * term(line), 0);
-  const n = total((sums) => sums.n);
-  return [Math.sqrt(total((sums) => sums.sxx) / n), Math.sqrt(total(squaresOfY) / n)];
+/** The sds of x and y within groups: the medians, which no stray group can move, or else pooled. */
+function typicalSpreads({ groups }: PairedStudy, robust: boolean): number[] {
+  const sums = groups.map(({ spread }) => spread);
+  return (["flatX", "flatY"] as const).map((flat) => {
+    const squares = flat === "flatX" ? ({ sxx }: GroupSums): number => sxx : squaresOfY;
+    if (!robust) return Math.sqrt(sumOf(sums, squares) / sumOf(sums, ({ n }) => n));
+    const varying = sums.filter((_, g) => !groups[g].line[flat]);
+    return Math.exp(medianOf(varying.map((own) => 0.5 * Math.log(squares(own) / own.n))));
+  });
 }
 
 function checkSize(what: string, size: number): number {
@@ -107,10 +99,9 @@ function checkSize(what: string, size: number): number {
 
 /** The caller's priors over the defaults, all in the data's units. */
 function fillPriors(
+  { groups, scatter }: PairedStudy,
   { preset, errors, priors: given }: EivSettings,
-  unitX: number,
-  unitY: number,
-  groups: number,
+  { unitX, unitY }: WorkingUnits,
 ): EivFit["priors"] {
   const halfCauchy = (scale: number): DistributionDescription => ({
     family: "halfCauchy",
@@ -122,53 +113,157 @@ function fillPriors(
     slopeSd: halfCauchy(unitY / unitX),
     sigmaTrue: halfCauchy(size * unitX),
   };
-  if (errors === "unknown") priors.noise = halfCauchy(size * unitX);
+  const allowed = Object.keys(priors);
+  if (scatter) {
+    if (scatter !== "none") priors.scatter = halfCauchy(size * unitY);
+  } else if (errors === "unknown") priors.noise = halfCauchy(size * unitX);
   else if (errors === "independent") {
     priors.sigmaX = halfCauchy(size * unitX);
     priors.sigmaY = halfCauchy(size * unitY);
-  } else if ("ratio" in errors && !given.sigmaY) {
+  } else if ("ratio" in errors) {
+    if (given.sigmaX && given.sigmaY) {
+      throw new InputError(
+        "with errors.ratio, sigmaY follows from sigmaX: give priors.sigmaX or priors.sigmaY, not both",
+      );
+    }
+    allowed.push("sigmaX", "sigmaY");
     // The half-Cauchy on the noise, as seen by sigmaX = noise cos(angle).
-    priors.sigmaX = halfCauchy((size * unitX) / Math.hypot(1, (errors.ratio * unitX) / unitY));
+    const scale = (size * unitX) / Math.hypot(1, (errors.ratio * unitX) / unitY);
+    if (!given.sigmaY) priors.sigmaX = halfCauchy(scale);
+  }
+  const names = new Set([...allowed, ...Object.keys(priors)]);
+  const misplaced = Object.keys(given).find((name) => !names.has(name));
+  if (misplaced) {
+    throw new InputError(
+      `priors.${misplaced} has no place with these errors (${scatter && errors === "unknown" ? "from replicates" : kindOfErrors(errors)}), which take ` +
+        `priors for ${[...names].join(", ")}. errors: "independent" takes sigmaX and sigmaY`,
+    );
   }
   Object.assign(priors, given);
-  if (groups === 1) delete priors.slopeSd;
+  if (groups.length === 1) delete priors.slopeSd;
   return priors;
 }
 
+/** Evenly spaced angles between 0 (all in x) and pi / 2 (all in y), as tangents. */
+function evenTangents(count: number): number[] {
+  return Array.from({ length: count }, (_, j) => Math.tan(((j + 0.5) * Math.PI) / (2 * count)));
+}
+
+/**
+ * Noise is often all on one side, so each end has a quarter of the weight. Under even weights, a
+ * large study's interval would stop short of an end.
+ */
+function withHeavyEnds(first: number, last: number): number[] {
+  const end = (tangent: number): number[] => new Array<number>(ANGLES / 4).fill(tangent);
+  return [...end(first), ...evenTangents(ANGLES / 2), ...end(last)];
+}
+
+/** Whether the noise of most pairs changes by half or more from one end of their range to the other. */
+function isUneven(groups: PairedStudy["groups"]): boolean {
+  const balance = sumOf(groups, ({ noise, line }) => {
+    const [low, high] = noise?.profile.factors ?? [1, 1];
+    return Math.max(low / high, high / low) > 1.5 ? line.pairs : -line.pairs;
+  });
+  return balance > 0;
+}
+
 function errorForms(
-  { errors }: EivSettings,
+  { groups, scatter }: PairedStudy,
+  { errors, intercept }: EivSettings,
   priors: EivFit["priors"],
-  unitX: number,
-  unitY: number,
-  unknownTangents: number[],
+  units: WorkingUnits,
+  only?: OneForm,
 ): ErrorForm[] {
-  const scale = (name: keyof typeof priors, unit: number, inX = 0, inY = 0): ScaleSpec => {
+  const { unitX, unitY } = units;
+  const scale = (name: keyof EivPriors, unit: number, inX = 0, inY = 0): ScaleSpec => {
     const prior = { description: priors[name]!, unit };
     return { name, prior, inTrue: name === "sigmaTrue" ? 1 : 0, inX, inY };
   };
-  const form = (kind: ErrorForm["kind"], ...scales: ScaleSpec[]): ErrorForm => ({
-    kind,
-    scales: [scale("sigmaTrue", unitX), ...scales],
-    knownX: 0,
-    knownY: 0,
-  });
-  const atAngle = (tangent: number): ErrorForm => {
-    const cos = 1 / Math.hypot(1, tangent);
-    const sin = tangent * cos;
+  const atAngle = (tangent: number): ScaleSpec => {
+    const [cos, sin] = [1 / Math.hypot(1, tangent), 1 / Math.hypot(1, 1 / tangent)];
     const shares = [cos * cos, sin * sin];
-    if (priors.sigmaX) return form("angle", scale("sigmaX", unitX * cos, ...shares));
-    if (priors.sigmaY) return form("angle", scale("sigmaY", unitY * sin, ...shares));
-    return form("angle", scale("noise", unitX, ...shares));
+    if (priors.scatter) return scale("scatter", unitY, ...shares);
+    if (priors.sigmaX) return scale("sigmaX", unitX * cos, ...shares);
+    if (priors.sigmaY) return scale("sigmaY", unitY * sin, ...shares);
+    return scale("noise", unitX, ...shares);
   };
-  if (errors === "unknown") return unknownTangents.map(atAngle);
-  if (errors === "independent") {
-    return [form("independent", scale("sigmaX", unitX, 1, 0), scale("sigmaY", unitY, 0, 1))];
+  /** @param byGroup Each group under every form. */
+  const forms = (
+    kind: ErrorForm["kind"],
+    scales: ScaleSpec[][],
+    byGroup: ModelGroup[][],
+  ): ErrorForm[] =>
+    scales.map((own, j) => ({
+      kind,
+      scales: [scale("sigmaTrue", unitX), ...own],
+      knownX: 0,
+      knownY: 0,
+      groups: byGroup.map((all) => all[j]),
+    }));
+  const bySums = (ratios: (number | undefined)[]): ModelGroup[][] =>
+    groups.map((group) => groupBySums(group, ratios, units, intercept));
+  const atAngles = (tangents: number[]): ErrorForm[] =>
+    forms(
+      "angle",
+      tangents.map((tangent) => [atAngle(tangent)]),
+      bySums(tangents.map((tangent) => (tangent * unitY) / unitX)),
+    );
+
+  if (scatter) {
+    const sizes = groups.map(({ errors }) =>
+      Math.max(errors!.xx / unitX ** 2, errors!.yy / unitY ** 2),
+    );
+    const largest = Math.sqrt(sizes.reduce((a, b) => Math.max(a, b)));
+    if (scatter === "none" || largest > 1)
+      checkSize("the errors, relative to the data's spread,", largest);
   }
-  if ("ratio" in errors) {
+  if (scatter === "none" && isStated(errors) && !groups[0].rows.item) {
+    const { x = 0, y = 0, correlation = 0 } = errors;
+    if (typeof x === "number" && typeof y === "number" && correlation === 0) {
+      const [form] = forms("known", [[]], bySums([undefined]));
+      return [{ ...form, knownX: (x / unitX) ** 2, knownY: (y / unitY) ** 2 }];
+    }
+  }
+  if (scatter) {
+    const isLearnt = groups[0].replicates !== undefined && !only;
+    const tangents = scatterTangents(scatter, isLearnt, only?.angle);
+    const cases = tangents.map((tangent, j): KnownCase => ({
+      ratio: tangent === undefined ? undefined : (tangent * unitY) / unitX,
+      // A stride with no factor in common with their number spreads the draws over the angles.
+      draw: isLearnt ? (13 * j) % REPLICATE_DRAWS : undefined,
+    }));
+    const scales = tangents.map((tangent) => (tangent === undefined ? [] : [atAngle(tangent)]));
+    return forms(
+      "cells",
+      scales,
+      groups.map((group) => groupByCells(group, cases, units, intercept)),
+    );
+  }
+  if (typeof errors === "object" && "ratio" in errors) {
     const tangent = (errors.ratio * unitX) / unitY;
-    return [atAngle(checkSize("errors.ratio, relative to the data's spreads,", tangent))];
+    return atAngles([checkSize("errors.ratio, relative to the data's spreads,", tangent)]);
   }
-  const [x, y] = [errors.x / unitX, errors.y / unitY];
-  checkSize("the larger of errors.x and errors.y, relative to the data's spread,", Math.max(x, y));
-  return [{ ...form("known"), knownX: x * x, knownY: y * y }];
+  if (errors === "unknown") {
+    if (only) return atAngles([Math.tan(only.angle!)]);
+    // Under uneven noise the angle moves the weights too, and with them the line's height. The
+    // ends stop short of 0 and pi / 2, so that neither error is ever exactly 0.
+    const even = evenTangents(ANGLES);
+    return atAngles(isUneven(groups) ? withHeavyEnds(even[0], even[ANGLES - 1]) : even);
+  }
+  const scales = [scale("sigmaX", unitX, 1, 0), scale("sigmaY", unitY, 0, 1)];
+  return forms("independent", [scales], bySums([undefined]));
+}
+
+function scatterTangents(
+  scatter: NonNullable<PairedStudy["scatter"]>,
+  isLearnt: boolean,
+  angle?: number,
+): (number | undefined)[] {
+  if (scatter !== "unknown") {
+    return Array.from({ length: isLearnt ? REPLICATE_DRAWS : 1 }, () =>
+      scatter === "y" ? Infinity : undefined,
+    );
+  }
+  if (angle !== undefined) return [Math.tan(angle)];
+  return withHeavyEnds(0, Infinity);
 }

@@ -1,17 +1,23 @@
 import { fromDescription, readDescription } from "../../distributions/from-description";
 import type { DistributionDescription } from "../../distributions/distribution";
+import { readNumbers } from "../../input/arrays";
+import { checkNumber, type Limits } from "../../input/check";
 import { InputError, show } from "../../input/errors";
 import {
   aBoolean,
   aNumber,
   anObject,
+  type Check,
   oneOf,
   type OptionTable,
   pickOptions,
   readOptions,
   type Settings,
 } from "../../input/options";
-import type { EivErrors, EivModelOptions, EivPriors } from "./types";
+import type { EivErrors, EivModelOptions, EivPriors, EivStatedErrors } from "./types";
+
+/** Its square must be finite. */
+const MAX_ERROR = 1e150;
 
 const PRIORS = {
   slope: { check: readDescription },
@@ -20,6 +26,7 @@ const PRIORS = {
   sigmaX: { check: readSdPrior },
   sigmaY: { check: readSdPrior },
   noise: { check: readSdPrior },
+  scatter: { check: readSdPrior },
 } satisfies OptionTable<EivPriors>;
 
 const isDefault = ({ preset }: EivModelOptions): boolean => preset !== "paper";
@@ -28,9 +35,16 @@ export const MODEL_OPTIONS = {
   preset: { check: /* @__PURE__ */ oneOf("default", "paper"), default: "default" },
   intercept: { check: aBoolean, defaultFrom: isDefault },
   robust: { check: aBoolean, defaultFrom: isDefault },
+  serial: { check: aBoolean, defaultFrom: (options) => options.robust ?? isDefault(options) },
+  withinGroups: { check: aBoolean, default: false },
   errors: {
     check: readErrors,
     defaultFrom: (options) => (isDefault(options) ? "unknown" : "independent"),
+  },
+  scatter: {
+    check: /* @__PURE__ */ oneOf("unknown", "y", "none"),
+    defaultFrom: (options) =>
+      !isDefault(options) && isStated(options.errors ?? "independent") ? "none" : "unknown",
   },
   priors: { check: /* @__PURE__ */ anObject(PRIORS), default: {} },
   transform: { check: /* @__PURE__ */ oneOf("none", "log"), default: "none" },
@@ -39,61 +53,65 @@ export const MODEL_OPTIONS = {
 /** The model's options, checked and with defaults filled in. `priors` has only the caller's. */
 export type EivSettings = Settings<typeof MODEL_OPTIONS>;
 
+/** Stated errors, with lists copied, and NaN where a value is missing. */
+export type StatedSettings = { [Name in keyof EivStatedErrors]: number | Float64Array };
+type ErrorSettings = "unknown" | "independent" | { ratio: number } | StatedSettings;
+
 export function readSettings(options: EivModelOptions): EivSettings {
-  const settings = pickOptions(options, MODEL_OPTIONS);
-  checkPriorsApply(settings);
-  return settings;
+  return pickOptions(options, MODEL_OPTIONS);
 }
 
 /** The ways in which a model holds its errors. */
-export function kindOf(errors: EivErrors): "unknown" | "independent" | "ratio" | "known" {
+export function kindOfErrors(errors: EivErrors): "unknown" | "independent" | "ratio" | "stated" {
   if (typeof errors === "string") return errors;
-  return "ratio" in errors ? "ratio" : "known";
+  return (errors as { ratio?: number }).ratio === undefined ? "stated" : "ratio";
 }
 
-function readErrors(name: string, errors: EivErrors): EivErrors {
+export function isStated(errors: EivErrors): errors is StatedSettings {
+  return kindOfErrors(errors) === "stated";
+}
+
+/** The check of one number, or of one for each row. */
+function byRow(limits: Limits): Check<NonNullable<EivStatedErrors["x"]>, number | Float64Array> {
+  return (name, given) => {
+    if (typeof given !== "object" || given === null) return checkNumber(name, given, limits);
+    return readNumbers(name, given, { missing: true }).map((value, i) =>
+      Number.isNaN(value) ? value : checkNumber(`${name}[${i}]`, value, limits),
+    );
+  };
+}
+
+function readErrors(name: string, errors: EivErrors): ErrorSettings {
   if (errors === "unknown" || errors === "independent") return errors;
   if (typeof errors !== "object" || errors === null) {
     throw new InputError(
       `${name} must be "unknown", "independent", { ratio } or { x, y }, but is ${show(errors)}`,
     );
   }
-  const sd = { check: aNumber({ min: 0 }) };
-  const table = { ratio: { check: aNumber({ above: 0 }) }, x: sd, y: sd };
-  const { ratio, x, y } = readOptions(name, errors, table, `${name}.`);
+  const table = {
+    ratio: { check: aNumber({ above: 0 }) },
+    x: { check: byRow({ min: 0, max: MAX_ERROR }) },
+    y: { check: byRow({ min: 0, max: MAX_ERROR }) },
+    correlation: { check: byRow({ above: -1, below: 1 }) },
+  } satisfies OptionTable<{ ratio?: number } & EivStatedErrors>;
+  const { ratio, ...stated } = readOptions(name, errors, table, `${name}.`);
   if (ratio !== undefined) {
-    if ((x ?? y) !== undefined) throw new InputError("errors takes a ratio or x and y, not both");
-    return { ratio };
+    if (Object.keys(stated).length === 0) return { ratio };
+    throw new InputError("errors takes a ratio or x and y, not both");
   }
-  if (x === 0 && y === 0) throw new InputError("errors.x and errors.y cannot both be 0");
-  return { x: sd.check("errors.x", x!), y: sd.check("errors.y", y!) };
+  const { x, y, correlation } = stated;
+  if ((x ?? y) === undefined) throw new InputError("errors needs a ratio, or x, y or both");
+  if ([x, y].every((sds = 0) => (typeof sds === "number" ? sds === 0 : !sds.some(Boolean)))) {
+    throw new InputError("errors.x and errors.y cannot both be 0");
+  }
+  if (correlation !== undefined && (x === undefined || y === undefined)) {
+    throw new InputError("errors.correlation needs both errors.x and errors.y");
+  }
+  return stated;
 }
 
 function readSdPrior(name: string, value: DistributionDescription): DistributionDescription {
   const description = readDescription(name, value);
   if (fromDescription(description).sf(0) > 0) return description;
   throw new InputError(`${name} is for a standard deviation, but has no mass above 0`);
-}
-
-const ERROR_PRIORS = {
-  unknown: ["noise"],
-  independent: ["sigmaX", "sigmaY"],
-  ratio: ["sigmaX", "sigmaY"],
-  known: [],
-};
-
-function checkPriorsApply({ priors, errors }: EivSettings): void {
-  const allowed = ["slope", "slopeSd", "sigmaTrue", ...ERROR_PRIORS[kindOf(errors)]];
-  const misplaced = Object.keys(priors).find((name) => !allowed.includes(name));
-  if (misplaced) {
-    throw new InputError(
-      `priors.${misplaced} has no place with errors: ${JSON.stringify(errors)}, which takes priors ` +
-        `for ${allowed.join(", ")}. errors: "independent" takes sigmaX and sigmaY`,
-    );
-  }
-  if (kindOf(errors) === "ratio" && priors.sigmaX && priors.sigmaY) {
-    throw new InputError(
-      "with errors.ratio, sigmaY follows from sigmaX: give priors.sigmaX or priors.sigmaY, not both",
-    );
-  }
 }

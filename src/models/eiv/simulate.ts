@@ -22,6 +22,11 @@ export interface EivDesign {
   sigmaX?: number | Vector;
   /** 0.3 by default. */
   sigmaY?: number | Vector;
+  /** Rows for each pair, which then is an item: 1 by default. */
+  replicates?: number;
+  /** The sds of a pair's own bias in x and in y, which its replicates share: 0 by default. */
+  scatterX?: number | Vector;
+  scatterY?: number | Vector;
   /** The mean of the true values: 0 by default. */
   meanTrue?: number | Vector;
   /** 0 by default. */
@@ -32,9 +37,9 @@ export interface EivDesign {
 
 /** Simulated pairs, and what made them. */
 export interface EivSimulation {
-  /** Groups are numbered from 1. */
-  data: { x: Float64Array; y: Float64Array; group: Int32Array };
-  /** `trueValues` has the noiseless x of each row. */
+  /** Groups are numbered from 1. So are items, which are present only with replicates. */
+  data: { x: Float64Array; y: Float64Array; group: Int32Array; item?: Int32Array };
+  /** `trueValues` has the noiseless x of each row. As in a fit, the errors include the scatter. */
   truth: EivParameters<number> & { groupIntercept: number[]; trueValues: Float64Array };
   seed: Seed;
 }
@@ -65,6 +70,9 @@ const DESIGN = {
   sigmaTrue: { check: perGroup(aNumber({ above: 0 })), default: 1 },
   sigmaX: { check: perGroup(aNumber({ min: 0 })), default: 0.3 },
   sigmaY: { check: perGroup(aNumber({ min: 0 })), default: 0.3 },
+  replicates: { check: anInteger({ min: 1 }), default: 1 },
+  scatterX: { check: perGroup(aNumber({ min: 0 })), default: 0 },
+  scatterY: { check: perGroup(aNumber({ min: 0 })), default: 0 },
   meanTrue: { check: perGroup(aNumber()), default: 0 },
   groupIntercept: { check: perGroup(aNumber()), default: 0 },
   seed: { check: (_, seed: Seed) => checkSeed(seed), defaultFrom: freshSeed },
@@ -79,7 +87,7 @@ const DESIGN = {
  */
 export function simulateEiv(design: EivDesign = {}): EivSimulation {
   const settings = readOptions("simulateEiv's argument", design, DESIGN);
-  const { groups, slope, slopeSd, seed } = settings;
+  const { groups, slope, slopeSd, replicates, seed } = settings;
   const byGroup = (name: Exclude<keyof EivDesign, "seed">): number[] => {
     const value = settings[name];
     if (typeof value === "number") return new Array<number>(groups).fill(value);
@@ -89,8 +97,10 @@ export function simulateEiv(design: EivDesign = {}): EivSimulation {
   const [pairs, meanTrue, groupIntercept] = (["pairs", "meanTrue", "groupIntercept"] as const).map(
     byGroup,
   );
-  const [sigmaTrue, sigmaX, sigmaY] = (["sigmaTrue", "sigmaX", "sigmaY"] as const).map(byGroup);
-  const rows = pairs.reduce((sum, count) => sum + count);
+  const [sigmaTrue, inX, inY, scatterX, scatterY] = (
+    ["sigmaTrue", "sigmaX", "sigmaY", "scatterX", "scatterY"] as const
+  ).map(byGroup);
+  const rows = replicates * pairs.reduce((sum, count) => sum + count);
   checkNumber("the number of pairs in all groups", rows, { max: MAX_PAIRS });
 
   const rng = createRng(seed, "simulateEiv");
@@ -98,16 +108,28 @@ export function simulateEiv(design: EivDesign = {}): EivSimulation {
   const [x, y, trueValues] = [0, 1, 2].map(() => new Float64Array(rows));
   const group = new Int32Array(rows);
   for (let g = 0, row = 0; g < groups; g++) {
-    for (const end = row + pairs[g]; row < end; row++) {
-      trueValues[row] = meanTrue[g] + sigmaTrue[g] * rng.normal();
-      x[row] = trueValues[row] + sigmaX[g] * rng.normal();
-      y[row] = groupIntercept[g] + groupSlope[g] * trueValues[row] + sigmaY[g] * rng.normal();
-      group[row] = g + 1;
+    for (let pair = 0; pair < pairs[g]; pair++) {
+      const value = meanTrue[g] + sigmaTrue[g] * rng.normal();
+      const biasX = scatterX[g] && scatterX[g] * rng.normal();
+      const biasY = scatterY[g] && scatterY[g] * rng.normal();
+      for (const end = row + replicates; row < end; row++) {
+        trueValues[row] = value;
+        x[row] = value + biasX + inX[g] * rng.normal();
+        y[row] = groupIntercept[g] + groupSlope[g] * value + biasY + inY[g] * rng.normal();
+        group[row] = g + 1;
+      }
     }
   }
+  const items = replicates > 1 && { item: group.map((_, row) => 1 + row / replicates) };
+  const sigmaX = inX.map((sd, g) => Math.hypot(sd, scatterX[g]));
+  const sigmaY = inY.map((sd, g) => Math.hypot(sd, scatterY[g]));
   const correlation = groupSlope.map((b, g) =>
     correlationOf(b, sigmaTrue[g] ** 2, sigmaX[g] ** 2, sigmaY[g] ** 2),
   );
   const ofGroups = { groupSlope, groupIntercept, sigmaX, sigmaY, sigmaTrue, correlation };
-  return { data: { x, y, group }, truth: { slope, slopeSd, ...ofGroups, trueValues }, seed };
+  return {
+    data: { x, y, group, ...items },
+    truth: { slope, slopeSd, ...ofGroups, trueValues },
+    seed,
+  };
 }

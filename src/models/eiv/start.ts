@@ -1,13 +1,8 @@
 import type { Rng } from "../../random/rng";
-import { type GroupSums, squaresAbout, squaresOfY } from "./likelihood";
+import { type GroupSums, isClear, squaresAbout, squaresOfY } from "./likelihood";
 import type { EivModel, ErrorForm } from "./model";
 import { WorkingPrior } from "./prior";
 import { type EivState, emptyState } from "./state";
-
-/** Whether a group's correlation is clear enough for its slope to keep to one sign. */
-export function isClear({ n, sxx, fitted, rss }: GroupSums): boolean {
-  return n >= 6 && (n - 1) * sxx * fitted * fitted > 9 * rss;
-}
 
 /** The sums of all groups together. */
 export function poolSums(groups: readonly GroupSums[]): GroupSums {
@@ -31,6 +26,7 @@ function demingSlope(sums: GroupSums, inX: number, inY: number): number {
 /** The proportion of the error variances that a chain starts from. */
 function startingShares(form: ErrorForm, pooled: GroupSums, chain: number): [number, number] {
   if (form.kind === "angle") return [form.scales[1].inX, form.scales[1].inY];
+  if (form.kind === "cells") return [form.scales[1]?.inX ?? 0.5, form.scales[1]?.inY ?? 0.5];
   if (form.kind === "known") return [form.knownX, form.knownY];
   // Chains start at opposite ends of the ridge, so that R-hat sees a failure to cross it.
   return [pooled.sxx, squaresOfY(pooled) * (chain % 2 === 0 ? 16 : 1 / 16)];
@@ -38,7 +34,7 @@ function startingShares(form: ErrorForm, pooled: GroupSums, chain: number): [num
 
 /** A point near Deming's estimates, scattered a little, that the priors allow. */
 export function startingState(model: EivModel, form: ErrorForm, chain: number, rng: Rng): EivState {
-  const { groups } = model;
+  const { groups } = form;
   const state = emptyState(groups.length);
   const pooled = poolSums(groups);
   const [inX, inY] = startingShares(form, pooled, chain);
@@ -47,20 +43,24 @@ export function startingState(model: EivModel, form: ErrorForm, chain: number, r
 
   groups.forEach((sums, g) => {
     const source = isClear(sums) && sums.rss > 0 ? sums : pooled;
-    const slope = source === pooled ? common : demingSlope(sums, inX, inY);
+    const { known } = sums;
+    const slope = known?.cells.pivot || (source === pooled ? common : demingSlope(sums, inX, inY));
     // Var(y - slope x) = varY + slope^2 varX. Pairs on a line would leave no noise to start from.
     const misfit = squaresAbout(source, slope) + (source.n < 6 ? 0.1 * squaresOfY(source) : 0);
-    const noise = (misfit || squaresOfY(source)) / source.n / (inY + slope * slope * inX);
+    const whole = (misfit || squaresOfY(source)) / source.n;
+    // Scatter that is estimated at 0 may be as large as its standard error.
+    const left = known ? known.scatter + (0.1 * whole) / Math.sqrt(sums.n) : whole;
+    const noise = left / (inY + slope * slope * inX);
     const spread = source.sxx / source.n;
-    const varTrue = Math.max(spread - noise * inX, 0.05 * spread);
+    const varTrue = Math.max(spread - noise * inX - (known?.errors.xx ?? 0), 0.05 * spread);
     state.groupSlope[g] = slope;
     state.varX[g] = form.knownX;
     state.varY[g] = form.knownY;
     form.scales.forEach((scale, k) => {
       const guess =
         scale.inTrue * varTrue + noise * (scale.inX && inX) + noise * (scale.inY && inY);
-      const scatter = Math.exp(rng.normal() / Math.sqrt(sums.n + 3));
-      const variance = priors[k].admit(Math.sqrt(guess) * scatter) ** 2;
+      const jitter = Math.exp(rng.normal() / Math.sqrt(sums.n + 3));
+      const variance = priors[k].admit(Math.sqrt(guess) * jitter) ** 2;
       state.varTrue[g] += scale.inTrue * variance;
       state.varX[g] += scale.inX * variance;
       state.varY[g] += scale.inY * variance;

@@ -1,8 +1,9 @@
 import type { Chains } from "../../diagnostics/chains";
 import type { Rng } from "../../random/rng";
 import type { Variable } from "../../run/kept-draws";
+import { cellsLogLikelihood, emptyMean } from "./cells";
 import { correlationOf } from "./likelihood";
-import type { EivModel, ScaleSpec } from "./model";
+import type { EivModel, ErrorForm, ScaleSpec } from "./model";
 import type { EivDraws } from "./types";
 
 /** A point of the posterior, in working units. */
@@ -10,7 +11,7 @@ export interface EivState {
   slope: number;
   slopeSd: number;
   groupSlope: Float64Array;
-  /** The squares of sigmaTrue, sigmaX and sigmaY. */
+  /** The squares of sigmaTrue, sigmaX and sigmaY; for cells, the last two are the scatter alone. */
   varTrue: Float64Array;
   varX: Float64Array;
   varY: Float64Array;
@@ -44,17 +45,25 @@ const BY_GROUP = [
   "groupIntercept",
 ] as const;
 const SHARED = ["slope", "slopeSd", "newSlope"] as const;
+/** Cells add the first of these, and scatter adds the rest. */
+const OF_CELLS = ["errorCorrelation", "scatter", "scatterX", "scatterY"] as const;
 
-export function rowVariables(groups: number): Variable[] {
+function namesByGroup({ kind, scales }: ErrorForm): string[] {
+  const more = kind === "cells" ? OF_CELLS.slice(0, scales.length > 1 ? undefined : 1) : [];
+  return [...BY_GROUP, ...more];
+}
+
+export function rowVariables(form: ErrorForm): Variable[] {
   return [
     ...SHARED.map((name) => ({ name, size: 1 })),
-    ...BY_GROUP.map((name) => ({ name, size: groups })),
+    ...namesByGroup(form).map((name) => ({ name, size: form.groups.length })),
   ];
 }
 
 /** Writes a draw in the data's units. `rng` supplies the new slope and the groups' means. */
 export function recordState(
-  { groups, intercept, unitX, unitY }: EivModel,
+  { intercept, unitX, unitY }: EivModel,
+  { groups, scales }: ErrorForm,
   state: EivState,
   rng: Rng,
   row: Float64Array,
@@ -66,28 +75,47 @@ export function recordState(
   const count = groups.length;
   for (let g = 0; g < count; g++) {
     const at = SHARED.length + g;
+    const { centreX, centreY, centreShare, known } = groups[g];
     const slope = state.groupSlope[g];
     const varTrue = state.varTrue[g];
-    const varX = state.varX[g];
-    const varY = state.varY[g];
+    let varX = state.varX[g];
+    let varY = state.varY[g];
+    // The true values cancel from mean y - slope mean x, so only the errors make it uncertain.
+    let height = centreY;
+    let heightVariance = (varY + slope * slope * varX) * centreShare;
+    let covariance = 0;
+    if (known) {
+      const mean = emptyMean();
+      if (intercept) cellsLogLikelihood(known.cells, slope, varTrue, varX, varY, mean);
+      height += mean.u;
+      heightVariance = mean.yy * known.centreWidening;
+      if (scales.length > 1) {
+        row[at + 7 * count] = unitY * Math.sqrt(varY + slope * slope * varX);
+        row[at + 8 * count] = unitX * Math.sqrt(varX);
+        row[at + 9 * count] = unitY * Math.sqrt(varY);
+      }
+      varX += known.errors.xx;
+      varY += known.errors.yy;
+      covariance = known.errors.xy;
+      row[at + 6 * count] = covariance && covariance / Math.sqrt(varX * varY);
+    }
     row[at] = unit * slope;
     row[at + count] = unitX * Math.sqrt(varX);
     row[at + 2 * count] = unitY * Math.sqrt(varY);
     row[at + 3 * count] = unitX * Math.sqrt(varTrue);
-    row[at + 4 * count] = correlationOf(slope, varTrue, varX, varY);
-    // The true values cancel from mean y - slope mean x, so only the errors make it uncertain.
-    const { centreX, centreY, pairs } = groups[g];
-    const error = intercept ? Math.sqrt((varY + slope * slope * varX) / pairs) * rng.normal() : 0;
-    row[at + 5 * count] = unitY * (centreY - slope * centreX + error);
+    row[at + 4 * count] = correlationOf(slope, varTrue, varX, varY, covariance);
+    const error = intercept ? Math.sqrt(heightVariance) * rng.normal() : 0;
+    row[at + 5 * count] = unitY * (height - slope * centreX + error);
   }
 }
 
 /** Names the columns of recorded rows. */
 export function nameColumns<T = Chains>(
-  groups: number,
+  form: ErrorForm,
   column: (index: number) => T,
 ): { [Name in keyof EivDraws]: EivDraws[Name] extends Chains ? T : T[] } {
-  const byGroup = BY_GROUP.map((name, j) => [
+  const groups = form.groups.length;
+  const byGroup = namesByGroup(form).map((name, j) => [
     name,
     Array.from({ length: groups }, (_, g) => column(SHARED.length + j * groups + g)),
   ]);

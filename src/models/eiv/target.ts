@@ -8,7 +8,7 @@ import type { Warning } from "../../run/types";
 import type { Target } from "../../samplers/kernel";
 import { readStudy } from "./data/study";
 import { buildModel } from "./model";
-import { MODEL_OPTIONS, readSettings } from "./options";
+import { isStated, MODEL_OPTIONS, readSettings } from "./options";
 import { startingState } from "./start";
 import { nameColumns, recordState, rowVariables } from "./state";
 import { EivDensity } from "./density";
@@ -17,7 +17,7 @@ import type { EivData, EivModelOptions, EivParameters, GroupLabel } from "./type
 /** The options of {@link eivTarget}. */
 export interface EivTargetOptions extends EivModelOptions {
   /**
-   * Needed with unknown errors, whose posterior is a mixture over angles and has no one density:
+   * Needed with unknown errors or scatter, whose posterior is a mixture over angles and has no one density:
    * which angle, between 0 (all error in x) and pi / 2 (all in y).
    */
   angle?: number;
@@ -53,15 +53,20 @@ export function eivTarget(data: EivData, options: EivTargetOptions = {}): EivTar
       default: ({ message }) => console.warn(message),
     },
   } satisfies OptionTable<EivTargetOptions>);
-  const settings = readSettings(options);
-  if ((settings.errors === "unknown") !== (angle !== undefined)) {
+  // Stated errors alone fix one target, which has no scatter.
+  const isExact = angle === undefined && isStated(options.errors ?? "unknown");
+  const settings = readSettings({
+    ...options,
+    scatter: options.scatter ?? (isExact ? "none" : undefined),
+  });
+  const study = readStudy(data, settings, onWarning);
+  if (((study.scatter ?? settings.errors) === "unknown") !== (angle !== undefined)) {
     throw new InputError(
-      'eivTarget needs an angle with errors: "unknown", the default, and takes none otherwise: ' +
-        "that posterior is a mixture of one target for each angle",
+      "eivTarget needs an angle where the errors or the scatter are unknown, as by default, and " +
+        "takes none otherwise: that posterior is a mixture of one target for each angle",
     );
   }
-  const study = readStudy(data, settings, onWarning);
-  const { model } = buildModel(study, settings, angle);
+  const { model } = buildModel(study, settings, { angle });
   const [form] = model.forms;
   const density = new EivDensity(model, form);
   const { target } = density;
@@ -75,10 +80,10 @@ export function eivTarget(data: EivData, options: EivTargetOptions = {}): EivTar
       if (values.length !== target.dimension) {
         throw new InputError(`position has ${values.length} values, not ${target.dimension}`);
       }
-      const row = new Float64Array(rowWidth(rowVariables(model.groups.length)));
-      recordState(model, density.stateAt(values), rng, row);
+      const row = new Float64Array(rowWidth(rowVariables(form)));
+      recordState(model, form, density.stateAt(values), rng, row);
       const { slope, slopeSd, groupSlope, sigmaX, sigmaY, sigmaTrue, correlation } = nameColumns(
-        model.groups.length,
+        form,
         (index) => row[index],
       );
       return { slope, slopeSd, groupSlope, sigmaX, sigmaY, sigmaTrue, correlation };

@@ -36,9 +36,9 @@ export type EivScatter = "unknown" | "y" | "none";
  * - `"unknown"`: all groups share one ratio of error sds, which is averaged over.
  * - `"independent"`: each group has its own two error sds, as in the paper.
  * - `{ ratio }`: the sd of y's error over that of x's is known (Deming's case).
- * - `{ x, y }`: both sds are known.
+ * - `{ x, y, correlation }`: the errors are stated, for all rows or for each.
  */
-export type EivErrors = "unknown" | "independent" | { ratio: number } | { x: number; y: number };
+export type EivErrors = "unknown" | "independent" | { ratio: number } | EivStatedErrors;
 
 /** Priors in the data's units. One for a standard deviation is cut at 0. */
 export interface EivPriors {
@@ -52,6 +52,8 @@ export interface EivPriors {
   sigmaY?: DistributionDescription;
   /** With unknown errors: both errors together, in x's units. sigmaX is noise cos(angle). */
   noise?: DistributionDescription;
+  /** With stated errors or replicates: the scatter on both sides together, in y's units. */
+  scatter?: DistributionDescription;
 }
 
 /** The options that choose the model. */
@@ -60,10 +62,19 @@ export interface EivModelOptions {
   preset?: "default" | "paper";
   /** Whether each group has its own means. True by default, and false in the paper. */
   intercept?: boolean;
-  /** Whether uneven noise widens a group's interval. True by default, and false in the paper. */
+  /**
+   * Whether to leave out wild rows and groups in other units, and to weigh rows by noise that
+   * changes with the level. True by default, and false in the paper.
+   */
   robust?: boolean;
+  /** Whether errors may follow each other from row to row. As `robust` by default. */
+  serial?: boolean;
+  /** Fits slopes within groups even if x and y seem related only between them. False by default. */
+  withinGroups?: boolean;
   /** `"unknown"` by default, and `"independent"` in the paper. */
   errors?: EivErrors;
+  /** Beyond stated errors or replicates. `"unknown"` by default; the paper's stated errors have none. */
+  scatter?: EivScatter;
   priors?: EivPriors;
   /** `"log"` fits the logarithms of x and y. Errors, priors and draws are then on that scale. */
   transform?: "none" | "log";
@@ -82,9 +93,9 @@ export type EivParameters<T> = {
   /** The sd of the groups' slopes. 0 with one group, where there is no hierarchy. */
   slopeSd: T;
   groupSlope: T[];
-  /** The sd of the error in x. */
+  /** The sd of the whole error in x, in a typical row. */
   sigmaX: T[];
-  /** The sd of the error in y. */
+  /** The same in y. */
   sigmaY: T[];
   /** The sd of the true values, in x's units. */
   sigmaTrue: T[];

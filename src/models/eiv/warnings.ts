@@ -13,7 +13,7 @@ const PAPER_SPREADS = [0.005, 10];
 /** Warns when the paper's fixed priors meet data of quite another size. */
 export function checkPaperScale(model: EivModel, { preset, priors }: EivSettings): Warning[] {
   if (preset !== "paper" || priors.sigmaTrue) return [];
-  const pooled = poolSums(model.groups);
+  const pooled = poolSums(model.forms[0].groups);
   const spreads = [pooled.sxx, squaresOfY(pooled)].map((sum) => Math.sqrt(sum / pooled.n));
   if (spreads.every((spread) => spread > PAPER_SPREADS[0] && spread < PAPER_SPREADS[1])) return [];
   const [x, y] = spreads.map((spread) => spread.toPrecision(3));
@@ -45,15 +45,15 @@ export function checkAgainstBounds({ errors, draws, groupSummaries }: EivFit): W
 
 /** The checks of convergence, on the parameters that were sampled. */
 export function checkConvergence(
-  { draws, stats, groups, errors }: EivFit,
+  { draws, stats, groups, scatter }: EivFit,
   isTuned: boolean,
 ): FitChecks {
   const { slope, slopeSd, groupSlope, sigmaX, sigmaY, sigmaTrue } = draws;
-  const areKnown = typeof errors === "object" && "x" in errors;
   const sampled = {
     slope,
     ...(groups.length > 1 && { slopeSd, groupSlope }),
-    ...(!areKnown && { sigmaX, sigmaY }),
+    ...(!scatter && { sigmaX, sigmaY }),
+    ...(draws.scatter && { scatter: draws.scatter }),
     sigmaTrue,
   };
   const next = isTuned

@@ -12,6 +12,11 @@ function eivPosition(kernel: KernelV1): Position {
 
 export const EIV: ModelMigration = {
   fingerprints: ({ fingerprint }) => ({ data: fingerprint }),
+  // Stated errors were all the noise, and slopes came from within groups whatever the data.
+  options: ({ settings }) => ({
+    withinGroups: true,
+    ...(Object.hasOwn(settings.errors as object, "x") && { scatter: "none" }),
+  }),
   place: (kernel) => ({ position: eivPosition(kernel) }),
   draws({ width, gather }) {
     const groups = (width - SHARED.length) / BY_GROUP.length;

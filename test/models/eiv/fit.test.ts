@@ -3,7 +3,6 @@ import { pool } from "../../../src/diagnostics/chains";
 import { quantiles } from "../../../src/diagnostics/quantiles";
 import { halfNormal, logNormal, normal, uniform } from "../../../src/distributions";
 import { simulateEiv } from "../../../src/models/eiv";
-import { createRng } from "../../../src/random/rng";
 import { brief, codes, disagreements, fit, median, reference, shareBelow } from "./support";
 
 const { data } = simulateEiv({ groups: 4, pairs: 30, slope: 0.8, meanTrue: 3, seed: 1 });
@@ -42,6 +41,9 @@ describe("the default model", () => {
     for (const chain of [negated.draws.slope, ...negated.draws.groupSlope].flat()) {
       chain.forEach((draw, i) => (chain[i] = -draw));
     }
+    for (const chain of negated.draws.groupIntercept.flat()) {
+      chain.forEach((draw, i) => (chain[i] = -draw));
+    }
     expect(disagreements(base, negated)).toEqual([]);
 
     // The groups are interleaved, and each is reordered, but they first appear as before.
@@ -63,7 +65,7 @@ describe("one noisy group of 5,000 pairs with slope 2", () => {
   const [sxx, sxy, syy] = [covariance(x, x), covariance(x, y), covariance(y, y)];
 
   test("has a slope near 2 with known errors", async () => {
-    const { draws } = await fit({ x, y }, { errors: { x: 1, y: 1 } });
+    const { draws } = await fit({ x, y }, { errors: { x: 1, y: 1 }, scatter: "none" });
     const [lower, upper] = quantiles(draws.slope, [0.025, 0.975]);
     expect([lower > 1.85, lower < 2, upper > 2, upper < 2.15]).toEqual([true, true, true, true]);
     expect(new Set(pool(draws.sigmaY[0]).map((sd) => Math.fround(sd)))).toEqual(new Set([1]));
@@ -94,7 +96,7 @@ describe("one noisy group of 5,000 pairs with slope 2", () => {
 
 test("with no error in x, the line is that of ordinary regression", async () => {
   const { x, y } = simulateEiv({ groups: 1, pairs: 200, sigmaX: 0, meanTrue: 1, seed: 2 }).data;
-  const { draws } = await fit({ x, y }, { errors: { x: 0, y: 0.3 }, robust: false });
+  const { draws } = await fit({ x, y }, { errors: { y: 0.3 }, scatter: "none", robust: false });
   const sxx = 200 * covariance(x, x);
   const slope = covariance(x, y) / covariance(x, x);
   const interceptSd = 0.3 * Math.sqrt(1 / 200 + mean(x) ** 2 / sxx);
@@ -166,20 +168,25 @@ test("the default priors that a fit reports give the same fit again", async () =
   }
 });
 
-test("tempering is the ratio of the plain to the jackknife variance of the slope", async () => {
-  const rng = createRng(1);
-  const x = Array.from({ length: 40 }, () => Math.exp(rng.normal() / 2));
-  const y = x.map((value) => value * (1 + 0.1 * value * rng.normal()));
-  const residual = (i, xs, ys) =>
-    y[i] - mean(ys) - (covariance(xs, ys) / covariance(xs, xs)) * (x[i] - mean(xs));
-  const without = (values, i) => values.filter((_, j) => j !== i);
-  const plain = (40 * mean(x.map((_, i) => residual(i, x, y) ** 2))) / 38;
-  const terms = x.map(
-    (value, i) => ((value - mean(x)) * residual(i, without(x, i), without(y, i))) ** 2,
+test("a group's weight is the ratio of the plain to the leave-one-out variance of its slope", async () => {
+  // Noise that grows towards both ends, which no straight profile follows.
+  const levels = Array.from({ length: 20 }, (_, i) => (((7 * i) % 20) + 0.5) / 10);
+  const [x, y] = [1, -1].map((side) =>
+    levels.map((t, i) => t + side * (-1) ** i * 0.02 * (1 + t * t)).flatMap((v) => [v, -v]),
   );
-  const expected = plain / (mean(terms) / covariance(x, x));
+  const gain = Math.sqrt(covariance(y, y) / covariance(x, x));
+  const [along, across] = [1, -1].map((sign) => y.map((value, i) => value + sign * gain * x[i]));
+  const residual = (i, xs, ys) =>
+    across[i] - mean(ys) - (covariance(xs, ys) / covariance(xs, xs)) * (along[i] - mean(xs));
+  const without = (values, i) => values.filter((_, j) => j !== i);
+  const plain = (40 * covariance(across, across)) / 37;
+  const terms = along.map(
+    (value, i) => ((value - mean(along)) * residual(i, without(along, i), without(across, i))) ** 2,
+  );
+  const expected = plain / (mean(terms) / covariance(along, along));
   expect(expected).toBeLessThan(0.8);
-  expect((await fit({ x, y }, brief)).groupSummaries[0].weight).toBeCloseTo(expected, 10);
+  const [summary] = (await fit({ x, y }, brief)).groupSummaries;
+  expect([summary.profile, summary.weight]).toEqual([undefined, expect.closeTo(expected, 10)]);
   expect((await fit({ x, y }, { ...brief, robust: false })).groupSummaries[0].weight).toBe(1);
 });
 
@@ -210,24 +217,6 @@ describe("warnings", () => {
       const [sx, sy, sg] = [x, y, group].map((all) => order.map((i) => all[i]));
       expect(await about({ x: sx, y: sy, group: sg })).toEqual([]);
     }
-  });
-
-  test("proportional noise is noticed at either sign, and logarithms cure it", async () => {
-    const logs = simulateEiv({ groups: 5, sigmaX: 0.05, sigmaY: 0.05, seed: 4 }).data;
-    const raw = (sign) => ({
-      ...logs,
-      x: logs.x.map((v) => sign * Math.exp(v)),
-      y: logs.y.map(Math.exp),
-    });
-    expect(await about(raw(1))).toEqual(["noise-grows-with-level"]);
-    expect(await about(raw(-1))).toEqual(["noise-grows-with-level"]);
-    expect(await about(raw(1), { transform: "log" })).toEqual([]);
-  });
-
-  test("drifting errors are noticed", async () => {
-    const drifting = y.map((value, i) => value + 2 * Math.sin(i / 5));
-    expect(await about({ x, y: drifting, group })).toEqual(["correlated-residuals"]);
-    expect(await about({ x: drifting, y: x, group })).toEqual(["correlated-residuals"]);
   });
 
   test("independent errors are doubted when they are surer than Frisch's bounds", async () => {

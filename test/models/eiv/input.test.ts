@@ -38,7 +38,23 @@ test.each([
   [data, { intercept: 0 }, "intercept must be"],
   [data, { errors: "known" }, "errors must be"],
   [data, { errors: null }, "errors must be"],
-  [data, { errors: { x: 1 } }, "errors.y must be a finite number"],
+  [data, { errors: {} }, "errors needs a ratio, or x, y or both"],
+  [data, { errors: { x: [1, 2] } }, "errors.x has 2 values, but x has 60"],
+  [
+    data,
+    { errors: { y: x.map((_, i) => (i === 7 ? -1 : 0.1)) } },
+    "errors.y[7] must be at least 0",
+  ],
+  [data, { errors: { y: x.map((_, i) => (i === 7 ? null : 0.1)) } }, "errors.y[7] is missing"],
+  [data, { errors: { y: x.map((_, i) => (i ? 0.1 : 0)) }, scatter: "none" }, "both be 0 in row 0"],
+  [data, { errors: { x: 0.1, correlation: 0.5 } }, "needs both errors.x and errors.y"],
+  [data, { errors: { x: 0.1, y: 0.1, correlation: 1 } }, "errors.correlation must be less than 1"],
+  [data, { errors: { x: 0.3, y: 3 } }, "times the whole spread of y"],
+  [data, { scatter: "x" }, "scatter must be"],
+  [data, { scatter: "none" }, "needs errors: { x, y }, or item"],
+  [{ ...data, item: [1, 2] }, {}, "item has 2 values, but x has 60"],
+  [{ x: [1, NaN], y: [NaN, 2], item: [1, 2] }, {}, "no item among the 2 rows has both"],
+  [data, { priors: { scatter: uniform({ min: 0, max: 1 }) } }, "priors.scatter has no place"],
   [data, { errors: { x: 0, y: 0 } }, "cannot both be 0"],
   [data, { errors: { ratio: 0 } }, "errors.ratio must be greater than 0"],
   [data, { errors: { ratio: 1, x: 1 } }, "not both"],
@@ -138,10 +154,13 @@ test("any small table of rounded values gives finite draws or an InputError", as
     rows,
     errors,
     fc.boolean(),
-    async (table, errors, intercept) => {
-      const [x, y, group] = [0, 1, 2].map((j) => table.map((row) => row[j]));
-      const options = { errors, intercept, chains: 1, warmup: 30, draws: 30 };
-      const result = await fit({ x, y, group }, options).catch((error) => error);
+    fc.constantFrom("unknown", "unknown", "unknown", "y", "none"),
+    fc.constantFrom("group", "item", "neither"),
+    async (table, errors, intercept, scatter, labels) => {
+      const [x, y, label] = [0, 1, 2].map((j) => table.map((row) => row[j]));
+      const options = { errors, intercept, scatter, chains: 1, warmup: 30, draws: 30 };
+      const data = labels === "neither" ? { x, y } : { x, y, [labels]: label };
+      const result = await fit(data, options).catch((error) => error);
       if (result instanceof InputError) return;
       expect(
         Object.values(result.draws)
@@ -151,7 +170,7 @@ test("any small table of rounded values gives finite draws or an InputError", as
       expect(new Set(result.draws.slope[0]).size).toBeGreaterThan(5);
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 400 });
 });
 
 describe("simulateEiv", () => {

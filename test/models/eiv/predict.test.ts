@@ -5,7 +5,7 @@ import { brief, fit } from "./support";
 
 const errors = { x: 0.6, y: 0.4 };
 const design = { slope: -1.5, slopeSd: 0.4, sigmaX: 0.6, sigmaY: 0.4 };
-const options = { chains: 1, warmup: 100, draws: 200, errors };
+const options = { chains: 1, warmup: 100, draws: 200, errors, scatter: "none" };
 const rowsOf = (data, keep) =>
   Object.fromEntries(
     Object.entries(data).map(([name, all]) => [name, all.filter((_, i) => keep(i))]),
@@ -83,7 +83,7 @@ describe("on a small fit", () => {
   });
 
   test("an x without error is its own true value", async () => {
-    const exact = await fit(data, { ...brief, errors: { x: 0, y: 1 } });
+    const exact = await fit(data, { ...brief, errors: { x: 0, y: 1 }, scatter: "none" });
     const found = predictTrueValues(exact, { x: [3], y: [0], group: 1 });
     for (const [value] of Object.values(found)) expect(value).toBeCloseTo(3, 12);
   });

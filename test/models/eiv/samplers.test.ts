@@ -21,7 +21,7 @@ test.each([
   [
     "known errors",
     data,
-    { errors: { x: 0.5, y: 0.3 }, priors: { slopeSd } },
+    { errors: { x: 0.5, y: 0.3 }, scatter: "none", priors: { slopeSd } },
     hmc({ targetAcceptance: 0.95 }),
   ],
   ["one group", single, { preset: "paper" }, careful],
@@ -56,7 +56,8 @@ test.each([
   ],
 ])("a general sampler agrees with the tuned one: %s", async (_, pairs, options, sampler) => {
   const tuned = await fit(pairs, { ...options, chains: 2, warmup: 500, draws: 3000 });
-  const general = await fit(pairs, { ...options, sampler, chains: 2, warmup: 400, draws: 2000 });
+  const draws = sampler.kind === "slice" ? 4000 : 2000;
+  const general = await fit(pairs, { ...options, sampler, chains: 2, warmup: 400, draws });
   expect(disagreements(tuned, general)).toEqual([]);
 });
 
@@ -130,7 +131,8 @@ test("alike groups divide their time between the ends of the ridge as quadrature
 describe.each([
   ["the default", { priors: { slope: normal({ mean: 0, sd: 3 }) } }],
   ["the paper's model", { preset: "paper" }],
-  ["known errors", { errors: { x: 0.5, y: 0.3 }, transform: "none" }],
+  ["known errors", { errors: { x: 0.5, y: 0.3 }, scatter: "none" }],
+  ["errors by row", { errors: { x: data.x.map((_, i) => 0.3 + i / 200), y: 0.2 } }],
   ["nuts", { sampler: nuts({ maxDepth: 3 }), errors: { ratio: 1 } }],
 ])("%s repeats an unbroken run", (_, model) => {
   const options = { ...model, chains: 2, warmup: 40, draws: 30 };

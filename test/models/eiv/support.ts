@@ -45,9 +45,10 @@ export function misses(draws, posterior, tolerance) {
 
 /** The quantiles at which two fits differ by more than 4.5 Monte Carlo standard errors. */
 export function disagreements(one, other) {
-  const scalars = ({ slope, slopeSd, groupSlope, sigmaX, sigmaY, sigmaTrue }) => [
-    ...[slope, slopeSd, ...groupSlope],
-    ...[...sigmaX, ...sigmaY, ...sigmaTrue],
+  // With scatter all on one side, the other side's error is a constant.
+  const scalars = ({ slope, slopeSd, groupSlope, groupIntercept, sigmaTrue, ...errors }) => [
+    ...[slope, slopeSd, ...groupSlope, ...groupIntercept, ...sigmaTrue],
+    ...(errors.scatter ?? (errors.errorCorrelation ? [] : [...errors.sigmaX, ...errors.sigmaY])),
   ];
   const others = scalars(other.draws);
   return scalars(one.draws).flatMap((chains, i) => {

@@ -22,11 +22,18 @@ test.each([
   [{ preset: "paper" }],
   [{ angle: 0.3 }],
   [{ errors: { x: 0.3, y: 0 } }],
+  [
+    {
+      errors: { x: data.x.map((_, i) => 0.1 + (i % 5) / 20), y: 0.2, correlation: -0.4 },
+      angle: 1,
+    },
+  ],
+  [{ errors: { y: data.x.map((_, i) => 0.1 + i / 99) }, scatter: "y", intercept: false }],
   [{ errors: "independent", priors }],
   [{ errors: { ratio: 3 }, priors }],
 ])("the gradient matches finite differences: %j", (options) => {
   for (const pairs of [data, { x: data.x, y: data.y }]) {
-    const { target, init } = eivTarget(pairs, options);
+    const { target, init } = eivTarget(pairs, { ...options, onWarning() {} });
     const offsets = fc.array(fc.integer({ min: -50, max: 50 }), { minLength: 14, maxLength: 14 });
     const property = fc.property(offsets, (offset) => {
       const at = init.map((value, i) => value + offset[i] / 100);

@@ -11,6 +11,8 @@ export interface Grouping {
   labels: GroupLabel[];
   /** Each row's place in `labels`, or -1 for a row that is left out. */
   group: Int32Array;
+  /** Whether any label was blank, or was written both as a number and as text. */
+  isTidied?: boolean;
 }
 
 /** The caller's rows, checked and copied, after any transform. */
@@ -50,6 +52,7 @@ export function readGrouping(
   checkSameLength(name, list.length, beside, rows);
   const labels: GroupLabel[] = [];
   const places = new Map<GroupLabel, number>();
+  let isTidied = false;
   for (let i = 0; i < rows; i++) {
     const label = list[i];
     if (i > 0 && label === list[i - 1]) group[i] = group[i - 1];
@@ -61,11 +64,12 @@ export function readGrouping(
         places.set(label, place).set(text, place);
       }
       group[i] = places.get(label)!;
+      isTidied ||= labels[group[i]] !== label;
     } else {
       throw new InputError(`${name}[${i}] must be text or a finite number, but is ${show(label)}`);
     }
   }
-  return { labels, group };
+  return { labels, group, isTidied };
 }
 
 /** Numbers the items. One label in two groups is two items. */
@@ -105,7 +109,7 @@ export function readPairs(
   const y = readMeasurements("y", data.y, transform);
   checkSameLength("y", y.length, "x", x.length);
   if (x.length === 0) throw new InputError("x and y are empty");
-  const { labels, group } = readGrouping(data.group, "x", x.length);
+  const { labels, group, isTidied } = readGrouping(data.group, "x", x.length);
   const item = data.item === undefined ? undefined : readItems(data.item, "x", group);
   const hasher = new Hasher().numbers(x).numbers(y).words(group).text(JSON.stringify(labels));
   if (item) hasher.words(item);
@@ -141,7 +145,7 @@ export function readPairs(
         `(counting from 0: ${listSome(incomplete)}).`,
     });
   }
-  return { x, y, labels, group, ...(item && { item }), fingerprint: hasher.digest() };
+  return { x, y, labels, group, isTidied, ...(item && { item }), fingerprint: hasher.digest() };
 }
 
 /** Tells whether an item has both an x and a y, in any of its rows. */

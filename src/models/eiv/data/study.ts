@@ -1,31 +1,120 @@
-import { checkKeys } from "../../../input/check";
 import { InputError, listSome, show } from "../../../input/errors";
 import type { Warning } from "../../../run/types";
-import { type EivSettings, kindOf } from "../options";
-import type { EivData, EivGroupSummary } from "../types";
-import { fitLines, type GroupLine, temperingWeights } from "./lines";
+import { type EivSettings, isStated, kindOfErrors } from "../options";
+import { checkVariesWithin } from "../screening/between-groups";
+import * as report from "../screening/reports";
+import { type GroupFindings, screenGroups } from "../screening/screen";
+import { findStrays } from "../screening/stray-groups";
+import type { EivData, EivScatter, GroupLabel } from "../types";
+import { type KeptGroup, type StudyGroup, weighGroups } from "./groups";
+import { meansOfItems, sumReplicates } from "./items";
+import { describeLine } from "./lines";
 import { type Pairs, readPairs } from "./pairs";
+import { placesWhere, type Points, rangeOf, splitByGroup, takePoints } from "./points";
+import { hasReplicates } from "./replicates";
+import { checkAgainstSpread, statedCovariances } from "./stated-errors";
 
-/** The rows and groups that a fit uses. Lists are in the order of `labels`. */
+/** The rows and groups that a fit uses. `group` is -1 for the rest, but not for wild rows. */
 export interface PairedStudy extends Pairs {
-  lines: GroupLine[];
-  weights: number[];
+  /** In the order of `labels`. */
+  groups: StudyGroup[];
+  outliers: number[];
+  /** Present if the errors are stated, or are learnt from replicates. */
+  scatter?: EivScatter;
+  reducedChiSquare?: number;
   fingerprint: string;
 }
 
-/** Checks the data, and leaves out the rows and groups that cannot be used. */
+/** The greatest size of a value, and the inverse of the least, whose square sums safely. */
+const GREATEST = 1e100;
+
+/** Checks the data, leaves out the rows and groups that cannot be used, and weighs the rest. */
 export function readStudy(
   data: EivData,
   settings: EivSettings,
   warn: (warning: Warning) => void,
 ): PairedStudy {
-  checkKeys("data", data, ["x", "y", "group"]);
+  const { errors, intercept, robust } = settings;
+  const isChecked = robust || settings.preset !== "paper";
   const pairs = readPairs(data, settings.transform, warn);
-  const all = fitLines(pairs, settings.intercept);
-  const faults = all.map((line) => faultOf(line, settings));
-  const leftOut = faults.flatMap((fault, g) =>
-    fault ? `${show(pairs.labels[g])} (${fault})` : [],
-  );
+  const stated = isStated(errors) ? statedCovariances(errors, pairs, settings.scatter) : undefined;
+  const byGroup = splitByGroup(pairs, stated);
+  checkSizes(byGroup);
+  const screened = robust ? screenGroups(byGroup, settings) : [];
+  const all = byGroup.map((rows, g) => keepRows(pairs.labels[g], rows, screened[g], settings));
+  if (isChecked && intercept && !settings.withinGroups) {
+    checkVariesWithin(all.map(({ line }) => line));
+  }
+
+  let kept = leaveOutFaulty(all, settings, warn);
+  if (isChecked) {
+    const strays = findStrays(kept, intercept);
+    report.strayGroups(kept, strays, robust).forEach(warn);
+    if (robust) kept = kept.filter((_, g) => !strays[g]?.hasOtherUnits);
+    if (stated)
+      checkAgainstSpread(
+        kept.map(({ points }) => points),
+        intercept,
+      );
+  }
+  const outliers = kept.flatMap(({ outliers }) => outliers).sort((a, b) => a - b);
+  report.wildRows(outliers, pairs, settings.transform).forEach(warn);
+  report.misfits(kept, all.length > 1).forEach(warn);
+  report.similarLabels(pairs.labels).forEach(warn);
+
+  const scatter = stated || learnsErrors(kept, settings) ? settings.scatter : undefined;
+  const weighed = weighGroups(kept, settings, scatter, warn);
+  return { ...pairs, ...renumber(pairs, kept), ...weighed, outliers, scatter };
+}
+
+function checkSizes(groups: readonly Points[]): void {
+  for (const name of ["x", "y"] as const) {
+    const largest = groups.reduce((most, points) => {
+      const [low, high] = rangeOf(points[name]);
+      return Math.max(most, -low, high);
+    }, 0);
+    if (largest > GREATEST || (largest > 0 && largest < 1 / GREATEST)) {
+      throw new InputError(
+        `the largest ${name} is ${largest} in size, outside ${1 / GREATEST} to ${GREATEST}; change its units`,
+      );
+    }
+  }
+}
+
+/** Leaves out a group's wild rows, and takes the means of its items. */
+function keepRows(
+  label: GroupLabel,
+  all: Points,
+  screened: GroupFindings | undefined,
+  { errors, intercept }: EivSettings,
+): KeptGroup {
+  const { wild, line, profile, misfits = [] } = screened ?? {};
+  const where = (mark: number): Int32Array => placesWhere(all.x.length, (i) => wild![i] === mark);
+  const hasWild = wild?.includes(1);
+  const rows = hasWild ? takePoints(all, where(0)) : all;
+  const points = rows.item ? meansOfItems(rows) : rows;
+  return {
+    label,
+    rows,
+    points,
+    line: describeLine(points, intercept),
+    // Stated errors say for themselves how they change.
+    noise: line && profile && !isStated(errors) ? { line, profile } : undefined,
+    outliers: hasWild ? Array.from(where(1), (i) => all.rows[i]) : [],
+    misfits: misfits.map(({ cause, places }) => ({
+      cause,
+      places: places.map((i) => all.rows[i]),
+    })),
+  };
+}
+
+function leaveOutFaulty(
+  all: KeptGroup[],
+  settings: EivSettings,
+  warn: (warning: Warning) => void,
+): KeptGroup[] {
+  const faults = all.map((group) => faultOf(group, settings));
+  const leftOut = faults.flatMap((fault, g) => (fault ? `${show(all[g].label)} (${fault})` : []));
   if (leftOut.length === all.length) {
     throw new InputError(`no group can inform the slope: ${listSome(leftOut)}`);
   }
@@ -34,46 +123,48 @@ export function readStudy(
       code: "groups-left-out",
       message: `Left out ${leftOut.length} of ${all.length} groups: ${listSome(leftOut)}.`,
     });
-    let kept = 0;
-    const places = faults.map((fault) => (fault ? -1 : kept++));
-    pairs.group = pairs.group.map((g) => (g < 0 ? g : places[g]));
-    pairs.labels = pairs.labels.filter((_, g) => !faults[g]);
   }
-  const lines = all.filter((_, g) => !faults[g]);
-  if (lines.every((line) => line.flatX)) throw new InputError("x does not vary within any group");
-  if (lines.every((line) => line.flatY)) throw new InputError("y does not vary within any group");
-  const weights = settings.robust
-    ? temperingWeights(pairs, lines, settings.intercept)
-    : lines.map(() => 1);
-  return { ...pairs, lines, weights };
+  const kept = all.filter((_, g) => !faults[g]);
+  if (kept.every(({ line }) => line.flatX))
+    throw new InputError("x does not vary within any group");
+  if (kept.every(({ line }) => line.flatY))
+    throw new InputError("y does not vary within any group");
+  return kept;
 }
 
 /** Why a group cannot inform the slope or has an improper posterior, if that is so. */
-function faultOf(line: GroupLine, { errors }: EivSettings): string | undefined {
+function faultOf({ line, rows, points }: KeptGroup, { errors }: EivSettings): string | undefined {
   if (line.pairs === 0) return "no complete pair";
-  if (line.n === 0) return "one pair";
+  if (line.n === 0) return rows.item ? "one item" : "one pair";
   if (line.flatX && (line.flatY || line.pairs > 2)) return "constant x";
+  if (!line.collinear) return undefined;
   // On an exact line the likelihood grows as noise^(1 - n), which cannot be integrated over one
   // error scale from n = 2. Known errors keep the noise away from 0.
-  const kind = kindOf(errors);
-  const isImproper = kind === "independent" ? line.pairs > 2 : kind !== "known" && line.n > 1;
-  return line.collinear && isImproper ? "pairs exactly on a line" : undefined;
+  const kind = kindOfErrors(errors);
+  const hasErrors =
+    kind === "stated"
+      ? points.errors!.xx.every((xx, i) => xx + points.errors!.yy[i] > 0)
+      : kind === "unknown" && rows.item && hasReplicates([sumReplicates(rows)]);
+  const isImproper = kind === "independent" ? line.pairs > 2 : !hasErrors && line.n > 1;
+  return isImproper ? "pairs exactly on a line" : undefined;
 }
 
-/** What each group's data say with no model. */
-export function summarizeGroups({ labels, lines, weights }: PairedStudy): EivGroupSummary[] {
-  return lines.map(({ pairs, meanX, meanY, centreX, centreY, flatX, fitted, sxx, rss }, g) => {
-    const slope = flatX ? NaN : fitted;
-    const reverse = slope + rss / (slope * sxx);
-    return {
-      group: labels[g],
-      pairs,
-      meanX,
-      meanY,
-      leastSquares: { slope, intercept: centreY - slope * centreX },
-      bounds:
-        slope === 0 ? [-Infinity, Infinity] : [Math.min(slope, reverse), Math.max(slope, reverse)],
-      weight: weights[g],
-    };
-  });
+/** Whether the errors are to be learnt from replicates. Otherwise items' means are plain pairs. */
+function learnsErrors(groups: readonly KeptGroup[], { errors, scatter }: EivSettings): boolean {
+  const canLearn =
+    errors === "unknown" &&
+    groups[0].rows.item !== undefined &&
+    hasReplicates(groups.map(({ rows }) => sumReplicates(rows)));
+  if (canLearn || scatter === "unknown") return canLearn;
+  throw new InputError(
+    `scatter: ${show(scatter)} is about what lies beyond known errors. It needs errors: { x, y }, ` +
+      "or item with replicates that differ and no other errors",
+  );
+}
+
+function renumber({ labels, group }: Pairs, kept: KeptGroup[]): Pick<Pairs, "labels" | "group"> {
+  if (kept.length === labels.length) return { labels, group };
+  const placeOf = new Map(kept.map(({ label }, g) => [label, g]));
+  const places = labels.map((label) => placeOf.get(label) ?? -1);
+  return { labels: [...placeOf.keys()], group: group.map((g) => (g < 0 ? g : places[g])) };
 }

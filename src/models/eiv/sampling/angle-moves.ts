@@ -1,6 +1,6 @@
 import { accepts } from "../../../samplers/metropolis";
 import { sliceStep } from "../../../samplers/slice-step";
-import { squaresAbout } from "../likelihood";
+import { exponentOf, squaresAbout, squaresOfY, type WidenedSums } from "../likelihood";
 import type { ScaleSpec } from "../model";
 import type { WorkingPrior } from "../prior";
 import { type GroupMoves, isExtreme, type SamplerParts } from "./group-moves";
@@ -22,8 +22,11 @@ import { type GroupMoves, isExtreme, type SamplerParts } from "./group-moves";
  *     (across along)^(-n/2) exp(-Q / (2 across) - A / (2 along))
  *
  * Proposing each variance from InvGamma(n / 2, its sum / 2) leaves the weight across along, times
- * the priors' 1 / (noise sigmaTrue) as a density in variances. A + cos^2 sin^2 Q is the same for
- * every slope, so turning the ellipse changes the exponent only by -Q / 2 times `heldSharpness`.
+ * the priors' 1 / (noise sigmaTrue) as a density in variances. Turning the ellipse holds its
+ * determinant, so only the exponent of the likelihood changes.
+ *
+ * A + cos^2 sin^2 Q is the same for every slope. Widening all but divides the excess of Q over its
+ * least value, so widened sums propose with that Q, and the test makes up the difference.
  */
 export class AngleMoves implements GroupMoves {
   private readonly cos2: number;
@@ -31,8 +34,9 @@ export class AngleMoves implements GroupMoves {
   private readonly truePrior: WorkingPrior;
   private readonly noisePrior: WorkingPrior;
   private readonly heldSignal: Float64Array;
-  /** The precision across the line, less that along it. */
-  private readonly heldSharpness: Float64Array;
+  private readonly heldNoise: Float64Array;
+  /** The least Q of each group, at Deming's slope. */
+  private readonly leastAcross: Float64Array;
   /** The group that `ofSlope` is about, as a list, and where it would go. */
   private readonly only = new Int32Array(1);
   private readonly slopes: Float64Array;
@@ -44,9 +48,16 @@ export class AngleMoves implements GroupMoves {
     this.cos2 = noise.inX;
     this.sin2 = noise.inY;
     [this.truePrior, this.noisePrior] = parts.priors;
-    [this.heldSignal, this.heldSharpness, this.slopes] = [0, 1, 2].map(
+    [this.heldSignal, this.heldNoise, this.slopes] = [0, 1, 2].map(
       () => new Float64Array(parts.groups.length),
     );
+    this.leastAcross = Float64Array.from(parts.groups, (sums) => {
+      // There Q A is the determinant of the sums.
+      const total = this.sin2 * sums.sxx + this.cos2 * squaresOfY(sums);
+      const product = sums.sxx * sums.rss;
+      const gap = Math.sqrt(Math.max(0, total * total - 4 * this.cos2 * this.sin2 * product));
+      return (2 * product) / (total + gap);
+    });
   }
 
   update(g: number, tries: number): number {
@@ -56,8 +67,10 @@ export class AngleMoves implements GroupMoves {
     this.hold(g);
     this.only[0] = g;
     // The width uses only the data and what is held.
-    const { sxx, fitted } = groups[g];
-    const precision = (sxx * this.heldSharpness[g]) / this.lengthOf(fitted);
+    const { sxx, fitted, widening } = groups[g];
+    const signal = this.heldSignal[g];
+    const sharpness = signal / this.determinant(signal, this.heldNoise[g]);
+    const precision = (sxx * sharpness) / (widening * this.lengthOf(fitted));
     const width = 4 / Math.sqrt(precision + 1 / (law.sd * law.sd));
     this.slopes[g] = sliceStep(this.ofSlope, state.groupSlope[g], width, rng);
     this.carry(this.only, 1, this.slopes, true);
@@ -77,14 +90,28 @@ export class AngleMoves implements GroupMoves {
     const slope = state.groupSlope[g];
     const length = this.lengthOf(slope);
     const lean = slope * cos2;
-    const along = sums.sxx * (sin2 + sums.fitted * lean) ** 2 + sums.rss * lean * lean;
-    const noise = squaresAbout(sums, slope) / (2 * length * rng.gamma(sums.n / 2));
-    const signal = along / (2 * length * rng.gamma(sums.n / 2)) - noise * cos2 * sin2;
+    const plain = squaresAbout(sums, slope) / length;
+    const across = plain / sums.widening + this.leastAcross[g] * (1 - 1 / sums.widening);
+    const along =
+      (sums.sxx * (sin2 + sums.fitted * lean) ** 2 + sums.rss * lean * lean) / length +
+      cos2 * sin2 * (plain - across);
+    const noise = across / (2 * rng.gamma(sums.n / 2));
+    const signal = along / (2 * rng.gamma(sums.n / 2)) - noise * cos2 * sin2;
     if (!(signal > 0 && noise > 0)) return false;
     const varTrue = signal / length;
     const was = state.varTrue[g];
     const wasNoise = state.varX[g] + state.varY[g];
-    const rest = this.logRest(varTrue, noise) - this.logRest(was, wasNoise);
+    let rest = this.logRest(varTrue, noise) - this.logRest(was, wasNoise);
+    if (sums.widening > 1) {
+      const wasSignal = was * length;
+      rest +=
+        this.exponent(sums, slope, signal, noise) - this.exponent(sums, slope, wasSignal, wasNoise);
+      rest += 0.5 * across * (1 / noise - 1 / wasNoise);
+      rest +=
+        0.5 *
+        along *
+        (1 / (signal + noise * cos2 * sin2) - 1 / (wasSignal + wasNoise * cos2 * sin2));
+    }
     const ratio = this.weight(varTrue, noise, length) / this.weight(was, wasNoise, length);
     if (!accepts(rest === 0 ? ratio : ratio * Math.exp(rest), rng)) return false;
     state.varTrue[g] = varTrue;
@@ -106,10 +133,8 @@ export class AngleMoves implements GroupMoves {
 
   hold(g: number): void {
     const { groupSlope, varTrue, varX, varY } = this.parts.state;
-    const signal = varTrue[g] * this.lengthOf(groupSlope[g]);
-    const noise = varX[g] + varY[g];
-    this.heldSignal[g] = signal;
-    this.heldSharpness[g] = signal / (noise * (signal + noise * this.cos2 * this.sin2));
+    this.heldSignal[g] = varTrue[g] * this.lengthOf(groupSlope[g]);
+    this.heldNoise[g] = varX[g] + varY[g];
   }
 
   carry(listed: Int32Array, count: number, slopes: Float64Array, commit: boolean): number {
@@ -120,13 +145,13 @@ export class AngleMoves implements GroupMoves {
     for (let i = 0; i < count; i++) {
       const g = listed[i];
       const length = this.lengthOf(slopes[g]);
-      const across = squaresAbout(groups[g], slopes[g]) / length;
       const varTrue = this.heldSignal[g] / length;
       if (commit) {
         state.groupSlope[g] = slopes[g];
         state.varTrue[g] = varTrue;
       }
-      sum += truePrior.logRest(varTrue) - 0.5 * across * this.heldSharpness[g];
+      sum += truePrior.logRest(varTrue);
+      sum += this.exponent(groups[g], slopes[g], this.heldSignal[g], this.heldNoise[g]);
       // d sigmaTrue / d signal is in proportion to 1 / sqrt(D).
       const divisor = truePrior.divisor(varTrue);
       product *= length * divisor * divisor;
@@ -136,6 +161,18 @@ export class AngleMoves implements GroupMoves {
       }
     }
     return sum - 0.5 * Math.log(product);
+  }
+
+  /** That of the likelihood. */
+  private exponent(sums: WidenedSums, slope: number, signal: number, noise: number): number {
+    const varTrue = signal / this.lengthOf(slope);
+    const v = varTrue + noise * this.cos2;
+    return exponentOf(sums, v, (slope * varTrue) / v, this.determinant(signal, noise) / v);
+  }
+
+  /** Of the covariance of x and y. */
+  private determinant(signal: number, noise: number): number {
+    return noise * (signal + noise * this.cos2 * this.sin2);
   }
 
   /** D. */

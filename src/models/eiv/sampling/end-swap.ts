@@ -1,7 +1,6 @@
 import { acceptsLog } from "../../../samplers/metropolis";
-import { squaresOfY } from "../likelihood";
+import { isClear, squaresOfY } from "../likelihood";
 import type { WorkingPrior } from "../prior";
-import { isClear } from "../start";
 import { copyGroups, type EivState, emptyState } from "../state";
 import type { SamplerParts } from "./group-moves";
 import { RidgeProposal } from "./ridge-proposal";

@@ -1,12 +1,16 @@
 import type { Rng } from "../../../random/rng";
+import { sliceStep } from "../../../samplers/slice-step";
 import type { SlopeLaw } from "./slope-law";
-import type { GroupSums } from "../likelihood";
+import type { ModelGroup } from "../model-groups";
 import type { WorkingPrior } from "../prior";
 import type { EivState } from "../state";
 
+/** A prior with a pole at 0 could otherwise lead to a variance that underflows. */
+export const MIN_VARIANCE = 1e-100;
+
 /** What every part of the sampler works on. */
 export interface SamplerParts {
-  readonly groups: readonly GroupSums[];
+  readonly groups: readonly ModelGroup[];
   readonly state: EivState;
   /** In the order of the form's scales. */
   readonly priors: readonly WorkingPrior[];
@@ -33,4 +37,17 @@ export interface GroupMoves {
 /** Whether a running product should give up its logarithm before it overflows or underflows. */
 export function isExtreme(product: number): boolean {
   return !(product > 1e-60 && product < 1e60);
+}
+
+/** A slice update that keeps to one randomly placed window, and so never steps out. */
+export function sliceInWindow(
+  logDensity: (x: number) => number,
+  start: number,
+  width: number,
+  rng: Rng,
+  atStart: number,
+): number {
+  // With a width that covers the limits, they are the interval.
+  const left = start - width * rng.uniform();
+  return sliceStep(logDensity, start, Number.MAX_VALUE, rng, left, left + width, atStart);
 }

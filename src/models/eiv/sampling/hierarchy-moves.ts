@@ -1,7 +1,7 @@
 import { acceptsLog } from "../../../samplers/metropolis";
 import { sliceStep } from "../../../samplers/slice-step";
 import type { WorkingPrior } from "../prior";
-import type { GroupMoves, SamplerParts } from "./group-moves";
+import { type GroupMoves, type SamplerParts, sliceInWindow } from "./group-moves";
 
 /** How fast a width follows the steps taken in warm-up. */
 const LEARNING_RATE = 0.05;
@@ -114,9 +114,7 @@ export class HierarchyMoves {
   ): number {
     const { rng } = this.parts;
     if (thorough) return sliceStep(logDensity, 0, width, rng, -Infinity, Infinity, atStart);
-    // With a width that covers the limits, they are the interval, and nothing steps out.
-    const left = -width * rng.uniform();
-    return sliceStep(logDensity, 0, Number.MAX_VALUE, rng, left, left + width, atStart);
+    return sliceInWindow(logDensity, 0, width, rng, atStart);
   }
 
   /** Stretches all slopes by a factor, for a prior on slopeSd that spans orders of magnitude. */

@@ -1,6 +1,6 @@
 import { acceptsLog } from "../../../samplers/metropolis";
 import { sliceStep } from "../../../samplers/slice-step";
-import { logLikelihood, squaresOfY } from "../likelihood";
+import { groupLogLikelihood, squaresOfY } from "../likelihood";
 import type { GroupMoves, SamplerParts } from "./group-moves";
 
 /**
@@ -18,7 +18,7 @@ export class PlainMoves implements GroupMoves {
   /** The group that `ofSlope` is about. */
   private g = 0;
 
-  constructor(private readonly parts: SamplerParts) {
+  constructor(protected readonly parts: SamplerParts) {
     this.tilt = new Float64Array(parts.groups.length);
     this.heldSignal = new Float64Array(parts.groups.length);
   }
@@ -32,8 +32,9 @@ export class PlainMoves implements GroupMoves {
     const sums = groups[g];
     const signal = this.heldSignal[g];
     const steepness = squaresOfY(sums) / (sums.sxx + sums.n * signal);
-    const errors = state.varY[g] + steepness * state.varX[g];
-    const precision = (sums.n * signal * signal) / ((signal + state.varX[g]) * errors);
+    const varX = state.varX[g] + (sums.known?.errors.xx ?? 0);
+    const errors = state.varY[g] + (sums.known?.errors.yy ?? 0) + steepness * varX;
+    const precision = (sums.n * signal * signal) / ((signal + varX) * errors * sums.widening);
     const width = 4 / Math.sqrt((precision < Infinity ? precision : 0) + 1 / (law.sd * law.sd));
     const slope = sliceStep(this.ofSlope, state.groupSlope[g], width, rng);
     // Data with little correlation can leave a mode at each sign. Proposing the other one every
@@ -68,7 +69,7 @@ export class PlainMoves implements GroupMoves {
       state.groupSlope[g] = slope;
       state.varTrue[g] = varTrue;
     }
-    const likelihood = logLikelihood(groups[g], slope, varTrue, state.varX[g], state.varY[g]);
+    const likelihood = groupLogLikelihood(groups[g], slope, varTrue, state.varX[g], state.varY[g]);
     // d sigmaTrue / d signal is in proportion to 1 / sqrt(length).
     const divisor = priors[0].divisor(varTrue);
     return likelihood + priors[0].logRest(varTrue) - 0.5 * Math.log(length * divisor * divisor);

@@ -1,6 +1,6 @@
 import { accepts } from "../../../samplers/metropolis";
 import { sliceStep } from "../../../samplers/slice-step";
-import { squaresAbout } from "../likelihood";
+import { exponentOf, squaresAbout } from "../likelihood";
 import { type GroupMoves, isExtreme, type SamplerParts } from "./group-moves";
 import { RidgeProposal } from "./ridge-proposal";
 
@@ -131,7 +131,13 @@ export class RidgeMoves implements GroupMoves {
         state.varX[g] = varX;
         state.varY[g] = varY;
       }
-      sum -= (0.5 * (share - mean) * (share - mean)) / variance;
+      if (sums.widening === 1) sum -= (0.5 * (share - mean) * (share - mean)) / variance;
+      else {
+        // Widened sums do not split so, but the determinant, error rest, is still held.
+        const v = varTrue + varX;
+        const determinant = this.heldError[g] * this.heldRest[g];
+        sum += exponentOf(sums, v, (slope * varTrue) / v, determinant / v);
+      }
       sum += truePrior.logRest(varTrue) + xPrior.logRest(varX) + yPrior.logRest(varY);
       // The priors become a density in what is held by sqrt(share (1 - share)) / (|B| sigmaTrue).
       const divisor = truePrior.divisor(varTrue) * xPrior.divisor(varX) * yPrior.divisor(varY);

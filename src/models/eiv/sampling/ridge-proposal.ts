@@ -19,7 +19,8 @@ const FROM_PRIOR = 0.15;
  * 1. The likelihood is p(x) p(y | x), or (v r)^(-n/2) exp(-Sxx / 2v - (rss + Sxx (b - fitted)^2) / 2r).
  *    The proposal is v ~ InvGamma(n / 2, Sxx / 2), r ~ InvGamma((n - 1) / 2, rss / 2) and
  *    b ~ N(fitted, r / Sxx). It has the same exponent, and the powers v^(-n/2 - 1) and
- *    r^(-(n + 1)/2 - 1/2). So the likelihood over the proposal is v r.
+ *    r^(-(n + 1)/2 - 1/2). So the likelihood over the proposal is v r. Widening divides
+ *    the Sxx beside b in both.
  * 2. The priors are on the three sds. With the slope held, (Var x, Cov, Var y) is linear in their
  *    squares with determinant |slope|, and (v, b, r) has determinant 1 / v in those moments. Each
  *    square adds twice its sd, which leaves the factor v / (|slope| sigmaTrue sigmaX sigmaY).
@@ -76,11 +77,11 @@ export class RidgeProposal {
   draw(): boolean {
     const { groups, state, rng } = this.parts;
     const { g } = this;
-    const { n, sxx, fitted, rss } = groups[g];
+    const { n, sxx, fitted, rss, widening } = groups[g];
     if (n >= 2 && rss > 0 && sxx > 0) {
       const v = sxx / (2 * rng.gamma(n / 2));
       const r = rss / (2 * rng.gamma((n - 1) / 2));
-      return this.place(v, fitted + Math.sqrt(r / sxx) * rng.normal(), r);
+      return this.place(v, fitted + Math.sqrt((widening * r) / sxx) * rng.normal(), r);
     }
     // The likelihood is improper, so v, b and r stay as they are.
     const v = state.varTrue[g] + state.varX[g];

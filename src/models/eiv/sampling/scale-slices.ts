@@ -1,10 +1,8 @@
 import { sliceStep } from "../../../samplers/slice-step";
-import { logLikelihood } from "../likelihood";
+import { groupLogLikelihood } from "../likelihood";
 import type { ScaleSpec } from "../model";
 import { scaleOf } from "../state";
-import type { SamplerParts } from "./group-moves";
-
-const MIN_VARIANCE = 1e-100;
+import { MIN_VARIANCE, type SamplerParts } from "./group-moves";
 
 /** Slice updates of a group's scales, one at a time. They are slow, but suit any priors and data. */
 export class ScaleSlices {
@@ -37,12 +35,11 @@ export class ScaleSlices {
     const { inTrue, inX, inY } = this.scales[k];
     const scale = Math.exp(logScale);
     const variance = scale * scale;
-    // A prior with a pole at 0 could otherwise lead to a variance that underflows.
     if (!(variance > MIN_VARIANCE)) return -Infinity;
     const varTrue = inTrue ? variance : state.varTrue[g];
     const varX = inX ? inX * variance : state.varX[g];
     const varY = inY ? inY * variance : state.varY[g];
-    const likelihood = logLikelihood(groups[g], state.groupSlope[g], varTrue, varX, varY);
+    const likelihood = groupLogLikelihood(groups[g], state.groupSlope[g], varTrue, varX, varY);
     return likelihood + priors[k].logDensity(scale) + logScale;
   };
 }

@@ -2,11 +2,13 @@ import { copyOf } from "../../../input/plain";
 import type { ChainContext, ModelChain } from "../../../run/chain";
 import type { Position } from "../../../run/checkpoint";
 import type { KernelState } from "../../../samplers/kernel";
+import { isClear } from "../likelihood";
 import type { EivModel, ErrorForm } from "../model";
 import { WorkingPrior } from "../prior";
-import { isClear, startingState } from "../start";
+import { startingState } from "../start";
 import { type EivState, recordState } from "../state";
 import { AngleMoves } from "./angle-moves";
+import { CellMoves } from "./cell-moves";
 import { EndSwap } from "./end-swap";
 import type { GroupMoves, SamplerParts } from "./group-moves";
 import { HierarchyMoves } from "./hierarchy-moves";
@@ -19,6 +21,7 @@ import { SlopeLaw } from "./slope-law";
 const THOROUGH_PERIOD = 64;
 /** So are the first few, which may start far from a tight prior. */
 const THOROUGH_START = 12;
+const THOROUGH_START_OF_CELLS = 2;
 /** A group whose proposals are accepted less often than this is treated thoroughly in every sweep. */
 const MIN_SUCCESS = 0.1;
 /** How many accepted proposals a group should have in a sweep, and the most to make for that. */
@@ -52,10 +55,11 @@ export class TunedChain implements ModelChain {
 
   constructor(
     private readonly model: EivModel,
-    form: ErrorForm,
+    private readonly form: ErrorForm,
     { rng, chain, position }: ChainContext,
   ) {
-    const { groups, slopeSdPrior } = model;
+    const { slopeSdPrior } = model;
+    const { groups } = form;
     const slopePrior = new WorkingPrior(model.slopePrior, false);
     const parts = (this.parts = {
       groups,
@@ -79,15 +83,16 @@ export class TunedChain implements ModelChain {
     this.isPlain = new Uint8Array(groups.length);
   }
 
-  /** Warm-up only has to arrive, so it takes one sweep where a draw takes two. */
+  /** Warm-up only has to arrive, so it takes one sweep where a draw takes two. Cells cost more. */
   step(): void {
-    for (let i = this.learning ? 1 : 2; i > 0; i--) this.sweep();
+    for (let i = this.learning || this.form.kind === "cells" ? 1 : 2; i > 0; i--) this.sweep();
   }
 
   private sweep(): void {
     const { hierarchy, endSwap, sweeps } = this;
     const { state, law } = this.parts;
-    const isThorough = sweeps < THOROUGH_START || sweeps % THOROUGH_PERIOD === 0;
+    const start = this.form.kind === "cells" ? THOROUGH_START_OF_CELLS : THOROUGH_START;
+    const isThorough = sweeps < start || sweeps % THOROUGH_PERIOD === 0;
     const isEven = sweeps % 2 === 0;
     this.plain.follows = sweeps % 4 !== 0;
     if (hierarchy) {
@@ -140,7 +145,7 @@ export class TunedChain implements ModelChain {
   }
 
   record(row: Float64Array): void {
-    recordState(this.model, this.parts.state, this.parts.rng, row);
+    recordState(this.model, this.form, this.parts.state, this.parts.rng, row);
   }
 
   position(): Position {
@@ -162,8 +167,9 @@ export class TunedChain implements ModelChain {
   }
 }
 
-/** Known errors have no moves of their own. */
+/** One pair of known errors has no moves of their own. */
 function movesFor(form: ErrorForm, parts: SamplerParts): GroupMoves | undefined {
   if (form.kind === "angle") return new AngleMoves(parts, form.scales[1]);
+  if (form.kind === "cells") return new CellMoves(parts, form.scales[1]);
   return form.kind === "independent" ? new RidgeMoves(parts) : undefined;
 }

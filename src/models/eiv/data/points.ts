@@ -1,0 +1,124 @@
+import type { Pairs } from "./pairs";
+
+/** The covariance of the errors in x and y: of one pair, or as lists, of each. */
+export interface ErrorCovariance<T = number> {
+  xx: T;
+  xy: T;
+  yy: T;
+}
+
+/** One group's pairs: the caller's rows, or the means of items. */
+export interface Points {
+  x: Float64Array;
+  y: Float64Array;
+  /** The caller's number for each row, or for each item's first row. */
+  rows: Int32Array;
+  /** For rows that are replicates, each one's item. */
+  item?: Int32Array;
+  /** What is known of each pair's errors. */
+  errors?: ErrorCovariance<Float64Array>;
+}
+
+/** A line through the point (x, y). */
+export interface Line {
+  x: number;
+  y: number;
+  slope: number;
+}
+
+export function mapCovariance<From, To>(
+  { xx, xy, yy }: ErrorCovariance<From>,
+  map: (value: From, name: keyof ErrorCovariance) => To,
+): ErrorCovariance<To> {
+  return { xx: map(xx, "xx"), xy: map(xy, "xy"), yy: map(yy, "yy") };
+}
+
+/** Var(y - slope x) that errors of this covariance give. The square of a slope alone may overflow. */
+export function varianceAbout(slope: number, xx: number, xy: number, yy: number): number {
+  return yy + slope * (slope * xx - 2 * xy);
+}
+
+/** The rows of each group, in the caller's order. */
+export function splitByGroup(pairs: Pairs, errors?: Points["errors"]): Points[] {
+  const { x, y, item, group, labels } = pairs;
+  const counts = new Int32Array(labels.length);
+  for (let i = 0; i < group.length; i++) if (group[i] >= 0) counts[group[i]]++;
+  const rows = Array.from(counts, (count) => new Int32Array(count));
+  for (let i = group.length - 1; i >= 0; i--) {
+    if (group[i] >= 0) rows[group[i]][--counts[group[i]]] = i;
+  }
+  return rows.map((own) => ({ ...takeColumns({ x, y, item, errors }, own), rows: own }));
+}
+
+/** The points at some rising places. A run of neighbours shares the memory of the whole. */
+export function takePoints(points: Points, places: Int32Array): Points {
+  return { ...takeColumns(points, places), rows: take(points.rows, places) };
+}
+
+function takeColumns(columns: Omit<Points, "rows">, places: Int32Array): Omit<Points, "rows"> {
+  const { x, y, item, errors } = columns;
+  return {
+    x: take(x, places),
+    y: take(y, places),
+    item: item && take(item, places),
+    errors: errors && mapCovariance(errors, (values) => take(values, places)),
+  };
+}
+
+function take<T extends Float64Array | Int32Array>(values: T, places: Int32Array): T {
+  const count = places.length;
+  if (places[count - 1] - places[0] === count - 1) {
+    return values.subarray(places[0], places[0] + count) as T;
+  }
+  const taken = values.slice(0, count) as T;
+  for (let i = 0; i < count; i++) taken[i] = values[places[i]];
+  return taken;
+}
+
+/** The places from 0 to `count` that pass a test. */
+export function placesWhere(count: number, test: (place: number) => boolean): Int32Array {
+  const places = new Int32Array(count);
+  let found = 0;
+  for (let i = 0; i < count; i++) if (test(i)) places[found++] = i;
+  return places.subarray(0, found);
+}
+
+/** All the places from 0 to `count`, or `most` of them, evenly spaced. */
+export function spacedPlaces(count: number, most: number): Int32Array {
+  const places = new Int32Array(Math.min(count, most));
+  for (let i = 0; i < places.length; i++) places[i] = ((i + 0.5) * count) / places.length;
+  return places;
+}
+
+/** The places of each item's rows, in order of first appearance. */
+export function placesByItem(item: Int32Array): number[][] {
+  const places = new Map<number, number[]>();
+  item.forEach((own, i) => places.get(own)?.push(i) ?? places.set(own, [i]));
+  return [...places.values()];
+}
+
+/** NaN if there are no values. */
+export function medianOf(values: ArrayLike<number>): number {
+  const sorted = new Float64Array(values).sort();
+  return sorted[(sorted.length - 1) >> 1] / 2 + sorted[sorted.length >> 1] / 2;
+}
+
+/** The sd of a normal distribution with the same median distance from 0. */
+export function resistantSd(deviations: ArrayLike<number>): number {
+  return 1.4826 * medianOf(new Float64Array(deviations).map(Math.abs));
+}
+
+/** The least and the greatest of some values, ignoring NaN. */
+export function rangeOf(values: ArrayLike<number>): [number, number] {
+  let least = Infinity;
+  let greatest = -Infinity;
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] < least) least = values[i];
+    if (values[i] > greatest) greatest = values[i];
+  }
+  return [least, greatest];
+}
+
+export function sumOf<T>(items: readonly T[], term: (item: T) => number): number {
+  return items.reduce((sum, item) => sum + term(item), 0);
+}

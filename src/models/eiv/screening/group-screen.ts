@@ -1,0 +1,243 @@
+import { studentT } from "../../../distributions/student-t";
+import { fitLine } from "../../../numeric/least-squares";
+import { demingLine, RELATIVE_ROUNDING, sumLine } from "../data/lines";
+import { noiseFactor } from "../data/noise-factor";
+import {
+  type Line,
+  medianOf,
+  placesWhere,
+  type Points,
+  rangeOf,
+  resistantSd,
+  spacedPlaces,
+  varianceAbout,
+} from "../data/points";
+import { fitYork } from "../data/york";
+import type { EivNoiseProfile } from "../types";
+import { endFactors, profileLikelihood } from "./profile";
+import { roundingStep } from "./rounding";
+
+/** The rows that a profile is learnt from, beside those at the very ends. */
+const MAX_PROFILE_ROWS = 1000;
+const MIN_PROFILE_ROWS = 5;
+/** Rows with a smaller score are never wild. */
+const MIN_WILD_SCORE = 3;
+
+/** Arrays that the groups of one study take turns with. */
+export type Scratch = Record<"levels" | "residuals" | "weights", Float64Array>;
+
+/**
+ * One group's line, noise profile and wild rows, each of which is found given the others.
+ *
+ * A row's level is midway between its x and the x that its y stands for. Levels are held within
+ * the range that both x and y reach, so that a slip in one of them cannot stretch it.
+ */
+export class GroupScreen {
+  /** 1 for each row that is left out. */
+  readonly wild: Uint8Array;
+  logRatio = 0;
+  private ends: [number, number] = [NaN, NaN];
+  /** The variance about the line that stated errors leave unexplained. */
+  private scatter = 0;
+  private readonly steps: number[];
+  private readonly levels: Float64Array;
+  private readonly residuals: Float64Array;
+  /** 1 / variance, up to a factor; for a wild row, too. */
+  private readonly weights: Float64Array;
+  /** Whether the line was fitted to the kept rows, which draws it towards them. */
+  private isFitted = false;
+
+  /** @param codes The rows that are wild wherever the line is. */
+  constructor(
+    readonly points: Points,
+    public line: Line,
+    private readonly model: { intercept: boolean; transform: "none" | "log" },
+    private readonly codes: Uint8Array,
+    scratch: Scratch,
+  ) {
+    const { x, y, errors } = points;
+    this.wild = codes.slice();
+    const undo = model.transform === "log" ? Math.exp : (value: number): number => value;
+    this.steps = [x, y].map((values) => roundingStep(values, undo));
+    this.levels = scratch.levels.subarray(0, x.length);
+    this.residuals = scratch.residuals.subarray(0, x.length);
+    this.weights = scratch.weights.subarray(0, x.length);
+    if (errors) this.scatter = this.resistantScatter();
+  }
+
+  get profile(): EivNoiseProfile | undefined {
+    const { ends, logRatio } = this;
+    const isEven = logRatio === 0 || !(ends[1] > ends[0]);
+    return isEven ? undefined : { levels: ends, factors: endFactors(logRatio) };
+  }
+
+  /** Fits the line to the kept rows, weighted by the profile. */
+  refit(): void {
+    const { points, wild, weights, levels } = this;
+    const { intercept } = this.model;
+    this.measure();
+    const { profile } = this;
+    for (let i = 0; i < wild.length; i++) {
+      weights[i] = wild[i] ? 0 : noiseFactor(profile, levels[i]) ** -2;
+    }
+    const start = this.line.slope;
+    const york = points.errors && fitYork(points, { intercept, start, ratio: start, weights });
+    const line = york?.line ?? demingLine(sumLine(points, intercept, weights));
+    if (!Number.isFinite(line.slope + line.y) || line.slope === 0) return;
+    this.line = line;
+    this.scatter = york?.scatter ?? 0;
+    this.isFitted = true;
+  }
+
+  /** What the kept rows say of the profile, taken for Student's t with these degrees of freedom. */
+  profileLikelihood(degrees: number): Float64Array | undefined {
+    this.measure();
+    const { wild, levels, residuals } = this;
+    const [low, high] = this.ends;
+    const places = this.profileRows().filter((i) => !wild[i]);
+    if (places.length < MIN_PROFILE_ROWS || !(high > low)) return undefined;
+    const leverage = this.isFitted ? this.leverage() : () => 0;
+    const squares = Float64Array.from(places, (i) => {
+      const square = residuals[i] ** 2 / Math.max(0.01, 1 - leverage(i));
+      return Math.max(square, this.rounding(i)) / this.variance(i);
+    });
+    const along = Float64Array.from(places, (i) => (levels[i] - low) / (high - low));
+    return profileLikelihood(along, squares, degrees);
+  }
+
+  /** Marks the rows that lie more than `limit` resistant sds from the line. */
+  markBeyond(limit: number): void {
+    this.measure();
+    const { wild, codes, residuals, weights } = this;
+    const places = spacedPlaces(wild.length, MAX_PROFILE_ROWS);
+    const variance =
+      resistantSd(Float64Array.from(places, (i) => residuals[i] * Math.sqrt(weights[i]))) ** 2;
+    for (let i = 0; i < wild.length; i++) {
+      const isFar =
+        residuals[i] ** 2 > limit * limit * Math.max(variance / weights[i], this.least(i));
+      wild[i] = codes[i] | Number(isFar);
+    }
+  }
+
+  /**
+   * Each row's residual from the line of the other kept rows, over its sd as those rows estimate it.
+   * The array is overwritten by the next call to any group.
+   */
+  scores(): Float64Array {
+    this.measure();
+    const { wild, residuals, weights } = this;
+    const leverage = this.leverage();
+    let [squares, degrees] = [0, -1 - Number(this.model.intercept)];
+    for (let i = 0; i < wild.length; i++) {
+      if (wild[i]) continue;
+      squares += weights[i] * residuals[i] * residuals[i];
+      degrees++;
+    }
+    for (let i = 0; i < wild.length; i++) {
+      const factor = wild[i] ? 1 + leverage(i) : Math.max(0.01, 1 - leverage(i));
+      const own = wild[i] ? 0 : (weights[i] * residuals[i] * residuals[i]) / factor;
+      const variance = (squares - own) / (wild[i] ? degrees : degrees - 1) / weights[i];
+      residuals[i] /= Math.sqrt(factor * Math.max(variance, this.least(i)));
+    }
+    return residuals;
+  }
+
+  /** The rows that might be wild, each with the chance of a score as high as its own. */
+  suspects(): { place: number; chance: number }[] {
+    const { wild, codes, points } = this;
+    const scores = this.scores();
+    const kept = wild.length - wild.reduce((a, b) => a + b);
+    // Replicates share their item's scatter, so they count for fewer.
+    const items = points.item ? Math.max(8, new Set(points.item).size) : Infinity;
+    const tails = [kept - 1, kept].map(
+      (others) => studentT({ df: Math.max(1, Math.min(others, items) - 3) }).sf,
+    );
+    return Array.from(
+      placesWhere(wild.length, (i) => codes[i] === 1 || Math.abs(scores[i]) > MIN_WILD_SCORE),
+      (place) => ({
+        place,
+        chance: codes[place] ? 0 : tails[wild[place]](Math.abs(scores[place])),
+      }),
+    );
+  }
+
+  /** Finds the range, and each row's residual, level and weight. */
+  private measure(): void {
+    const { points, line, codes, levels, residuals, weights } = this;
+    const { x, y } = points;
+    let [low, high] = [Infinity, -Infinity];
+    for (let i = 0; i < x.length; i++) {
+      residuals[i] = y[i] - line.y - line.slope * (x[i] - line.x);
+      const other = x[i] + residuals[i] / line.slope;
+      levels[i] = (x[i] + other) / 2;
+      if (codes[i]) continue;
+      low = Math.min(low, Math.max(x[i], other));
+      high = Math.max(high, Math.min(x[i], other));
+    }
+    this.ends = [Math.min(low, high), high];
+    const { profile } = this;
+    for (let i = 0; i < x.length; i++) {
+      levels[i] = Math.min(high, Math.max(low, levels[i]));
+      const factor = noiseFactor(profile, levels[i]);
+      weights[i] = 1 / (factor * factor * this.variance(i));
+    }
+  }
+
+  /** Gives the variance of the line's height at a row's level, over that of the row itself. */
+  private leverage(): (place: number) => number {
+    const { wild, levels, weights } = this;
+    const { intercept } = this.model;
+    const kept = wild.includes(1) ? weights.map((weight, i) => (wild[i] ? 0 : weight)) : weights;
+    const { weight, centreX, sxx } = fitLine({ x: levels, y: levels, weights: kept, intercept });
+    const [atCentre, precision] = [intercept ? 1 / weight : 0, sxx > 0 ? 1 / sxx : 0];
+    return (i) => weights[i] * (atCentre + (levels[i] - centreX) ** 2 * precision);
+  }
+
+  /** Evenly spaced rows, and some of those beyond their range, where a profile says most. */
+  private profileRows(): Int32Array {
+    const { levels } = this;
+    const spaced = spacedPlaces(levels.length, MAX_PROFILE_ROWS);
+    if (spaced.length === levels.length) return spaced;
+    const [low, high] = rangeOf(Float64Array.from(spaced, (i) => levels[i]));
+    const outer = placesWhere(levels.length, (i) => levels[i] < low || levels[i] > high);
+    return Int32Array.of(...spaced, ...spacedPlaces(outer.length, 200).map((k) => outer[k]));
+  }
+
+  /** The variance of a row's residual, but for the profile and a common factor. */
+  private variance(i: number): number {
+    return this.points.errors ? this.stated(i) + this.scatter : 1;
+  }
+
+  private stated(i: number): number {
+    const { errors } = this.points;
+    return errors ? varianceAbout(this.line.slope, errors.xx[i], errors.xy[i], errors.yy[i]) : 0;
+  }
+
+  /** A row is never judged against less variance than its stated errors or its rounding give. */
+  private least(i: number): number {
+    return Math.max(this.stated(i), this.rounding(i));
+  }
+
+  /**
+   * Rounding to a step adds step^2 / 12 on each side. The finer of the two steps is used for both,
+   * as the other may be the spacing of a design, and residuals tie only if both sides are coarse.
+   */
+  private rounding(i: number): number {
+    const { points, steps } = this;
+    const slope = Math.abs(this.line.slope);
+    const isLog = this.model.transform === "log";
+    const inX = isLog ? steps[0] / Math.exp(points.x[i]) : steps[0];
+    const inY = isLog ? steps[1] / Math.exp(points.y[i]) : steps[1];
+    const ofNumbers = RELATIVE_ROUNDING * (Math.abs(points.y[i]) + slope * Math.abs(points.x[i]));
+    return Math.min(slope * inX, inY) ** 2 / 6 + ofNumbers * ofNumbers;
+  }
+
+  /** The scatter that leaves half of the residuals within the quartiles of their distributions. */
+  private resistantScatter(): number {
+    this.measure();
+    const places = spacedPlaces(this.wild.length, MAX_PROFILE_ROWS);
+    const sizes = Float64Array.from(places, (i) => (1.4826 * this.residuals[i]) ** 2);
+    const excess = medianOf(sizes.map((size, k) => size - this.stated(places[k])));
+    return Math.max(excess, 1e-6 * medianOf(sizes), this.rounding(places[0]));
+  }
+}

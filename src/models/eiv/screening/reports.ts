@@ -1,0 +1,107 @@
+import { listSome, show } from "../../../input/errors";
+import type { Warning } from "../../../run/types";
+import type { Pairs } from "../data/pairs";
+import type { GroupLabel } from "../types";
+import type { Misfit } from "./guards";
+import type { Stray } from "./stray-groups";
+
+type Labelled = { label: GroupLabel };
+
+const brief = (value: number, digits = 3): number => Number(value.toPrecision(digits));
+
+export function wildRows(rows: number[], { x, y }: Pairs, transform: "none" | "log"): Warning[] {
+  if (rows.length === 0) return [];
+  const written = (value: number): number =>
+    brief(transform === "log" ? Math.exp(value) : value, 7);
+  const named = rows.map((row) => `${row} (x ${written(x[row])}, y ${written(y[row])})`);
+  const message =
+    `Left out ${rows.length} of ${x.length} rows for lying too far from the line of the rest ` +
+    `(counting from 0: ${listSome(named, 10)}). Check them; fit.outliers lists them all, and ` +
+    "robust: false keeps them.";
+  return [{ code: "outliers", message }];
+}
+
+const MISFITS: Record<Misfit["cause"], string> = {
+  top: "gather at the top of the range, where a method may be failing",
+  bottom: "gather at the bottom of the range, where a method may be failing",
+  many: "are over a tenth of the rows",
+  exact: "are all that lie off it",
+};
+
+export function misfits(
+  groups: (Labelled & { misfits: Misfit[] })[],
+  isGrouped: boolean,
+): Warning[] {
+  const found = groups.flatMap(({ label, misfits }) =>
+    misfits.map(
+      ({ cause, places }) =>
+        `${isGrouped ? `in group ${show(label)}, ` : ""}${places.length} ${MISFITS[cause]} ` +
+        `(counting from 0: ${listSome(places, 10)})`,
+    ),
+  );
+  if (found.length === 0) return [];
+  const message =
+    `One line does not fit all the rows. Of those far from it, ${listSome(found, 3)}. They do not ` +
+    "look like slips, so they were kept, and they sway the fit. Look at the pairs, and fit the " +
+    "rows or the range where the line holds.";
+  return [{ code: "line-misfit", message }];
+}
+
+export function bends(groups: Labelled[], bent: number[], transform: "none" | "log"): Warning[] {
+  if (bent.length === 0) return [];
+  const named = listSome(bent.map((g) => show(groups[g].label)));
+  const where = bent.length < groups.length ? ` in ${bent.length} of the groups (${named})` : "";
+  const message =
+    `The data bend away from a straight line${where}: the residuals follow a curve in the level. ` +
+    "The slope is then an average over the range, and the line is off in parts of it. Fit a " +
+    `narrower range, or try transform: "${transform === "log" ? "none" : "log"}".`;
+  return [{ code: "not-linear", message }];
+}
+
+/** @param leavesOut Whether groups in other units are left out. */
+export function strayGroups(
+  groups: Labelled[],
+  strays: (Stray | undefined)[],
+  leavesOut: boolean,
+): Warning[] {
+  const name = (areLeftOut: boolean): string[] =>
+    strays.flatMap((stray, g) =>
+      stray && (leavesOut && stray.hasOtherUnits) === areLeftOut
+        ? `${show(groups[g].label)} (x spreads ${brief(stray.x)} times as widely as in a typical ` +
+          `group and y ${brief(stray.y)} times, with a least-squares slope of ${brief(stray.slope)})`
+        : [],
+    );
+  const [leftOut, kept] = [name(true), name(false)];
+  const warnings: Warning[] = [];
+  if (leftOut.length > 0) {
+    warnings.push({
+      code: "group-in-other-units",
+      message:
+        `Left out ${leftOut.length} of ${groups.length} groups for seeming to be in other units: ` +
+        `${listSome(leftOut)}. Convert them, and fit again.`,
+    });
+  }
+  if (kept.length > 0) {
+    warnings.push({
+      code: "group-unlike-others",
+      message:
+        `Far from the other groups in scale or slope, but kept: ${listSome(kept)}. Check the units ` +
+        "and the rows, since a stray slope sways the common one.",
+    });
+  }
+  return warnings;
+}
+
+/** Labels that differ only in case or in spaces are often one group, typed twice. */
+export function similarLabels(labels: readonly GroupLabel[]): Warning[] {
+  const firsts = new Map<string, GroupLabel>();
+  const twins = labels.flatMap((label) => {
+    const key = String(label).replace(/\s/g, "").toLowerCase();
+    if (firsts.has(key)) return `${show(firsts.get(key))} and ${show(label)}`;
+    firsts.set(key, label);
+    return [];
+  });
+  if (twins.length === 0) return [];
+  const message = `These groups differ only in case or spaces, and were fitted apart: ${listSome(twins)}.`;
+  return [{ code: "similar-labels", message }];
+}
