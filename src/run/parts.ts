@@ -23,7 +23,7 @@ export function readMembership(
   numbers: readonly number[],
   resume: Membership = {},
 ): Membership {
-  const declaredChains = chains ?? resume.declaredChains;
+  const declaredChains = chains && chains > numbers.at(-1)! ? chains : resume.declaredChains;
   const isWhole =
     declaredChains === undefined
       ? numbers.length >= CHAINS_TO_JUDGE

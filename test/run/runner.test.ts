@@ -190,6 +190,10 @@ describe("merging", () => {
     };
     const lacking = (text) => [{ code: "missing-chains", message: expect.stringContaining(text) }];
     expect((await merge({}, [0], [3])).warnings).toEqual(lacking("chains 1, 2 of 4"));
+    const gapped = mergeCheckpoints([await part([0]), await part([3])]);
+    expect((await fitWalk({ resume: gapped, chains: 2, onWarning })).warnings).toEqual(
+      lacking("of 4"),
+    );
     const short = await merge({ chains: 6 }, [0, 1, 2, 3], [4]);
     expect(short.warnings).toEqual(lacking("chain 5 of 6"));
     expect((await fitWalk({ resume: short, draws: 30, onWarning })).warnings).toEqual(
