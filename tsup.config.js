@@ -1,5 +1,5 @@
 import { defineConfig } from "tsup";
-import { bindGlobals, bundleWebWorker } from "./scripts/support/finish-build.mjs";
+import { bindGlobals, bundleForNode, bundleWebWorker } from "./scripts/support/finish-build.mjs";
 import { writeNotices } from "./scripts/support/write-notices.mjs";
 
 /** Leaves imports between our own modules as imports, with the extension that Node needs. */
@@ -42,6 +42,7 @@ export default defineConfig({
   async onSuccess() {
     bindGlobals();
     bundleWebWorker();
+    bundleForNode();
     writeNotices();
   },
 });

@@ -4,6 +4,9 @@ import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { HOT_GLOBALS } from "./hot-globals.mjs";
 
+// The paths of tsconfig.json lead to the source, so it is left out.
+const BUNDLE = { bundle: true, format: "esm", target: "es2022", tsconfigRaw: {} };
+
 /** Gives each CommonJS module its own names for the globals that it uses in loops. */
 export function bindGlobals() {
   for (const file of readdirSync("dist", { recursive: true })) {
@@ -19,14 +22,29 @@ export function bindGlobals() {
 /** Makes the Web Worker's script one file, which a server can hand to a browser as it is. */
 export function bundleWebWorker() {
   const script = "dist/worker/main-web.js";
+  buildSync({ ...BUNDLE, entryPoints: [script], outfile: script, allowOverwrite: true });
+}
+
+/**
+ * Gives Node a few large files, as it takes a while over each module that it loads, in every worker.
+ * The entries share their chunks, and so one InputError and one crew of workers.
+ */
+export function bundleForNode() {
+  const worker = "dist/worker/main-node.js";
   buildSync({
-    entryPoints: [script],
-    outfile: script,
-    allowOverwrite: true,
-    bundle: true,
-    format: "esm",
-    target: "es2022",
-    // The paths of tsconfig.json lead to the source for Node.
-    tsconfigRaw: {},
+    ...BUNDLE,
+    entryPoints: {
+      index: "dist/index.js",
+      io: "dist/io/index.js",
+      plot: "dist/plot/index.js",
+      ndarray: "dist/ndarray/index.js",
+      // The code that starts a worker looks for this name beside itself.
+      "main-node": worker,
+    },
+    outdir: "dist/node",
+    splitting: true,
+    platform: "node",
+    packages: "external",
   });
+  writeFileSync(worker, 'import "../node/main-node.js";\n');
 }

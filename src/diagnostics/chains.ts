@@ -1,5 +1,5 @@
 import { type ArrayView, readList, readRows, type Vector } from "../input/arrays";
-import { InputError, show } from "../input/errors";
+import { InputError, kindOf, show } from "../input/errors";
 
 /** The draws of one scalar: an array for each chain. */
 export type Chains = Float64Array[];
@@ -14,7 +14,7 @@ export type DrawTree =
 /** One chain, whose draws need not be finite. May be the caller's own array: never write. */
 export function readChain(name: string, value: Vector): Float64Array {
   const list = readList(name, value);
-  if ((list as Float64Array)[Symbol.toStringTag] === "Float64Array") return list as Float64Array;
+  if (kindOf(list) === "Float64Array") return list as Float64Array;
   const chain = new Float64Array(list.length);
   for (let i = 0; i < chain.length; i++) {
     const draw = list[i];

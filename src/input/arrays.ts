@@ -55,7 +55,10 @@ export function flattenView<T>(name: string, view: ArrayView<T>): ArrayLike<T> {
     packed *= extent;
     return inOrder;
   });
-  if (isPacked && ArrayBuffer.isView(data)) return stretchOf(data, offset, size);
+  if (isPacked && ArrayBuffer.isView(data)) {
+    const typed = data as unknown as { subarray(start: number, end: number): ArrayLike<T> };
+    return typed.subarray(offset, offset + size);
+  }
   const values = new Array<T>(size);
   const index = shape.map(() => 0);
   for (let i = 0, at = offset; i < size; i++) {
@@ -70,11 +73,6 @@ export function flattenView<T>(name: string, view: ArrayView<T>): ArrayLike<T> {
   return values;
 }
 
-function stretchOf<T>(data: ArrayLike<T>, offset: number, size: number): ArrayLike<T> {
-  const typed = data as unknown as { subarray(start: number, end: number): ArrayLike<T> };
-  return typed.subarray(offset, offset + size);
-}
-
 /** The elements of a list or a one-dimensional view. May be the caller's own array: never write. */
 export function readList<T>(name: string, value: Vector<T>): ArrayLike<T> {
   if (isArrayView<T>(value)) {
@@ -85,7 +83,6 @@ export function readList<T>(name: string, value: Vector<T>): ArrayLike<T> {
       throw new InputError(`${name} must have one dimension, but has shape ${shape.join(" x ")}`);
     }
     const [step = 1] = steps;
-    if (step === 1 && ArrayBuffer.isView(data)) return stretchOf(data, offset, size);
     const values = new Array<T>(size);
     for (let i = 0; i < size; i++) values[i] = data[offset + i * step];
     return values;

@@ -44,7 +44,8 @@ export function checkNumber(name: string, value: unknown, limits: Limits = {}): 
   if (typeof value !== "number" || !Number.isFinite(value)) {
     throw new InputError(`${name} must be a finite number, but is ${show(value)}`);
   }
-  const { min = -Infinity, max = Infinity, above = -Infinity, below = Infinity } = limits;
+  // Every comparison with an absent limit is false.
+  const { min, max, above, below } = limits as Required<Limits>;
   const rule =
     (value < min && `at least ${min}`) ||
     (value > max && `at most ${max}`) ||

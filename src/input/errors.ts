@@ -12,7 +12,7 @@ export function show(value: unknown): string {
   if (typeof value === "bigint") return `the bigint ${value}`;
   if (typeof value !== "object" || !value) return String(value);
   if ("length" in value) return `an array of length ${value.length}`;
-  if (0 in value) return "an object with numbered keys, as JSON makes of a typed array";
+  if (0 in value) return "an object with numbered keys, as from JSON";
   const kind = kindOf(value);
   if (kind === "Promise") return "a promise (await it)";
   return kind === "Object" ? "an object" : `${/^[AEI]/.test(kind) ? "an" : "a"} ${kind}`;
