@@ -35,11 +35,20 @@ export function compareLoo(models: Readonly<Record<string, Loo>>): LooComparison
   });
   entries.sort((a, b) => b.result.elpd - a.result.elpd);
   const [best] = entries;
-  return entries.map(({ name, result: { elpd, se, pLoo, unreliable }, terms }, place) => {
+  const hashed = entries.find(({ result }) => result.dataHash !== undefined);
+  return entries.map(({ name, result, terms }, place) => {
+    const { elpd, se, pLoo, unreliable } = result;
     if (terms.length !== best.terms.length) {
       throw new InputError(
         `models.${name} has ${terms.length} observations, but models.${best.name} has ` +
           `${best.terms.length}: models must be compared on the same data`,
+      );
+    }
+    if (hashed && (result.dataHash ?? hashed.result.dataHash) !== hashed.result.dataHash) {
+      throw new InputError(
+        `models.${name} and models.${hashed.name} were scored on different observations, or in ` +
+          "another order: models must be compared on the same data. For a model of log y, use a " +
+          "logNormal of y, or give loo new rows with the logarithm of the Jacobian added",
       );
     }
     const difference = sumWithError(terms.map((term, i) => term - best.terms[i]));

@@ -5,6 +5,9 @@ import { readChain } from "./chains";
 import { sdOf, standardize } from "./moments";
 import { fitPareto, paretoQuantile } from "./pareto";
 
+/** A shorter tail of weights cannot be fitted. */
+const MIN_TAIL = 5;
+
 /** What {@link loo} returns. */
 export interface Loo {
   /** The expected log predictive density of new data: higher is better. LOOIC is -2 times this. */
@@ -17,12 +20,17 @@ export interface Loo {
   pointwise: {
     elpd: Float64Array;
     pLoo: Float64Array;
-    /** The tail shape of the weights: NaN if they have no tail, Infinity if it cannot be fitted. */
+    /** The tail shape of the weights: NaN if they are all equal, Infinity if it cannot be fitted. */
     paretoK: Float64Array;
   };
   /** The observations whose `paretoK` is above min(0.7, 1 - 1 / log10 draws). Doubt their `elpd`. */
   unreliable: number[];
+  /** A hash of the observations, if `logLikelihood` saw them. */
+  dataHash?: string;
 }
+
+/** For a matrix of log likelihoods that the library made, a hash of the observations. */
+export const DATA_HASHES = /* @__PURE__ */ new WeakMap<object, string>();
 
 /**
  * Leave-one-out cross-validation from one fit, by Pareto-smoothed importance sampling (Vehtari,
@@ -46,7 +54,7 @@ export function loo(logLik: ArrayLike<Vector> | ArrayView): Loo {
       `logLik[${odd}] has ${rows[odd].length} observations, but logLik[0] has ${observations}`,
     );
   }
-  return looByObservation(rows.length, observations, (observation, column) => {
+  const result = looByObservation(rows.length, observations, (observation, column) => {
     for (let draw = 0; draw < column.length; draw++) {
       const value = (column[draw] = rows[draw][observation]);
       if (value - value === 0) continue;
@@ -55,6 +63,8 @@ export function loo(logLik: ArrayLike<Vector> | ArrayView): Loo {
       );
     }
   });
+  const dataHash = DATA_HASHES.get(logLik);
+  return dataHash === undefined ? result : { ...result, dataHash };
 }
 
 /** {@link loo} without the matrix: `fill` writes one observation's finite log likelihood by draw. */
@@ -92,7 +102,8 @@ function leaveOut(logLik: Float64Array): { elpd: number; pLoo: number; paretoK: 
 
   const tailLength = Math.ceil(Math.min(0.2 * draws, 3 * Math.sqrt(draws)));
   const tail = Float64Array.from({ length: tailLength }, (_, i) => weightAt(tailLength - 1 - i));
-  const paretoK = smoothTail(tail, weightAt(tailLength));
+  const hasTail = tailLength < MIN_TAIL || weightAt(draws - 1) < 1;
+  const paretoK = hasTail ? smoothTail(tail, weightAt(tailLength)) : NaN;
 
   // Outside a smoothed tail, weight times likelihood is exp(lowest) for every draw.
   const smoothed = Number.isFinite(paretoK) ? tailLength : 0;
@@ -110,8 +121,8 @@ function leaveOut(logLik: Float64Array): { elpd: number; pLoo: number; paretoK: 
 
 /** Replaces the largest weights, ascending, by quantiles of a fitted tail. Returns its shape. */
 function smoothTail(tail: Float64Array, cutoff: number): number {
-  if (tail.length < 5) return Infinity;
-  if (cutoff === 1) return NaN;
+  if (tail.length < MIN_TAIL) return Infinity;
+  if (tail[0] === 1) return Infinity;
   const pareto = fitPareto(tail.map((weight) => weight - cutoff));
   if (!Number.isFinite(pareto.shape) || tail[0] === 0) return Infinity;
   for (let i = 0; i < tail.length; i++) {

@@ -6,6 +6,7 @@ import { tailsFromLogOdds } from "./complete";
 import { defineFamily } from "./family";
 import { invertLogOdds } from "./invert";
 import { SHAPE } from "./parameters";
+import { logPower } from "./shared-formulas";
 
 function betaLogpdf(a: number, b: number, x: number): number {
   if (x === 0) return a === 1 ? Math.log(b) : (1 - a) * Infinity;
@@ -38,6 +39,7 @@ export const beta = defineFamily({
   parameters: { alpha: SHAPE, beta: SHAPE },
   support: () => [0, 1],
   open: true,
+  powers: ["alpha", "beta"],
   // One gamma draw's share of the sum of two, on the log scale because both may underflow.
   draw: (rng, { alpha, beta }) => logistic(rng.logGamma(alpha) - rng.logGamma(beta)),
   derivative: (x, { alpha, beta }) => (alpha - 1) / x - (beta - 1) / (1 - x),
@@ -62,11 +64,7 @@ export const beta = defineFamily({
   logpdf(x, { alpha, beta }) {
     const logFactor = alpha.add(beta).logGamma().sub(alpha.logGamma()).sub(beta.logGamma());
     const logRest = x.of(1).sub(x).log();
-    return x
-      .log()
-      .mul(alpha.sub(1))
-      .add(logRest.mul(beta.sub(1)))
-      .add(logFactor);
+    return logPower(x.log(), alpha).add(logPower(logRest, beta)).add(logFactor);
   },
   logOdds: (x, { alpha, beta }) => x.logit().apply("betaLogOdds", alpha, beta),
 });

@@ -11,8 +11,13 @@ interface Common<Table extends ParameterTable, Extras> {
   parameters: Table;
   /** The least and the greatest value: the whole line by default. */
   support?<Value>(given: ValuesOf<Table, Value>): [Value | number, Value | number];
-  /** Whether a model refuses data at the ends of the support, where the density may be 0 or infinite. */
+  /**
+   * Whether `logpdf` takes the logarithm of the distance from the ends of the support, which are fixed.
+   * The density is then 0 at an end, unless `powers` says otherwise.
+   */
   open?: boolean;
+  /** For each end in turn, the parameter p such that the density goes as the distance to the p - 1. */
+  powers?: readonly string[];
   draw(rng: Rng, given: ValuesOf<Table>): number;
   /**
    * The form for numbers, which is exact far into the tails. `support` is for parameters that narrow

@@ -36,6 +36,7 @@ export const gamma = defineFamily({
   parameters: { shape: SHAPE, rate: POSITIVE },
   support: fromZero,
   open: true,
+  powers: ["shape"],
   draw: (rng, { shape, rate }) =>
     shape < 1 ? Math.exp(rng.logGamma(shape) - Math.log(rate)) : rng.gamma(shape) / rate,
   derivative: (x, { shape, rate }) => (shape - 1) / x - rate,

@@ -52,7 +52,7 @@ export const negativeBinomial = defineFamily({
   logpdf(k, { mean, shape }) {
     const [logit, total] = [mean.log().sub(shape.log()), k.add(shape)];
     const logWays = shape.apply("logGammaRatio", k).sub(logFactorial(k));
-    return k.mul(logit).sub(logit.log1pExp().mul(total)).add(logWays);
+    return k.apply("weigh", logit).sub(logit.log1pExp().mul(total)).add(logWays);
   },
   logOdds: (k, { mean, shape }) =>
     shape.log().sub(mean.log()).apply("betaLogOdds", shape, k.add(1)),

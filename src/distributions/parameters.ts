@@ -35,7 +35,11 @@ export const SHAPE = { above: 0, computable: { min: 1e-300, max: 1e300 } };
 export const PROBABILITY = {
   min: 0,
   max: 1,
-  links: { logit: (u: Formula): Formula => u.logistic() },
+  links: {
+    logit: (u: Formula): Formula => u.logistic(),
+    probit: (u: Formula): Formula => u.apply("normalCdf"),
+    cloglog: (u: Formula): Formula => u.exp().neg().expm1().neg(),
+  },
 };
 
 /** The support of a family of values that cannot be negative. */

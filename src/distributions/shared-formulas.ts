@@ -19,7 +19,7 @@ export function cauchyLogpdf(
   logFactor = 0,
 ): Formula {
   const logPeak = x.of(logFactor - LOG_PI).sub(scale.log());
-  return logPeak.sub(x.sub(location).div(scale).square().log1p());
+  return logPeak.sub(x.sub(location).div(scale).apply("log1pSquare"));
 }
 
 /** d logpdf / dx of Student's t, at a signed distance from its centre, without overflow. */
@@ -31,16 +31,23 @@ export function studentDerivative(df: number, distance: number, scale: number): 
 /** The log of a gamma density. */
 export function gammaLogpdf(x: Formula, shape: Formula, rate: Formula): Formula {
   const logFactor = shape.mul(rate.log()).sub(shape.logGamma());
-  return x.log().mul(shape.sub(1)).sub(x.mul(rate)).add(logFactor);
+  return logPower(x.log(), shape).sub(x.mul(rate)).add(logFactor);
 }
 
 export function logFactorial(k: Formula): Formula {
   return k.add(1).logGamma();
 }
 
-/** k log p + (n - k) log(1 - p); for p = logistic(u), that is k u - n log(1 + exp(u)). */
+/** k log p + (n - k) log(1 - p). The graph works the logarithms out from the link, if p has one. */
 export function logOutcome(k: Formula, trials: Formula | number, p: Formula): Formula {
-  const logit = p.argumentOf("logistic");
-  if (logit) return k.mul(logit).sub(logit.log1pExp().mul(trials));
+  const [logit, probit] = [p.argumentOf("logistic"), p.argumentOf("normalCdf")];
+  // These are quicker if p varies. If it does not, the general form needs only the total of k.
+  if (logit?.rank) return logit.apply("logitOutcome", k, trials);
+  if (probit?.rank && trials === 1) return probit.mul(k.mul(2).sub(1)).apply("normalLogCdf");
   return k.apply("xLogY", p).add(k.of(trials).sub(k).apply("xLogY", p.of(1).sub(p)));
+}
+
+/** (power - 1) log x, which is 0 at a power of 1 even if x is 0. */
+export function logPower(logX: Formula, power: Formula): Formula {
+  return power.sub(1).apply("weigh", logX);
 }

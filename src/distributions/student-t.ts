@@ -57,7 +57,7 @@ export const studentT = defineFamily({
     const power = df.add(1).div(2);
     const logWidth = scale.log().add(df.log().add(LOG_PI).div(2));
     const logPeak = df.div(2).apply("logGammaRatio", 0.5).sub(logWidth);
-    return logPeak.sub(x.sub(location).div(scale.mul(df.sqrt())).square().log1p().mul(power));
+    return logPeak.sub(x.sub(location).div(scale.mul(df.sqrt())).apply("log1pSquare").mul(power));
   },
   logOdds: (x, { df, location, scale }) => x.sub(location).div(scale).apply("studentLogOdds", df),
 });

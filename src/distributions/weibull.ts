@@ -3,6 +3,7 @@ import { log1mExp, logQuotient } from "../numeric/log-scale";
 import { polynomial } from "../numeric/polynomial";
 import { defineFamily } from "./family";
 import { fromZero, POSITIVE, SHAPE } from "./parameters";
+import { logPower } from "./shared-formulas";
 
 /** The Taylor series of {@link logSpread} / t^2: (-1)^n zeta(n) (2^n - 2) / n, from n = 5 down to 2. */
 const SPREAD_SERIES = [
@@ -34,6 +35,7 @@ export const weibull = defineFamily({
   parameters: { shape: SHAPE, scale: POSITIVE },
   support: fromZero,
   open: true,
+  powers: ["shape"],
   draw: (rng, { shape, scale }) => atHazard(rng.exponential(), shape, scale),
   derivative: (x, { shape, scale }) => (shape - 1 - shape * (x / scale) ** shape) / x,
   scalar({ shape, scale }) {
@@ -62,8 +64,10 @@ export const weibull = defineFamily({
     };
   },
   logpdf(x, { shape, scale }) {
-    const logHazard = x.log().sub(scale.log()).mul(shape);
-    return logHazard.sub(logHazard.exp()).sub(x.log()).add(shape.log());
+    const logRatio = x.log().sub(scale.log());
+    return logPower(logRatio, shape)
+      .sub(logRatio.mul(shape).exp())
+      .add(shape.log().sub(scale.log()));
   },
   // The cumulative hazard is exponential, which is gamma with shape 1.
   logOdds: (x, { shape, scale }) => x.log().sub(scale.log()).mul(shape).apply("gammaLogOdds", 1),

@@ -1,53 +1,59 @@
-import type { NodeId, Shape } from "./node";
-import type { GraphNode, OperationName, PlainOperationName } from "./operations/table";
-
-/** What the rules need of the graph that applies them. */
-interface Rewritable {
-  readonly nodes: readonly GraphNode[];
-  map(op: PlainOperationName, ...inputs: NodeId[]): NodeId;
-  negate(id: NodeId): NodeId;
-  number(value: number): NodeId;
-  numberOf(id: NodeId): number | undefined;
-  valuesOf(id: NodeId): Float64Array | undefined;
-  shapeOf(id: NodeId): Shape;
-}
+import { exactComplement, exactLog, exactLogComplement } from "./links";
+import { isSameShape, type NodeId, sizeOf } from "./node";
+import type { GraphNode } from "./operations/table";
+import { negatedIn, type Rewritable, subtractedIn } from "./rewritable";
 
 /** A node that equals this one, and is quicker or more accurate, if a rule gives one. */
-export function simplify(graph: Rewritable, { op, inputs }: GraphNode): NodeId | undefined {
-  const [a, b] = inputs;
+export function simplify(graph: Rewritable, node: GraphNode): NodeId | undefined {
+  const [a, b] = node.inputs;
   const is = (id: NodeId, value: number): boolean => graph.numberOf(id) === value;
-  const inner = (id: NodeId, outer: OperationName): NodeId | undefined =>
-    graph.nodes[id].op === outer ? graph.nodes[id].inputs[0] : undefined;
-  switch (op) {
+  const hasNoZero = (id: NodeId): boolean => graph.valuesOf(id)?.includes(0) === false;
+  const subtracted = subtractedIn(graph, node);
+  if (subtracted !== undefined) return exactComplement(graph, subtracted);
+  switch (node.op) {
     case "add":
       if (is(a, 0) || is(b, 0)) return is(a, 0) ? b : a;
       return absorbOffset(graph, a, b) ?? absorbOffset(graph, b, a);
-    case "sub": {
-      const logit = is(a, 1) ? inner(b, "logistic") : undefined;
-      if (logit !== undefined) return graph.map("logistic", graph.negate(logit));
+    case "sub":
       return is(b, 0) ? a : undefined;
-    }
     case "mul":
+      if (is(a, -1)) return negatedIn(graph, b);
       return is(a, 1) ? b : is(b, 1) ? a : undefined;
     case "div":
       return is(b, 1) ? a : undefined;
     case "pow":
       return is(b, 2) ? graph.map("square", a) : undefined;
-    case "log": {
-      const [square, logit] = [inner(a, "sqrt"), inner(a, "logistic")];
-      if (square !== undefined)
-        return graph.map("mul", graph.number(0.5), graph.map("log", square));
-      if (logit === undefined) return inner(a, "exp");
-      return graph.negate(graph.map("logAddExp", graph.negate(logit), graph.number(0)));
+    case "log":
+      return exactLog(graph, a);
+    case "log1p": {
+      const p = negatedIn(graph, a);
+      return p === undefined ? undefined : exactLogComplement(graph, p);
     }
+    case "weigh":
+      return hasNoZero(a) ? graph.map("mul", a, b) : undefined;
     case "xLogY": {
-      const isPositive = (inner(b, "exp") ?? inner(b, "logistic")) !== undefined;
-      const isSafe = isPositive || graph.valuesOf(a)?.includes(0) === false;
-      return isSafe ? graph.map("mul", a, graph.map("log", b)) : undefined;
+      const log = hasNoZero(a) ? graph.map("log", b) : exactLog(graph, b);
+      return log === undefined ? undefined : graph.map("weigh", a, log);
     }
+    case "ifOutside":
+      return dropIdleTest(graph, node);
     default:
       return undefined;
   }
+}
+
+/** Drops the test of a value that cannot be outside, such as a positive parameter against 0. */
+function dropIdleTest(graph: Rewritable, { inputs, shape }: GraphNode): NodeId | undefined {
+  const [x, low, high, , otherwise] = inputs;
+  const { op } = graph.nodes[x];
+  const most = op === "exp" ? Number.MAX_VALUE : op === "logistic" ? 1 : NaN;
+  const [from = NaN, to = NaN] = [graph.numberOf(low), graph.numberOf(high)];
+  if (!(from <= Number.MIN_VALUE && to >= most)) return undefined;
+  if (isSameShape(graph.shapeOf(otherwise), shape)) return otherwise;
+  const value = graph.numberOf(otherwise);
+  return value === undefined
+    ? undefined
+    : graph.constant(new Float64Array(sizeOf(shape)).fill(value), shape);
 }
 
 /** Moves a scalar, such as a mixture's log weight, into the offset of a normal exponent. */

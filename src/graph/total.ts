@@ -54,20 +54,31 @@ export function total(graph: GraphBuilder, terms: readonly NodeId[]): NodeId {
 /** The sum of a node that is a scalar times a vector, as that scalar times one sum. */
 function hoistScalar(graph: GraphBuilder, id: NodeId): NodeId | undefined {
   const { op, inputs, shape } = graph.nodes[id];
-  if (shape.length === 0 || (op !== "mul" && op !== "div" && op !== "xLogY")) return undefined;
+  if (shape.length === 0 || !["mul", "weigh", "div", "xLogY"].includes(op)) return undefined;
   const [a, b] = inputs;
+  const product = op as "mul" | "weigh" | "div" | "xLogY";
   const sum = (input: NodeId): NodeId => graph.weightedSum([fuse(graph, input)]);
-  if (graph.shapeOf(b).length === 0) return graph.map(op, sum(a), b);
-  return op === "mul" && graph.shapeOf(a).length === 0 ? graph.map(op, a, sum(b)) : undefined;
+  if (graph.shapeOf(b).length === 0) return graph.map(product, sum(a), b);
+  const isLinear = op === "mul" || op === "weigh";
+  return isLinear && graph.shapeOf(a).length === 0 ? graph.map(product, a, sum(b)) : undefined;
 }
 
 /** A node whose elements have the same sum as those of `id`: a fused one, if there is one. */
 function fuse(graph: GraphBuilder, id: NodeId): NodeId {
-  const { op, inputs } = graph.nodes[id];
+  const node = graph.nodes[id];
+  const { op, inputs } = node;
   const size = graph.sizeOf(id);
   if (size === 1) return id;
   if (op === "logAddExp") return graph.apply("logAddExpSum", inputs, []);
   if (op === "log") return graph.apply("logSum", inputs, []);
-  const isDot = op === "mul" && inputs.every((input) => graph.sizeOf(input) === size);
-  return isDot ? graph.apply("dot", inputs, []) : id;
+  if (op === "logitOutcome" && graph.sizeOf(inputs[2]) === 1)
+    return graph.apply("logitOutcomeSum", inputs, []);
+  if (node.op === "gather" && graph.sizeOf(inputs[0]) < size) {
+    const counts = new Float64Array(graph.sizeOf(inputs[0]));
+    for (const index of node.attributes.indices) counts[index]++;
+    return graph.apply("weighSum", [graph.constant(counts), inputs[0]], []);
+  }
+  const isDot =
+    (op === "mul" || op === "weigh") && inputs.every((input) => graph.sizeOf(input) === size);
+  return isDot ? graph.apply(op === "mul" ? "dot" : "weighSum", inputs, []) : id;
 }

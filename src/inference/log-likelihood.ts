@@ -1,9 +1,12 @@
+import { DATA_HASHES } from "../diagnostics/loo";
 import { readList } from "../input/arrays";
 import { checkChoice } from "../input/check";
 import { InputError } from "../input/errors";
 import { type OptionTable, readOptions } from "../input/options";
 import { fromParameters } from "../language/compile";
 import type { Model } from "../language/define-model";
+import type { Term } from "../language/definition";
+import { Hasher } from "../random/hash";
 import { definitionOf, eachDraw, type Fitted, parameterColumns } from "./each-draw";
 import { createEvaluator } from "../graph/evaluators/create";
 
@@ -43,5 +46,12 @@ export function logLikelihood(
   const rows: Float64Array[] = [];
   const lengths = columns[0].map((chain) => chain.length);
   eachDraw(evaluator, columns, lengths, (row) => rows.push(row.slice()));
+  if (terms.every(({ observed }) => observed?.data)) DATA_HASHES.set(rows, hashObservations(terms));
   return rows;
+}
+
+/** It is the same however the observations are named, or split among variables. */
+function hashObservations(terms: readonly Term[]): string {
+  const values = terms.flatMap(({ observed }) => Array.from(observed!.data!, (value) => value + 0));
+  return new Hasher().numbers(values.filter(Number.isFinite)).digest();
 }

@@ -88,7 +88,9 @@ export function posteriorPredictive<Draws>(
 /** Refuses a model whose prior is not just what drawing each parameter in turn gives. */
 function checkGenerative({ parameters, terms, nodes }: Definition): void {
   const flat = parameters.find(({ law }) => !law);
-  const extra = terms.find(({ role, observed }) => role === "other" || observed?.isData === false);
+  const extra = terms.find(
+    ({ role, observed }) => role === "other" || (observed && !observed.data),
+  );
   const tilted = parameters.find(
     ({ law }) =>
       law?.ordered &&

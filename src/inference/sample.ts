@@ -10,6 +10,7 @@ import { checkTarget } from "../samplers/guard-target";
 import type { Target } from "../samplers/kernel";
 import { defaultSampler, nuts, readSampler, type Sampler, slice } from "../samplers/sampler";
 import { checkEdges } from "./check-edges";
+import { correctionsOf } from "./corrections";
 import { compile, countValues } from "../language/compile";
 import type { Density } from "../language/define-density";
 import type { Model } from "../language/define-model";
@@ -126,6 +127,7 @@ async function sampleDefined(
     model: plan,
     variables: nameVariables(definition, recorded),
     fingerprints,
+    corrections: correctionsOf(compiled.density),
     recognize(stored, position, lastDraw) {
       const hasFingerprints = stored.fingerprints.declarations !== undefined;
       if (hasFingerprints && !functions) return;

@@ -31,6 +31,16 @@ export function anOperand(trace: Trace, rules: FamilyParameter = {}): OperandChe
   };
 }
 
+/** The check of an operand on the scale of a link, where infinities are the ends of the range. */
+export function aLinkedOperand(trace: Trace): OperandCheck {
+  return (label, value) => {
+    const operand = trace.formula(label, value, "infinite");
+    const i = operand.values?.findIndex(Number.isNaN) ?? -1;
+    if (i < 0) return [label, operand];
+    throw new InputError(`${elementName(label, operand.shape, i)} must be a number, but is NaN`);
+  };
+}
+
 /* eslint-disable @typescript-eslint/explicit-function-return-type -- Settings are inferred from tables. */
 
 /** The options `lower` and `upper`, which may be infinite, and are by default. */
@@ -58,7 +68,7 @@ export function parameterOptions(trace: Trace, parameters: ParameterTable): obje
   return Object.fromEntries(
     Object.entries(parameters).flatMap(([key, rules]) => [
       [key, { check: anOperand(trace, rules), default: rules.default, required: !rules.links }],
-      ...Object.keys(rules.links ?? {}).map((link) => [link, { check: anOperand(trace) }]),
+      ...Object.keys(rules.links ?? {}).map((link) => [link, { check: aLinkedOperand(trace) }]),
     ]),
   );
 }

@@ -8,6 +8,9 @@ import type { Definition, Named } from "./definition";
 import { explainLoops } from "./loops/failures";
 
 const MAX_VALUES_SHOWN = 20;
+const SINGULAR =
+  ", because a covariance is singular, or otherwise not symmetric and positive definite. If it is " +
+  "singular everywhere, no start will help: add a variance of noise to its diagonal";
 
 /** How many numbers some named values hold. */
 export function countValues(named: readonly { shape: Shape }[]): number {
@@ -76,12 +79,11 @@ export function describePosition(
   position: Float64Array,
 ): string {
   const { graph, moved } = rebuild(nodes);
-  const named = [...parameters, ...terms];
+  const roots = [...parameters, ...terms].map(({ node }) => moved[node]);
+  const factors = graph.needs(roots).filter((id) => graph.nodes[id].op === "cholesky");
+  const matrices = factors.map((id) => graph.nodes[id].inputs[0]);
   const evaluator = createEvaluator(
-    graph.program(
-      named.map(({ node }) => moved[node]),
-      position.length,
-    ),
+    graph.program([...roots, ...factors, ...matrices], position.length),
   );
   evaluator.forward(position);
   const values = parameters.flatMap(({ name, shape }, k) =>
@@ -92,10 +94,12 @@ export function describePosition(
     const i = value.findIndex((term) => !Number.isFinite(term));
     return i < 0 ? [] : `${elementName(name, shape, i)} is ${value[i]}`;
   });
-  const blame =
-    faults.length > 0
-      ? ` (where the log density of ${listSome(faults)}${explainLoops(nodes)})`
-      : "";
+  const isFinite = (k: number): boolean =>
+    evaluator.roots[roots.length + k].value.every(Number.isFinite);
+  const cause = factors.some((_, k) => !isFinite(k) && isFinite(k + factors.length))
+    ? SINGULAR
+    : explainLoops(nodes);
+  const blame = faults.length > 0 ? ` (where the log density of ${listSome(faults)}${cause})` : "";
   return listSome(values, MAX_VALUES_SHOWN) + blame;
 }
 

@@ -38,8 +38,8 @@ export interface Parameter extends Named {
 /** One part of the log density. Its node has an element for each independent piece. */
 export interface Term extends Named {
   role: "prior" | "likelihood" | "other";
-  /** For data that can be drawn again: their shape, and their distribution. */
-  observed?: { shape: Shape; law: Law; isData: boolean };
+  /** For what can be drawn again: its shape, its distribution, and its values if they are data. */
+  observed?: { shape: Shape; law: Law; data?: Float64Array };
 }
 
 /** What tracing a model gives, as plain data. */

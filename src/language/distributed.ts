@@ -6,6 +6,11 @@ import { InputError } from "../input/errors";
 import { isFiniteAt } from "../supports/support";
 import type { Trace } from "./trace";
 
+/** Takes the place of a value outside the support, so that the formula and its gradient stay finite. */
+const STAND_IN = 0.5;
+
+type OutsideTest = (value: number, i: number) => boolean;
+
 /** One distribution, or an array of them. Its formulas are scalars, or share one shape. */
 export class Distributed {
   readonly family: FamilyDefinition;
@@ -47,37 +52,52 @@ export class Distributed {
 
   /** The log density of each element of anything: -Infinity outside the support. */
   logpdf(x: Formula): Formula {
-    const { values } = x;
-    const { discrete } = this.family;
-    if (discrete && !values) {
+    if (x.values) return this.logpdfOfData(x, this.outsideTest(false));
+    if (this.family.discrete) {
       throw new InputError(
         `${this.name} is discrete, so its values must be data, but they are ${this.trace.describe(x.node)}`,
       );
     }
-    const isOutside = this.outsideTest();
-    let logpdf: Formula;
-    if (values?.some(isOutside)) {
-      // A value from inside stands in, so that the formula and its gradient stay finite.
-      const inside = x.like((i) => (isOutside(values[i], i) ? (discrete ? 0 : 0.5) : values[i]));
-      const logIndicator = x.like((i) => (isOutside(values[i], i) ? -Infinity : 0));
-      logpdf = this.logpdfInside(inside).add(logIndicator);
-    } else logpdf = this.logpdfInside(x);
+    if (!this.family.open) return this.addLimitTests(x, this.logpdfInside(x));
+    const low = this.family.powers ? this.lower : this.lower.max(Number.MIN_VALUE);
+    const high = this.upper.min(Number.MAX_VALUE);
+    const inside = x.apply("ifOutside", low, high, STAND_IN, x);
+    return this.logpdfInside(inside).add(x.apply("ifOutside", low, high, -Infinity, 0));
+  }
+
+  /** The same for observations. Those at an end where the density may be infinite count as outside. */
+  logLikelihood(x: Formula): Formula {
+    return x.values ? this.logpdfOfData(x, this.outsideTest(true)) : this.logpdf(x);
+  }
+
+  private logpdfOfData(x: Formula, isOutside: OutsideTest): Formula {
+    const values = x.values!;
+    if (!values.some(isOutside)) return this.addLimitTests(x, this.logpdfInside(x));
+    const standIn = this.family.discrete ? 0 : STAND_IN;
+    const inside = x.like((i) => (isOutside(values[i], i) ? standIn : values[i]));
+    const logIndicator = x.like((i) => (isOutside(values[i], i) ? -Infinity : 0));
+    return this.addLimitTests(x, this.logpdfInside(inside).add(logIndicator));
+  }
+
+  /** Adds -Infinity where x passes a limit, unless both are data, which are compared at once. */
+  private addLimitTests(x: Formula, logpdf: Formula): Formula {
     const needsTest = (end: Formula): boolean =>
-      !end.values || (!values && end.values.some(Number.isFinite));
+      !end.values || (!x.values && end.values.some(Number.isFinite));
     if (needsTest(this.lower)) logpdf = logpdf.add(this.lower.apply("logAtMost", x));
     return needsTest(this.upper) ? logpdf.add(x.apply("logAtMost", this.upper)) : logpdf;
   }
 
   /** Refuses data that no values of the parameters could give. */
   checkObserved({ values, shape }: Formula): void {
-    const i = values?.findIndex(this.outsideTest()) ?? -1;
+    const isOutside = this.outsideTest(true);
+    const i = values?.findIndex(isOutside) ?? -1;
     if (i < 0) return;
-    const { name, discrete, open } = this.family;
+    const { name, discrete } = this.family;
     const [low, high] = this.knownEnds().map((ends) => elementAt(ends, i));
     const rules = [
       ...(discrete ? ["whole numbers"] : []),
-      ...(low > -Infinity ? [`${open ? "greater than" : "at least"} ${low}`] : []),
-      ...(high < Infinity ? [`${open ? "less than" : "at most"} ${high}`] : []),
+      ...(low > -Infinity ? [`${isOutside(low, i) ? "greater than" : "at least"} ${low}`] : []),
+      ...(high < Infinity ? [`${isOutside(high, i) ? "less than" : "at most"} ${high}`] : []),
     ];
     throw new InputError(
       `${elementName(`${this.name}'s observed`, shape, i)} is ${values![i]}, outside the support ` +
@@ -122,15 +142,22 @@ export class Distributed {
     ];
   }
 
-  private outsideTest(): (value: number, i: number) => boolean {
-    const { discrete, open } = this.family;
+  /** With `finite`, an open end is inside only if its power is known to be 1. A missing value is inside. */
+  private outsideTest(finite: boolean): OutsideTest {
+    const { discrete, open, powers = [] } = this.family;
     const [lows, highs] = this.knownEnds();
     const edges = open ? this.ends.map(({ graph, node }) => graph.numberOf(node)) : [];
+    const isOpenEnd = (side: number, i: number): boolean => {
+      if (side < 0 || side >= powers.length) return side >= 0;
+      const { values } = this.parameters[powers[side]];
+      return finite && !(values && elementAt(values, i) === 1);
+    };
     return (value, i) =>
       value < elementAt(lows, i) ||
       value > elementAt(highs, i) ||
-      edges.includes(value) ||
-      (discrete === true && !Number.isInteger(value));
+      Math.abs(value) === Infinity ||
+      isOpenEnd(edges.indexOf(value), i) ||
+      (discrete === true && value % 1 > 0);
   }
 }
 

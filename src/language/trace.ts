@@ -72,7 +72,7 @@ export class Trace {
     this.addTerm(name, "likelihood", logpdf, {
       shape: x.shape,
       law,
-      isData: x.values !== undefined,
+      data: x.values,
     });
     return x;
   }

@@ -70,7 +70,7 @@ export function declare(trace: Trace, family: FamilyName, name: string, options:
     if (ordered) throw new InputError(`${name} is observed, so it cannot be ordered`);
     const [, x] = observed;
     distributed.checkObserved(x);
-    return trace.observe(name, x, distributed.logpdf(x), law);
+    return trace.observe(name, x, distributed.logLikelihood(x), law);
   }
   if (distributed.family.discrete) {
     throw new InputError(

@@ -12,3 +12,9 @@ export function digamma(x: number): number {
   const square = 1 / (x * x);
   return shifted + Math.log(x) - 0.5 / x - square * polynomial(SERIES, square);
 }
+
+/** psi(x + step) - psi(x) for x > 1000, from the first terms of the series, each in a form that keeps its digits. */
+export function digammaRise(x: number, step: number): number {
+  const fall = step / x / (x + step);
+  return Math.log1p(step / x) + fall * (0.5 + (1 / x + 1 / (x + step)) / 12);
+}

@@ -49,6 +49,12 @@ export function normalLogCdf(x: number): number {
   return x === -Infinity ? x : Math.log(scaledTail(-x)) - 0.5 * x * x;
 }
 
+/** The density over P(Z > x), without the loss of digits in the difference of their logarithms. */
+export function normalHazard(x: number): number {
+  if (x > 0) return x === Infinity ? x : 1 / (ROOT_TWO_PI * scaledTail(x));
+  return Math.exp(normalLogPdf(x)) / (1 - upperTail(-x));
+}
+
 /** The log density of a standard normal. */
 export function normalLogPdf(x: number): number {
   return -0.5 * x * x - LOG_ROOT_TWO_PI;

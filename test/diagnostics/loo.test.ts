@@ -65,6 +65,13 @@ test("a constant term is exact, and weights that cannot be smoothed are flagged"
   expect(loo([[-1], [-2], [-3]]).unreliable).toEqual([0]);
 });
 
+test("a tail of equal weights is not smoothed, as in R's loo 2.9.0", () => {
+  const tied = (count) =>
+    loo(Array.from({ length: 100 }, (_, i) => [i < count ? -30 : -1 - i / 100]));
+  expectClose(tied(20).elpd, -28.391, 0, 1e-3);
+  expect([20, 40].map((count) => tied(count).pointwise.paretoK[0])).toEqual([Infinity, Infinity]);
+});
+
 test("bad input is named", () => {
   expect(() =>
     loo([

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { costOf } from "../../src/graph/cost";
+import { createEvaluator } from "../../src/graph/evaluators/create";
 import { Formula } from "../../src/graph/formula";
 import { GraphBuilder } from "../../src/graph/graph";
 import { traceSubgraph } from "../../src/graph/subgraph";
@@ -67,6 +68,17 @@ const CASES = {
   logistic: unary(-10, 10),
   logGamma: unary(0.2, 20),
   normalCdf: unary(-3, 3),
+  normalLogCdf: unary(-6, 6),
+  log1pSquare: unary(...ANY),
+  log1mExp: unary(-3, -0.2),
+  logInverseCloglog: unary(-4, 3),
+  weigh: elementwise(ANY, ANY),
+  weighSum: (op, tools) => CASES.dot(op, tools),
+  ifOutside: elementwise(ANY, [-2, 0], [0, 2], ANY, ANY),
+  logitOutcome: (op, { apply, some, constant, n }) =>
+    apply(op, [some(-4, 4), constant([n], 0, 3), constant([n], 3, 5)]),
+  logitOutcomeSum: (op, { apply, some, constant, n }) =>
+    apply(op, [some(-4, 4), constant([n], 0, 3), constant([], 3, 5)], []),
   add: elementwise(ANY, ANY),
   sub: elementwise(ANY, ANY),
   mul: elementwise(ANY, ANY),
@@ -144,37 +156,43 @@ const CASES = {
   },
 };
 
+/** A random use of an operation: its graph, its node, and the point at which its inputs are in range. */
+function build(op, seed, n) {
+  const graph = new GraphBuilder();
+  const x = [];
+  let calls = 0;
+  const random = (...rest) => uniforms(`${seed} ${calls++}`, ...rest);
+  const flip = () => random(1)[0] > -0.3;
+  const values = (shape, from, to) =>
+    random(
+      shape.reduce((a, b) => a * b, 1),
+      from,
+      to,
+    );
+  const constant = (shape, from, to) =>
+    graph.constant(Float64Array.from(values(shape, from, to)), shape);
+  const input = (shape, from, to) => {
+    if (!flip()) return constant(shape, from, to);
+    const id = graph.input(x.length, shape);
+    x.push(...values(shape, from, to));
+    return id;
+  };
+  const some = (from, to) => input(flip() ? [n] : [], from, to);
+  // Appended as it is, so that no rule replaces it.
+  const apply = (name, inputs, shape, attributes = {}) => {
+    shape ??= inputs.map((id) => graph.shapeOf(id)).find(({ length }) => length > 0) ?? [];
+    if (inputs.every((id) => graph.valuesOf(id)))
+      return graph.apply(name, inputs, shape, attributes);
+    return graph.append({ op: name, inputs, shape, attributes });
+  };
+  const result = CASES[op](op, { graph, n, flip, constant, input, some, apply });
+  return { graph, x, result, constant, random };
+}
+
 test.each(Object.keys(OPERATIONS))("the gradient of %s agrees with finite differences", (op) => {
   let differentiated = 0;
   const property = fc.property(fc.integer(), fc.integer({ min: 1, max: 4 }), (seed, n) => {
-    const graph = new GraphBuilder();
-    const x = [];
-    let calls = 0;
-    const random = (...rest) => uniforms(`${seed} ${calls++}`, ...rest);
-    const flip = () => random(1)[0] > -0.3;
-    const values = (shape, from, to) =>
-      random(
-        shape.reduce((a, b) => a * b, 1),
-        from,
-        to,
-      );
-    const constant = (shape, from, to) =>
-      graph.constant(Float64Array.from(values(shape, from, to)), shape);
-    const input = (shape, from, to) => {
-      if (!flip()) return constant(shape, from, to);
-      const id = graph.input(x.length, shape);
-      x.push(...values(shape, from, to));
-      return id;
-    };
-    const some = (from, to) => input(flip() ? [n] : [], from, to);
-    // Appended as it is, so that no rule replaces it.
-    const apply = (name, inputs, shape, attributes = {}) => {
-      shape ??= inputs.map((id) => graph.shapeOf(id)).find(({ length }) => length > 0) ?? [];
-      if (inputs.every((id) => graph.valuesOf(id)))
-        return graph.apply(name, inputs, shape, attributes);
-      return graph.append({ op: name, inputs, shape, attributes });
-    };
-    const result = CASES[op](op, { graph, n, flip, constant, input, some, apply });
+    const { graph, x, result, constant } = build(op, seed, n);
     if (graph.valuesOf(result)) return;
     // The inputs feed a second term, so an operation that overwrote their adjoints would be caught.
     const other = graph.map("sin", graph.input(0, [x.length]));
@@ -192,4 +210,19 @@ test.each(Object.keys(OPERATIONS))("the gradient of %s agrees with finite differ
   });
   fc.assert(property, { seed: 1, numRuns: 40 });
   expect(differentiated).toBeGreaterThan(15);
+});
+
+const EDGES = [0, -1, 1e300, Infinity, -Infinity, NaN];
+
+test.each(Object.keys(OPERATIONS))("where %s has no effect it has no slope, at any input", (op) => {
+  const property = fc.property(fc.integer(), fc.integer({ min: 1, max: 3 }), (seed, n) => {
+    const { graph, x, result, random } = build(op, seed, n);
+    const evaluator = createEvaluator(graph.program([result], x.length), { gradient: true });
+    const picks = random(x.length, 0, 1.5 * EDGES.length);
+    const gradient = new Float64Array(x.length);
+    evaluator.forward(Float64Array.from(x, (value, i) => EDGES[Math.floor(picks[i])] ?? value));
+    evaluator.backward(gradient);
+    expect([...gradient].filter((slope) => slope !== 0)).toEqual([]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
 });

@@ -1,4 +1,5 @@
 import {
+  compareLoo,
   defineModel,
   logLikelihood,
   loo,
@@ -151,6 +152,23 @@ test("the log likelihood holds likelihoods of the caller's own, and no other ter
   const z = fit.parameters.z[0][0];
   expectClose([...logLikelihood(other, fit)[0]], [-Math.LN2, -Math.LN2, z, 2 * z]);
   expectClose([...logLikelihood(other, fit, { variables: ["own"] })[0]], [z, 2 * z]);
+});
+
+test("models of different data are not compared, but those that split the same data are", () => {
+  const score = (...parts) => {
+    const other = defineModel((m) => {
+      const mean = m.normal("z", { mean: 0, sd: 1 });
+      parts.forEach((observed, k) =>
+        m.laplace(`part ${k}`, { location: mean, scale: 1, observed }),
+      );
+    });
+    return loo(logLikelihood(other, fit));
+  };
+  const own = loo(logLikelihood(model, fit));
+  expect(compareLoo({ own, split: score(y.slice(0, 2), y.slice(2)) })).toHaveLength(2);
+  expect(() => compareLoo({ own, other: score(y.map(Math.exp)) })).toThrow(
+    /different observations/,
+  );
 });
 
 test.each([

@@ -95,7 +95,7 @@ test.each([
   ],
   [
     (m) => m.bernoulli("y", { logit: 0, probability: 0.5, observed: 1 }),
-    /either probability or logit/,
+    /either probability or logit or probit or cloglog, and only one/,
   ],
   [(m) => m.poisson("k", { rate: 1 }), /k is discrete, so it must be observed/],
   [

@@ -62,7 +62,13 @@ describe.each(EXAMPLES)("%s(%j)", (family, given) => {
     const ways = Object.entries(definition.parameters).flatMap(([key, { links = {} }]) =>
       Object.keys(links).map((link) => [key, link]),
     );
-    const INVERSES = { logit: (p) => Math.log(p / (1 - p)), logRate: Math.log, logMean: Math.log };
+    const INVERSES = {
+      logit: (p) => Math.log(p / (1 - p)),
+      probit: ergodic.normal({ mean: 0, sd: 1 }).quantile,
+      cloglog: (p) => Math.log(-Math.log1p(-p)),
+      logRate: Math.log,
+      logMean: Math.log,
+    };
     for (const [key, link] of ways) {
       const { target } = inspect(
         (m) =>

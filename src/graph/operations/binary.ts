@@ -1,7 +1,7 @@
-import { digamma } from "../../numeric/digamma";
+import { digamma, digammaRise } from "../../numeric/digamma";
 import { logGamma, logGammaRatio } from "../../numeric/log-gamma";
 import { logistic } from "../../numeric/log-scale";
-import { addProduct, addTo, maskOf } from "./broadcast";
+import { addProduct, addTo, maskOf, times, weigh } from "./broadcast";
 import { defineOperation, perElement } from "./operation";
 
 /** Up to here, the plain difference of two log gammas is good to 1e-12, and much quicker. */
@@ -52,6 +52,20 @@ export const BINARY = {
       addProduct(dright, dout, left, 1);
     },
   }),
+  /** weights times x, where a weight of 0 cancels an infinite x: a count of 0 at a log rate of -Infinity. */
+  weigh: defineOperation({
+    inputs: ["weights", "x"],
+    cost: perElement(4),
+    forward({ weights, x, out }) {
+      const mw = maskOf(weights),
+        mx = maskOf(x);
+      for (let i = 0; i < out.length; i++) out[i] = weigh(weights[i & mw], x[i & mx]);
+    },
+    backward({ weights, x, dweights, dx, dout }) {
+      addProduct(dweights, dout, x, 1);
+      addProduct(dx, dout, weights, 1);
+    },
+  }),
   div: defineOperation({
     inputs: ["left", "right"],
     cost: perElement(5),
@@ -63,7 +77,7 @@ export const BINARY = {
     },
     backward({ right, out, dleft, dright, dout, pulls }) {
       const mr = maskOf(right);
-      for (let i = 0; i < out.length; i++) pulls[i] = dout[i] / right[i & mr];
+      for (let i = 0; i < out.length; i++) pulls[i] = dout[i] === 0 ? 0 : dout[i] / right[i & mr];
       addTo(dleft, pulls, 1);
       addProduct(dright, pulls, out, -1);
     },
@@ -80,11 +94,13 @@ export const BINARY = {
       const mb = maskOf(bases),
         mp = maskOf(powers);
       for (let i = 0; i < out.length; i++) {
+        if (dout[i] === 0) continue;
         const base = bases[i & mb],
           power = powers[i & mp];
         if (dbases.length > 0 && (base !== 0 || power >= 1))
-          dbases[i & mb] += dout[i] * power * base ** (power - 1);
-        if (dpowers.length > 0 && base !== 0) dpowers[i & mp] += dout[i] * out[i] * Math.log(base);
+          dbases[i & mb] += dout[i] * times(power, base ** (power - 1));
+        if (dpowers.length > 0 && base !== 0)
+          dpowers[i & mp] += dout[i] * times(out[i], Math.log(base));
       }
     },
   }),
@@ -122,6 +138,7 @@ export const BINARY = {
       const ml = maskOf(left),
         mr = maskOf(right);
       for (let i = 0; i < dout.length; i++) {
+        if (dout[i] === 0) continue;
         const x = left[i & ml],
           y = right[i & mr];
         const ratio = x === y ? 1 : Math.exp(-Math.abs(x - y));
@@ -176,42 +193,16 @@ export const BINARY = {
         mStep = maskOf(steps);
       const first = digamma(shapes[0]);
       for (let i = 0; i < dout.length; i++) {
-        const after = digamma(shapes[i & mShape] + steps[i & mStep]);
-        if (dshapes.length > 0)
-          dshapes[i & mShape] += dout[i] * (after - (mShape === 0 ? first : digamma(shapes[i])));
+        if (dout[i] === 0) continue;
+        const x = shapes[i & mShape],
+          step = steps[i & mStep];
+        const after = digamma(x + step);
+        if (dshapes.length > 0) {
+          const rise =
+            x > LARGE_SHAPE ? digammaRise(x, step) : after - (mShape === 0 ? first : digamma(x));
+          dshapes[i & mShape] += dout[i] * rise;
+        }
         if (dsteps.length > 0) dsteps[i & mStep] += dout[i] * after;
-      }
-    },
-  }),
-  /** The logarithm of the indicator of left <= right. */
-  logAtMost: defineOperation({
-    inputs: ["left", "right"],
-    cost: perElement(2),
-    forward({ left, right, out }) {
-      const ml = maskOf(left),
-        mr = maskOf(right);
-      for (let i = 0; i < out.length; i++) out[i] = left[i & ml] <= right[i & mr] ? 0 : -Infinity;
-    },
-    backward() {},
-  }),
-  /** `ifTrue` where left <= right, and `ifFalse` elsewhere. */
-  ifAtMost: defineOperation({
-    inputs: ["left", "right", "ifTrue", "ifFalse"],
-    cost: perElement(5),
-    forward({ left, right, ifTrue, ifFalse, out }) {
-      const ml = maskOf(left),
-        mr = maskOf(right);
-      for (let i = 0; i < out.length; i++) {
-        const chosen = left[i & ml] <= right[i & mr] ? ifTrue : ifFalse;
-        out[i] = chosen[i & maskOf(chosen)];
-      }
-    },
-    backward({ left, right, difTrue, difFalse, dout }) {
-      const ml = maskOf(left),
-        mr = maskOf(right);
-      for (let i = 0; i < dout.length; i++) {
-        const chosen = left[i & ml] <= right[i & mr] ? difTrue : difFalse;
-        if (chosen.length > 0) chosen[i & maskOf(chosen)] += dout[i];
       }
     },
   }),
@@ -235,6 +226,7 @@ export const BINARY = {
       const ml = maskOf(lower),
         mu = maskOf(upper);
       for (let i = 0; i < dout.length; i++) {
+        if (dout[i] === 0) continue;
         const share = logit[i] > 0 ? 1 - shares[i] : shares[i];
         if (dlogit.length > 0)
           dlogit[i] += dout[i] * (upper[i & mu] - lower[i & ml]) * shares[i] * (1 - shares[i]);

@@ -12,6 +12,17 @@ export function addTo(adjoint: Float64Array, u: Float64Array, sign: number): voi
   } else for (let i = 0; i < adjoint.length; i++) adjoint[i] += sign * u[i];
 }
 
+/** u v, where 0 times anything is 0: what has no effect passes on no slope, however steep it is. */
+export function times(u: number, v: number): number {
+  const product = u * v;
+  return product === product || (u !== 0 && v !== 0) ? product : 0;
+}
+
+/** weight times x, where 0 times an infinity is 0, but 0 times NaN is NaN. */
+export function weigh(weight: number, x: number): number {
+  return weight === 0 && x === x ? 0 : weight * x;
+}
+
 /** Adds `sign` u v to an adjoint, where v may be a scalar. That of a broadcast scalar gets the sum. */
 export function addProduct(
   adjoint: Float64Array,
@@ -19,13 +30,17 @@ export function addProduct(
   v: Float64Array,
   sign: number,
 ): void {
+  const mask = maskOf(v);
   if (adjoint.length === 1) {
-    const mask = maskOf(v);
     let sum = 0;
     for (let i = 0; i < u.length; i++) sum += u[i] * v[i & mask];
+    if (sum !== sum) {
+      sum = 0;
+      for (let i = 0; i < u.length; i++) sum += times(u[i], v[i & mask]);
+    }
     adjoint[0] += sign * sum;
-  } else if (v.length === 1) {
+  } else if (v.length === 1 && v[0] !== 0 && v[0] - v[0] === 0) {
     const factor = sign * v[0];
     for (let i = 0; i < adjoint.length; i++) adjoint[i] += factor * u[i];
-  } else for (let i = 0; i < adjoint.length; i++) adjoint[i] += sign * u[i] * v[i];
+  } else for (let i = 0; i < adjoint.length; i++) adjoint[i] += sign * times(u[i], v[i & mask]);
 }

@@ -113,6 +113,7 @@ export const LOG_ODDS = {
           high = elementAt(to, i);
         if (high === Infinity) out[i] = 0 - log1pExp(low);
         else if (low === -Infinity) out[i] = 0 - log1pExp(-high);
+        else if (low >= high) out[i] = -Infinity;
         else out[i] = log1mExp(low - high) - log1pExp(-high) - log1pExp(low);
       }
     },

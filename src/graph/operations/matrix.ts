@@ -16,6 +16,14 @@ function isSymmetric(matrix: Float64Array, size: number): boolean {
   return true;
 }
 
+/** Whether each pivot is above its rounding error. Those of a singular matrix are positive by chance. */
+function isResolved(matrix: Float64Array, factor: Float64Array, size: number): boolean {
+  for (let i = 0; i < matrix.length; i += size + 1) {
+    if (factor[i] * factor[i] <= 2 * size * Number.EPSILON * matrix[i]) return false;
+  }
+  return true;
+}
+
 function isLowerTriangular(matrix: Float64Array, size: number): boolean {
   for (let i = 0; i < size; i++) {
     for (let j = i + 1; j < size; j++) if (matrix[i * size + j] !== 0) return false;
@@ -46,6 +54,7 @@ export const MATRIX = {
       for (let row = 0, at = 0; row < left.length; row += inner) {
         for (let j = 0; j < columns; j++) {
           const weight = dout[at++];
+          if (weight === 0) continue;
           if (dleft.length > 0) {
             for (let k = 0, kj = j; k < inner; k++, kj += columns)
               dleft[row + k] += weight * right[kj];
@@ -66,7 +75,8 @@ export const MATRIX = {
     prepare: ({ out }) => ({ pending: new Float64Array(out.length) }),
     forward({ matrix, side, out }) {
       out.set(matrix);
-      if (!isSymmetric(matrix, side) || !cholesky(out, side)) out.fill(NaN);
+      if (!isSymmetric(matrix, side) || !cholesky(out, side) || !isResolved(matrix, out, side))
+        out.fill(NaN);
     },
     // Undoes L[i][j] = (A[i][j] - sum over k < j of L[i][k] L[j][k]) / L[j][j], last entry first.
     backward({ side, out: factor, dmatrix, dout, pending }) {
@@ -74,6 +84,7 @@ export const MATRIX = {
       for (let i = side - 1; i >= 0; i--) {
         const row = i * side;
         for (let j = i; j >= 0; j--) {
+          if (pending[row + j] === 0) continue;
           const other = j * side;
           const toSum = ((i === j ? 0.5 : 1) * pending[row + j]) / factor[other + j];
           if (j < i) pending[other + j] -= toSum * factor[row + j];
@@ -103,7 +114,9 @@ export const MATRIX = {
     // With w = L'^-1 dout, the row's adjoint is w, and L's is the lower triangle of -w out'.
     backward({ factor, out, dfactor, drows, dout, side, vector: w }) {
       for (let row = 0; row < out.length; row += side) {
-        for (let i = 0; i < side; i++) w[i] = dout[row + i];
+        let hasEffect = false;
+        for (let i = 0; i < side; i++) if ((w[i] = dout[row + i]) !== 0) hasEffect = true;
+        if (!hasEffect) continue;
         solveLowerTransposed(factor, side, w);
         for (let i = 0; i < side; i++) {
           if (drows.length > 0) drows[row + i] += w[i];

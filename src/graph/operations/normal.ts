@@ -1,4 +1,4 @@
-import { addProduct, addTo, maskOf } from "./broadcast";
+import { addProduct, addTo, maskOf, times } from "./broadcast";
 import { defineOperation, perElement, type Step } from "./operation";
 
 /** The backward pass for data with scalar arguments, as in a mixture, in one loop. */
@@ -11,13 +11,14 @@ function backwardToScalars(step: Step<"x" | "mean" | "sd" | "offset">): void {
     second = 0;
   for (let i = 0; i < dout.length; i++) {
     const share = dout[i];
+    if (share === 0) continue;
     const z = (x[i] - centre) * inverse;
     weight += share;
     first += share * z;
     second += share * z * z;
   }
-  if (dmean.length > 0) dmean[0] += first * inverse;
-  if (dsd.length > 0) dsd[0] += second * inverse;
+  if (dmean.length > 0) dmean[0] += times(first, inverse);
+  if (dsd.length > 0) dsd[0] += times(second, inverse);
   if (doffset.length > 0) doffset[0] += weight;
 }
 
@@ -56,6 +57,10 @@ export const NORMAL = {
       const first = 1 / sd[0];
       let toScalarSd = 0;
       for (let i = 0; i < dout.length; i++) {
+        if (dout[i] === 0) {
+          pulls[i] = 0;
+          continue;
+        }
         const inverse = sd.length === 1 ? first : 1 / sd[i];
         const z = (x[i & mx] - mean[i & mm]) * inverse;
         const pull = dout[i] * z * inverse;
@@ -90,6 +95,7 @@ export const NORMAL = {
       out[0] = -0.5 * squares;
     },
     backward({ sd, out, dx, dmean, dsd, dout, pulls }) {
+      if (dout[0] === 0) return;
       addProduct(dx, pulls, dout, -1);
       addProduct(dmean, pulls, dout, 1);
       const weight = dout[0];
@@ -115,6 +121,7 @@ export const NORMAL = {
       out[0] = -0.5 * squares;
     },
     backward({ factor, sd, out, dv, dsd, dout, z }) {
+      if (dout[0] === 0) return;
       const weight = dout[0] / sd[0];
       for (let j = 0; j < dv.length; j++) {
         let sum = 0;

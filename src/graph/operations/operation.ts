@@ -38,7 +38,10 @@ export interface Operation<Input extends string, Attributes extends AttributeTab
   prepare?(step: Step<Input, Attributes>): Work;
   /** Writes `out`. */
   forward(step: Step<Input, Attributes> & Work): void;
-  /** Adds to the inputs' adjoints what follows from `dout`, and skips those that are empty. */
+  /**
+   * Adds to the inputs' adjoints what follows from `dout`, and skips those that are empty. Where `dout`
+   * is 0 it adds nothing, even if an input is infinite or NaN.
+   */
   backward(step: Step<Input, Attributes> & Work): void;
 }
 

@@ -1,3 +1,4 @@
+import { times } from "./broadcast";
 import { defineOperation, perElement } from "./operation";
 
 /** Operations that move elements about, or run along them. */
@@ -50,15 +51,15 @@ export const SEQUENCE = {
       const first = lags[0];
       let last = 0;
       for (let t = size - 1; t >= 0; t--) {
-        last = dout[t] + first * last;
+        last = dout[t] + times(first, last);
         for (let k = 1; k < lags.length && t + 1 + k < size; k++)
-          last += lags[k] * totals[t + 1 + k];
+          last += times(lags[k], totals[t + 1 + k]);
         totals[t] = last;
         if (dx.length > 0) dx[t] += last;
       }
       for (let k = 0; k < dlags.length; k++) {
         let sum = 0;
-        for (let t = k + 1; t < size; t++) sum += totals[t] * out[t - 1 - k];
+        for (let t = k + 1; t < size; t++) sum += times(totals[t], out[t - 1 - k]);
         dlags[k] += sum;
       }
     },

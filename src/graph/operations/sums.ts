@@ -1,8 +1,8 @@
-import { addProduct, maskOf } from "./broadcast";
+import { addProduct, maskOf, weigh } from "./broadcast";
 import { defineOperation } from "./operation";
 
 /** The product of two numbers between this and its inverse neither overflows nor underflows. */
-const SAFE_FACTOR = 1e150;
+export const SAFE_FACTOR = 1e150;
 
 /** Operations that reduce their inputs to one number. */
 export const SUMS = {
@@ -41,6 +41,24 @@ export const SUMS = {
       addProduct(dright, left, dout, 1);
     },
   }),
+  /** The sum of `weigh`, for inputs of one size. */
+  weighSum: defineOperation({
+    inputs: ["weights", "x"],
+    cost: ({ x, dweights, dx }) => x + dweights + dx,
+    forward({ weights, x, out }) {
+      let sum = 0;
+      for (let i = 0; i < x.length; i++) sum += weights[i] * x[i];
+      if (sum !== sum) {
+        sum = 0;
+        for (let i = 0; i < x.length; i++) sum += weigh(weights[i], x[i]);
+      }
+      out[0] = sum;
+    },
+    backward({ weights, x, dweights, dx, dout }) {
+      addProduct(dweights, x, dout, 1);
+      addProduct(dx, weights, dout, 1);
+    },
+  }),
   /** The sum of logarithms, as the logarithms of a few products. */
   logSum: defineOperation({
     inputs: ["x"],
@@ -60,11 +78,11 @@ export const SUMS = {
     },
     backward({ x, dx, dout }) {
       const weight = dout[0];
-      for (let i = 0; i < dx.length; i++) dx[i] += weight / x[i];
+      if (weight !== 0) for (let i = 0; i < dx.length; i++) dx[i] += weight / x[i];
     },
   }),
   /**
-   * The sum of log(exp(left) + exp(right)), the heart of a mixture and of a logistic regression.
+   * The sum of log(exp(left) + exp(right)), the heart of a mixture.
    * It takes one exponential an element, and keeps the share of exp(left), which is the derivative.
    */
   logAddExpSum: defineOperation({
@@ -94,7 +112,7 @@ export const SUMS = {
     },
     backward({ dleft, dright, dout, shares }) {
       addProduct(dleft, shares, dout, 1);
-      if (dright.length === 0) return;
+      if (dright.length === 0 || dout[0] === 0) return;
       const mr = maskOf(dright);
       const weight = dout[0];
       for (let i = 0; i < shares.length; i++) dright[i & mr] += weight * (1 - shares[i]);

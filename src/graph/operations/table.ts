@@ -1,7 +1,9 @@
 import type { NodeData } from "../node";
 import { BINARY } from "./binary";
 import { HMM } from "./hmm";
+import { CHOICES } from "./choices";
 import { LOG_ODDS } from "./log-odds";
+import { LOGIT } from "./logit";
 import { MATRIX } from "./matrix";
 import { NORMAL } from "./normal";
 import { ODE } from "./ode";
@@ -16,7 +18,9 @@ import { UNARY } from "./unary";
 export const OPERATIONS = {
   ...UNARY,
   ...BINARY,
+  ...CHOICES,
   ...NORMAL,
+  ...LOGIT,
   ...SUMS,
   ...ROWS,
   ...SEQUENCE,

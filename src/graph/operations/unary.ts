@@ -1,7 +1,7 @@
 import { digamma } from "../../numeric/digamma";
 import { logGamma } from "../../numeric/log-gamma";
-import { logistic } from "../../numeric/log-scale";
-import { normalCdf, normalLogPdf } from "../../numeric/normal";
+import { log1mExp, log1pSquare, logistic } from "../../numeric/log-scale";
+import { normalCdf, normalHazard, normalLogCdf, normalLogPdf } from "../../numeric/normal";
 import { defineOperation, perElement } from "./operation";
 
 /**
@@ -16,7 +16,7 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = Math.exp(x[i]);
     },
     backward({ out, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * out[i];
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] * out[i];
     },
   }),
   expm1: defineOperation({
@@ -26,7 +26,7 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = Math.expm1(x[i]);
     },
     backward({ x, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * Math.exp(x[i]);
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] * Math.exp(x[i]);
     },
   }),
   log: defineOperation({
@@ -36,7 +36,6 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = Math.log(x[i]);
     },
     backward({ x, dx, dout }) {
-      // A mixture weight of 0 has no effect, and must not give 0 / 0.
       for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] / x[i];
     },
   }),
@@ -47,7 +46,7 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = Math.log1p(x[i]);
     },
     backward({ x, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] / (1 + x[i]);
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] / (1 + x[i]);
     },
   }),
   sqrt: defineOperation({
@@ -58,7 +57,8 @@ export const UNARY = {
     },
     backward({ out, dx, dout }) {
       // An element that is 0 at all nearby points, such as a point's distance to itself, has no slope.
-      for (let i = 0; i < dx.length; i++) if (out[i] !== 0) dx[i] += (0.5 * dout[i]) / out[i];
+      for (let i = 0; i < dx.length; i++)
+        if (dout[i] !== 0 && out[i] !== 0) dx[i] += (0.5 * dout[i]) / out[i];
     },
   }),
   square: defineOperation({
@@ -68,7 +68,7 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = x[i] * x[i];
     },
     backward({ x, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += 2 * dout[i] * x[i];
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += 2 * dout[i] * x[i];
     },
   }),
   abs: defineOperation({
@@ -78,7 +78,7 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = Math.abs(x[i]);
     },
     backward({ x, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * Math.sign(x[i]);
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] * Math.sign(x[i]);
     },
   }),
   sin: defineOperation({
@@ -88,7 +88,7 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = Math.sin(x[i]);
     },
     backward({ x, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * Math.cos(x[i]);
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] * Math.cos(x[i]);
     },
   }),
   cos: defineOperation({
@@ -98,7 +98,7 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = Math.cos(x[i]);
     },
     backward({ x, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += -dout[i] * Math.sin(x[i]);
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += -dout[i] * Math.sin(x[i]);
     },
   }),
   tanh: defineOperation({
@@ -107,8 +107,11 @@ export const UNARY = {
     forward({ x, out }) {
       for (let i = 0; i < out.length; i++) out[i] = Math.tanh(x[i]);
     },
-    backward({ out, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * (1 - out[i] * out[i]);
+    backward({ x, out, dx, dout }) {
+      for (let i = 0; i < dx.length; i++)
+        if (dout[i] !== 0)
+          dx[i] +=
+            dout[i] * (Math.abs(out[i]) < 0.999 ? 1 - out[i] * out[i] : Math.cosh(x[i]) ** -2);
     },
   }),
   logistic: defineOperation({
@@ -119,7 +122,8 @@ export const UNARY = {
     },
     backward({ x, out, dx, dout }) {
       for (let i = 0; i < dx.length; i++)
-        dx[i] += dout[i] * out[i] * (out[i] < 0.999 ? 1 - out[i] : logistic(-x[i]));
+        if (dout[i] !== 0)
+          dx[i] += dout[i] * out[i] * (out[i] < 0.999 ? 1 - out[i] : logistic(-x[i]));
     },
   }),
   logGamma: defineOperation({
@@ -129,7 +133,7 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = logGamma(x[i]);
     },
     backward({ x, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * digamma(x[i]);
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] * digamma(x[i]);
     },
   }),
   normalCdf: defineOperation({
@@ -139,7 +143,58 @@ export const UNARY = {
       for (let i = 0; i < out.length; i++) out[i] = normalCdf(x[i]);
     },
     backward({ x, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) dx[i] += dout[i] * Math.exp(normalLogPdf(x[i]));
+      for (let i = 0; i < dx.length; i++)
+        if (dout[i] !== 0) dx[i] += dout[i] * Math.exp(normalLogPdf(x[i]));
+    },
+  }),
+  /** log P(Z <= x), for a standard normal Z. */
+  normalLogCdf: defineOperation({
+    inputs: ["x"],
+    cost: perElement(80),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = normalLogCdf(x[i]);
+    },
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] * normalHazard(-x[i]);
+    },
+  }),
+  /** log(1 + x^2). */
+  log1pSquare: defineOperation({
+    inputs: ["x"],
+    cost: perElement(15),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = log1pSquare(x[i], 1);
+    },
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++)
+        if (dout[i] !== 0) dx[i] += (2 * dout[i]) / (x[i] + 1 / x[i]);
+    },
+  }),
+  /** log(1 - exp(x)). */
+  log1mExp: defineOperation({
+    inputs: ["x"],
+    cost: perElement(35),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = log1mExp(x[i]);
+    },
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++)
+        if (dout[i] !== 0) dx[i] -= dout[i] / Math.expm1(0 - x[i]);
+    },
+  }),
+  /** log(1 - exp(-exp(x))), which far below 0 is x to the last digit. */
+  logInverseCloglog: defineOperation({
+    inputs: ["x"],
+    cost: perElement(55),
+    forward({ x, out }) {
+      for (let i = 0; i < out.length; i++) out[i] = x[i] < -40 ? x[i] : log1mExp(-Math.exp(x[i]));
+    },
+    backward({ x, dx, dout }) {
+      for (let i = 0; i < dx.length; i++) {
+        if (dout[i] === 0 || x[i] > 7) continue;
+        const hazard = Math.exp(x[i]);
+        dx[i] += x[i] < -40 ? dout[i] : (dout[i] * hazard) / Math.expm1(hazard);
+      }
     },
   }),
 };

@@ -77,7 +77,7 @@ export const MIXTURE: JointFamily = {
     }
     const total = parts.map(({ weight }) => weight).reduce((sum, weight) => sum.add(weight));
     const logpdf = parts
-      .map(({ weight, distributed }) => distributed.logpdf(x).add(weight.log()))
+      .map(({ weight, distributed }) => distributed.logLikelihood(x).add(weight.log()))
       .reduce((sum, term) => sum.apply("logAddExp", term));
     return trace.observe(name, x, logpdf.sub(total.log()), {
       family: "mixture",

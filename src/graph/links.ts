@@ -1,0 +1,58 @@
+// A probability rounds to 1, and underflows to 0, long before its link's argument is extreme. These
+// rules take logarithms and complements from that argument, however the user wrote them.
+import type { NodeId } from "./node";
+import { argumentOf, negatedIn, type Rewritable, subtractedIn } from "./rewritable";
+
+type Rule = (graph: Rewritable, id: NodeId) => NodeId | undefined;
+
+/** Applies a rule before elements are picked out, as in `p.take(group)`, if it applies there. */
+function beforePicking(rule: Rule, graph: Rewritable, id: NodeId): NodeId | undefined {
+  const node = graph.nodes[id];
+  const whole =
+    node.op === "gather" || node.op === "view" ? rule(graph, node.inputs[0]) : undefined;
+  return whole === undefined ? undefined : graph.copy(node, [whole]);
+}
+
+/** The v of a node that is 1 - exp(v). */
+function logComplementIn(graph: Rewritable, id: NodeId): NodeId | undefined {
+  return (
+    argumentOf(graph, "expm1", negatedIn(graph, id)) ??
+    argumentOf(graph, "exp", subtractedIn(graph, graph.nodes[id]))
+  );
+}
+
+/** A better form of 1 - p, if there is one. */
+export function exactComplement(graph: Rewritable, p: NodeId): NodeId | undefined {
+  const node = graph.nodes[p];
+  if (node.op === "logistic" || node.op === "normalCdf")
+    return graph.map(node.op, graph.negate(node.inputs[0]));
+  const log = logComplementIn(graph, p);
+  if (log !== undefined) return graph.map("exp", log);
+  return subtractedIn(graph, node) ?? beforePicking(exactComplement, graph, p);
+}
+
+/** A better form of log p, if there is one. */
+export function exactLog(graph: Rewritable, p: NodeId): NodeId | undefined {
+  const { op, inputs } = graph.nodes[p];
+  const [u] = inputs;
+  if (op === "exp") return u;
+  if (op === "sqrt") return graph.map("mul", graph.number(0.5), graph.map("log", u));
+  if (op === "normalCdf") return graph.map("normalLogCdf", u);
+  if (op === "logistic")
+    return graph.negate(graph.map("logAddExp", graph.negate(u), graph.number(0)));
+  const log = logComplementIn(graph, p);
+  return log === undefined ? beforePicking(exactLog, graph, p) : logOfOneLessExp(graph, log);
+}
+
+/** A better form of log(1 - p), if there is one. */
+export function exactLogComplement(graph: Rewritable, p: NodeId): NodeId | undefined {
+  const log = argumentOf(graph, "exp", p);
+  if (log !== undefined) return logOfOneLessExp(graph, log);
+  const complement = exactComplement(graph, p);
+  return complement === undefined ? undefined : exactLog(graph, complement);
+}
+
+function logOfOneLessExp(graph: Rewritable, v: NodeId): NodeId {
+  const cloglog = argumentOf(graph, "exp", negatedIn(graph, v));
+  return cloglog === undefined ? graph.map("log1mExp", v) : graph.map("logInverseCloglog", cloglog);
+}
