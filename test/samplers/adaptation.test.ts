@@ -96,7 +96,9 @@ describe.each([nuts, hmc])("%p", (make) => {
   const target = independentNormals([1, 2, 3, 4, 5, 6]);
 
   test.each([0.65, 0.95])("tunes its step to an acceptance of %d", async (targetAcceptance) => {
-    const { stats } = await fitOf(target, { sampler: make({ targetAcceptance }), draws: 500 });
+    // Chains differ by 0.03, and hmc, which is tuned on trees, falls 0.025 short of 0.65 on its paths.
+    const options = { sampler: make({ targetAcceptance }), chains: 40, draws: 200 };
+    const { stats } = await fitOf(target, options);
     expect(Math.abs(meanOf(stats.acceptance) - targetAcceptance)).toBeLessThan(0.04);
     expect(new Set(stats.stepSize[0]).size).toBe(1);
   });
