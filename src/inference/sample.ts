@@ -101,7 +101,8 @@ async function sampleTarget(target: Target, run: Run<AnyOptions>): Promise<Fit<{
     secondsPerIteration: 0,
   });
   const draws = { x: Array.from({ length: dimension }, (_, i) => column(i)) };
-  for (const warning of await run.pace(checkFit({ draws, stats: base.stats }))) run.warn(warning);
+  const checked = { draws, stats: base.stats, chainNumbers: run.settings.chainNumbers };
+  for (const warning of await run.pace(checkFit(checked))) run.warn(warning);
   return { draws, ...base };
 }
 
@@ -157,6 +158,7 @@ async function sampleDefined(
   const checked = {
     draws: collect([...outputs, ...hidden]),
     stats: base.stats,
+    chainNumbers: run.settings.chainNumbers,
     mayBeFixed: isDerived(definition),
   };
   for (const warning of await run.pace(checkFit(checked))) run.warn(warning);

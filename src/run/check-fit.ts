@@ -5,6 +5,7 @@ import { SHORTEST_HALF } from "../diagnostics/ess";
 import { type Mixing, surveyMixing, type Suspect } from "../diagnostics/mixing";
 import { allFinite } from "../diagnostics/moments";
 import { listSome } from "../input/errors";
+import { describeLostChains } from "./lost-chains";
 import type { Warning } from "./types";
 
 /** What to try, by the code of the warning. */
@@ -15,6 +16,9 @@ const ADVICE = {
   stuck:
     "The sampler rejects every move there. Try another init or sampler, and check the log " +
     "density near that point.",
+  "lost-chain":
+    "A low chain has not arrived or is in a lesser mode, unless the high one is caught in a spike. " +
+    "Compare their draws, and give an init near the right ones, a longer warmup or tighter priors.",
   "few-draws": "Ask for more draws: a few hundred a chain at least.",
   divergences:
     "Raise the sampler's targetAcceptance, say to 0.95. If they remain, write hierarchical " +
@@ -42,6 +46,8 @@ export interface FitToCheck {
   /** Every scalar has the same number of chains, and of draws. */
   draws: DrawTree;
   stats?: Record<string, Chains>;
+  /** What to call each chain. With these, the chains' `logDensity` statistics are compared. */
+  chainNumbers?: readonly number[];
   advice?: Advice;
   /** Whether a scalar, such as `sigmaX[2]`, may rightly have one value in every draw. */
   mayBeFixed?: (name: string) => boolean;
@@ -58,7 +64,8 @@ const LOWEST_EBFMI = 0.3;
 export type FitChecks = Generator<void, Warning[], void>;
 
 /** The reasons to doubt a fit: at most one warning of each kind, with the gravest kinds first. */
-export function* checkFit({ draws, stats = {}, advice = {}, mayBeFixed }: FitToCheck): FitChecks {
+export function* checkFit(fit: FitToCheck): FitChecks {
+  const { draws, stats = {}, chainNumbers, advice = {}, mayBeFixed } = fit;
   const scalars = listScalars("draws", draws);
   const divergent = flaggedDraws(stats, "divergent");
   const saturated = flaggedDraws(stats, "saturated");
@@ -80,6 +87,9 @@ export function* checkFit({ draws, stats = {}, advice = {}, mayBeFixed }: FitToC
     // When nothing at all has moved, no value was fixed on purpose.
     findings.stuck = describeStuck(scalars, varying.length > 0 ? mayBeFixed : undefined);
     findings["low-ebfmi"] = describeEnergy(stats);
+    if (chainNumbers && stats.logDensity) {
+      findings["lost-chain"] = describeLostChains(stats.logDensity, chainNumbers);
+    }
   }
   if (divergent.indices.length > 0) {
     const at = mixing?.markedAt;

@@ -1,22 +1,24 @@
 import { InputError } from "../input/errors";
+import { copyOf } from "../input/plain";
 import { buildKernel } from "../samplers/create-kernel";
-import { findStart } from "../samplers/find-start";
 import { guardTarget } from "../samplers/guard-target";
 import type { Kernel, KernelState, Target } from "../samplers/kernel";
 import { isCustom, type Sampler } from "../samplers/sampler";
+import { findStart } from "../samplers/starts/find-start";
+import { rescue } from "../samplers/starts/rescue";
+import { emptyTrail, extendTrail, type Trail } from "../samplers/starts/trail";
 import type { ChainContext, ModelChain } from "./chain";
 import type { Position } from "./checkpoint";
 
 /** Engines round `Math.log` and the like differently, so a checkpoint may be this far off. */
 const TOLERANCE = 1e-10;
-/** The scout runs for this share of warm-up, within these counts of steps, on small targets. */
-const SCOUT_SHARE = 0.1;
-const MIN_SCOUT_STEPS = 20;
-const MAX_SCOUT_STEPS = 100;
-const MAX_SCOUT_DIMENSIONS = 50;
-/** The scout takes over if its log density is higher by this, and by so much more a dimension. */
-const DECISIVE_LEAD = 50;
-const LEAD_A_DIMENSION = 5;
+/** A chain is on trial for this share of warm-up, within these counts of steps, on small targets. */
+const TRIAL_SHARE = 0.1;
+const MIN_TRIAL_STEPS = 20;
+const MAX_TRIAL_STEPS = 100;
+const MAX_TRIAL_DIMENSIONS = 100;
+/** A rescued chain has at least this many steps to tune again. */
+const MIN_STEPS_LEFT = 80;
 
 /** A general sampler on a flat target. The target and the sampler are already checked. */
 export interface TargetChainSpec {
@@ -32,11 +34,6 @@ export interface TargetChainSpec {
   describe?(position: Float64Array): string;
 }
 
-interface Walker {
-  position: Float64Array;
-  kernel: Kernel;
-}
-
 /** The position of such a chain, and the log density by which its target is known again. */
 interface TargetPosition extends Position {
   coordinates: Float64Array;
@@ -45,62 +42,72 @@ interface TargetPosition extends Position {
 
 interface TargetTuning extends KernelState {
   sampler: KernelState;
-  scout?: { position: Float64Array; sampler: KernelState; stepsLeft: number };
+  /** The warm-up that the kernel was built for, which is shorter after a rescue. */
+  warmup: number;
+  trial?: Trial;
+}
+
+/** The first steps of a chain. It is judged by the trail of their second half. */
+interface Trial {
+  length: number;
+  steps: number;
+  trail: Trail;
 }
 
 /**
  * Makes a chain of any sampler on any target.
  *
  * A random start now and then leads into a local mode of no mass, as in mixture models, and one such
- * chain spoils a fit. So early in warm-up a scout runs beside the chain from a second start, and takes
- * its place if it ends far higher. Modes of like height are left for R-hat to show.
+ * chain spoils a fit. So early in warm-up a chain is judged once, and starts again if it is lost.
  */
 export function createTargetChain(spec: TargetChainSpec, context: ChainContext): ModelChain {
-  const { rng, warmup } = context;
+  const { sampler } = spec;
+  const { rng } = context;
   const target = guardTarget(spec.target, spec);
-  const start = (init?: ArrayLike<number>): Walker => {
-    const position = findStart(target, spec.sampler, rng, init);
-    return { position, kernel: buildKernel(spec.sampler, { target, position, rng, warmup }) };
-  };
   const init = (context.position as TargetPosition | undefined)?.coordinates ?? spec.init;
-  let chain = start(init);
-  let stepsLeft = scoutSteps({ ...spec, init }, warmup);
-  let scout = stepsLeft > 0 ? start() : undefined;
-  const reportsDensity = Object.hasOwn(chain.kernel.stats, "logDensity");
+  const position = findStart(target, sampler, rng, init);
+  let { warmup } = context;
+  const build = (): Kernel => buildKernel(sampler, { target, position, rng, warmup });
+  let kernel = build();
+  let trial = planTrial({ ...spec, init }, warmup);
+  const reportsDensity = Object.hasOwn(kernel.stats, "logDensity");
   return {
     step() {
-      chain.kernel.step();
-      if (!scout) return;
-      scout.kernel.step();
-      if (--stepsLeft > 0) return;
-      const lead = target.logDensity(scout.position) - target.logDensity(chain.position);
-      if (lead > DECISIVE_LEAD + LEAD_A_DIMENSION * target.dimension) chain = scout;
-      scout = undefined;
+      kernel.step();
+      if (!trial || ++trial.steps <= trial.length / 2) return;
+      extendTrail(trial.trail, position, kernel.stats.logDensity);
+      if (trial.steps < trial.length) return;
+      const start = rescue(sampler, { target, position, rng }, trial.trail);
+      if (start) {
+        position.set(start);
+        warmup -= trial.length;
+        kernel = build();
+      }
+      trial = undefined;
     },
-    endWarmup: () => chain.kernel.endWarmup(),
+    endWarmup: () => kernel.endWarmup(),
     get stats() {
-      const { kernel, position } = chain;
       if (reportsDensity) return kernel.stats;
       return { ...kernel.stats, logDensity: target.logDensity(position) };
     },
-    record: (row) => spec.record(chain.position, row),
+    record: (row) => spec.record(position, row),
     position: (): TargetPosition => ({
-      coordinates: chain.position.slice(),
-      logDensity: target.logDensity(chain.position),
+      coordinates: position.slice(),
+      logDensity: target.logDensity(position),
     }),
     save: (): TargetTuning => ({
-      sampler: chain.kernel.save(),
-      ...(scout && {
-        scout: { position: scout.position.slice(), sampler: scout.kernel.save(), stepsLeft },
-      }),
+      sampler: kernel.save(),
+      warmup,
+      ...(trial && { trial: copyOf(trial) }),
     }),
     restore(state) {
-      const { sampler, scout: saved } = state as TargetTuning;
-      chain.kernel.restore(sampler);
-      scout = saved && start(saved.position);
-      if (!scout || !saved) return;
-      scout.kernel.restore(saved.sampler);
-      stepsLeft = saved.stepsLeft;
+      const saved = state as TargetTuning;
+      trial = saved.trial && copyOf(saved.trial);
+      if (saved.warmup < warmup) {
+        warmup = saved.warmup;
+        kernel = build();
+      }
+      kernel.restore(saved.sampler);
     },
   };
 }
@@ -141,14 +148,15 @@ function isNear(is: number, was: number): boolean {
   return Object.is(is, was) || Math.abs(is - was) <= TOLERANCE * Math.max(1, Math.abs(was));
 }
 
-/** A caller's start is kept, and a caller's own code, which may have effects, runs once a step. */
-function scoutSteps({ target, sampler, init }: TargetChainSpec, warmup: number): number {
-  const steps = Math.min(Math.floor(SCOUT_SHARE * warmup), MAX_SCOUT_STEPS);
+/** A caller's start is kept, and so is a chain that a caller's own code moves. */
+function planTrial({ target, sampler, init }: TargetChainSpec, warmup: number): Trial | undefined {
+  const share = Math.floor(TRIAL_SHARE * warmup);
+  const length = Math.min(Math.max(share, MIN_TRIAL_STEPS), MAX_TRIAL_STEPS);
   const applies =
-    steps >= MIN_SCOUT_STEPS &&
-    target.dimension <= MAX_SCOUT_DIMENSIONS &&
+    warmup - length >= MIN_STEPS_LEFT &&
+    target.dimension <= MAX_TRIAL_DIMENSIONS &&
     Array.from(init ?? []).every(Number.isNaN) &&
     !isCustom(sampler) &&
     sampler.kind !== "gibbs";
-  return applies ? steps : 0;
+  return applies ? { length, steps: 0, trail: emptyTrail(target.dimension) } : undefined;
 }

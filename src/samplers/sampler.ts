@@ -163,3 +163,8 @@ export function readSampler(name: string, value: unknown): Sampler {
 export function defaultSampler(target: Pick<Target, "logDensityGradient">): BuiltInSampler {
   return target.logDensityGradient ? nuts() : slice();
 }
+
+/** Whether a sampler follows the gradient of the whole target. */
+export function isHamiltonian(sampler: Sampler): boolean {
+  return !isCustom(sampler) && (sampler.kind === "nuts" || sampler.kind === "hmc");
+}

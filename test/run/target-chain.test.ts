@@ -7,7 +7,6 @@ import {
   fitOf,
   independentNormals,
   metropolis,
-  targetOf,
 } from "../samplers/targets";
 
 const ridge = autoregressive([1, 100, 0.01], 0.99);
@@ -82,28 +81,6 @@ test.each(Object.entries({ nuts: nuts(), hmc: hmc(), slice: slice(), blocks, met
     expect(stats.logDensity[1]).toHaveLength(20);
   },
 );
-
-describe("with two modes that no sampler can cross", () => {
-  /** The share of chains that end in the mode at 1. That at -1 is `depth` lower. */
-  async function shareAtOne(depth, options) {
-    const target = targetOf(1, ([x], gradient) => {
-      gradient[0] = -1e4 * (x - Math.sign(x));
-      return -5e3 * (Math.abs(x) - 1) ** 2 - (x < 0 ? depth : 0);
-    });
-    const sampler = nuts({ metric: "unit", stepSize: 0.005 });
-    const fit = await fitOf(target, { sampler, chains: 400, warmup: 200, draws: 1, ...options });
-    return fit.draws.x[0].filter(([x]) => x > 0).length / 400;
-  }
-
-  test("a chain ends in one of no mass only if both of its starts lead there", async () => {
-    expect(Math.abs((await shareAtOne(300)) - 0.75)).toBeLessThan(0.08);
-  });
-
-  test("one that may matter keeps its chains, and so does a caller's start", async () => {
-    expect(Math.abs((await shareAtOne(10)) - 0.5)).toBeLessThan(0.08);
-    expect(await shareAtOne(300, { init: [-1] })).toBe(0);
-  });
-});
 
 test("a checkpoint of other data is refused", async () => {
   const resume = await fitOf(independentNormals([1, 1], [0, 0]), { warmup: 20, draws: 5 });

@@ -5,6 +5,7 @@ import type { HamiltonianSettings } from "../options";
 import type { Adaptation } from "./adaptive-kernel";
 import { DrawWindow, type WindowState } from "./draw-window";
 import { leastCapacity, MetricLearner } from "./metric-learner";
+import { isCreeping, leaveSteepSlope } from "./steep-slope";
 import {
   aimedAcceptance,
   freshStepHistory,
@@ -19,7 +20,10 @@ import {
  */
 const EARLY_SHARE = 0.1;
 const EARLY_DEPTH = 6;
-/** Stumbles count after this share of warm-up, once a metric's step size has had some tuning. */
+/**
+ * A chain should have arrived after this share of warm-up. Until then it may climb. After it stumbles
+ * count, once a metric's step size has had some tuning.
+ */
 const SETTLED_SHARE = 0.3;
 const SETTLED_UPDATES = 10;
 /** A normal's orbit takes about pi to turn back, and has forgotten its start after half of that. */
@@ -50,7 +54,7 @@ export class HamiltonianAdaptation implements Adaptation<HamiltonianAdaptationSt
   constructor(
     private readonly kernel: HamiltonianKernel,
     private readonly settings: HamiltonianSettings & { maxDepth: number; pathLength?: number },
-    context: KernelContext,
+    private readonly context: KernelContext,
   ) {
     const { metric, maxDepth } = settings;
     const { dimension } = context.target;
@@ -76,7 +80,13 @@ export class HamiltonianAdaptation implements Adaptation<HamiltonianAdaptationSt
     this.nudgeStepSize();
     learner?.observe(kernel.current, kernel.stats);
     if (!window.tick()) return;
-    if (learner) kernel.tuning.metric = learner.learn(kernel.tuning.metric);
+    if (learner) {
+      const { scale } = (kernel.tuning.metric = learner.learn(kernel.tuning.metric));
+      if (window.progress < SETTLED_SHARE && isCreeping(window, kernel.current.gradient, scale)) {
+        leaveSteepSlope(this.context.target, kernel.current);
+        kernel.refresh();
+      }
+    }
     window.clear();
     this.restartStepSize();
   }
