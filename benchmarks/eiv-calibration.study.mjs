@@ -1,9 +1,9 @@
 // Simulation-based calibration: draw parameters from the prior and data from the model, and fit.
 // If the sampler is right, each true value's rank among its posterior draws is uniform.
-import { createRng, fitEiv, gamma, halfCauchy, normal, simulateEiv } from "ergodic";
-import { round, verdict } from "./support/measure.mjs";
+import { createRng, fitEiv, halfCauchy, normal, simulateEiv } from "ergodic";
+import { Ranks } from "./support/ranks.mjs";
 
-const [STUDIES, BINS, KEPT, THIN] = [1000, 10, 29, 8];
+const [STUDIES, KEPT, THIN] = [1000, 29, 8];
 const ratio = 2;
 /** Each is the paper's model, whose priors do not depend on the data, with some form of errors. */
 const DESIGNS = {
@@ -27,15 +27,9 @@ function fromPrior({ pairs, errors }, rng) {
   return { ...shared, sigmaX, sigmaY: sigmaX.map((sd) => ratio * sd) };
 }
 
-/** The p value of the chi-square test of uniform ranks, for each parameter. */
 async function calibrate(design, rng) {
   const { pairs, errors } = design;
-  const counts = new Map();
-  const count = (name, [chain], value) => {
-    const rank = chain.filter((draw, i) => i % THIN === 0 && draw < value).length;
-    if (!counts.has(name)) counts.set(name, new Array(BINS).fill(0));
-    counts.get(name)[Math.floor((rank * BINS) / (KEPT + 1))]++;
-  };
+  const ranks = new Ranks(THIN);
   const byGroup = [
     "groupSlope",
     "sigmaTrue",
@@ -47,31 +41,19 @@ async function calibrate(design, rng) {
     const run = { chainNumbers: [seed % 2], warmup: 200, draws: KEPT * THIN, workers: 0, seed };
     const { draws } = await fitEiv(data, { preset: "paper", errors, ...run, onWarning() {} });
     if (pairs.length > 1) {
-      for (const name of ["slope", "slopeSd"]) count(name, draws[name], truth[name]);
-      count("newSlope", draws.newSlope, truth.slope + truth.slopeSd * rng.normal());
+      for (const name of ["slope", "slopeSd"]) ranks.add(name, draws[name], truth[name]);
+      ranks.add("newSlope", draws.newSlope, truth.slope + truth.slopeSd * rng.normal());
     }
     for (const name of byGroup) {
-      pairs.forEach((_, g) => count(`${name}[${g}]`, draws[name][g], truth[name][g]));
+      pairs.forEach((_, g) => ranks.add(`${name}[${g}]`, draws[name][g], truth[name][g]));
     }
   }
-  const chiSquare = gamma({ shape: (BINS - 1) / 2, rate: 0.5 });
-  return Array.from(counts, ([name, bins]) => ({
-    name,
-    p: chiSquare.sf(bins.reduce((sum, n) => sum + (n * n * BINS) / STUDIES, -STUDIES)),
-  }));
+  return ranks.summary();
 }
 
 const rows = {};
 for (const [name, design] of Object.entries(DESIGNS)) {
-  const tests = (await calibrate(design, createRng(1, name))).sort((a, b) => a.p - b.p);
-  const corrected = Math.min(1, tests[0].p * tests.length);
-  rows[name] = {
-    parameters: tests.length,
-    "least uniform": tests[0].name,
-    p: round(tests[0].p),
-    "after Bonferroni": round(corrected),
-    "above 0.01": verdict(corrected > 0.01),
-  };
+  rows[name] = await calibrate(design, createRng(1, name));
 }
 console.log(`Uniformity of ranks in ${STUDIES} studies of each design`);
 console.table(rows);

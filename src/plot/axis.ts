@@ -9,6 +9,8 @@ export interface Axis {
   names?: readonly string[];
   /** Leaves out the ticks of a scale that means nothing, such as a density's. */
   hidden?: boolean;
+  /** The domain and the marks are natural logarithms, and the ticks say what they are of. */
+  log?: boolean;
 }
 
 /** The extent of the finite values, widened by `margin` of itself each way. It is never empty. */
@@ -28,9 +30,15 @@ export function extentOf(lists: readonly ArrayLike<number>[], margin = 0): Exten
 }
 
 /** About `count` round numbers within an axis, or its names, each with its text. */
-export function ticksOf({ domain, names, hidden }: Axis, count: number): Map<number, string> {
+export function ticksOf({ domain, names, hidden, log }: Axis, count: number): Map<number, string> {
   if (hidden) return new Map();
   if (names) return new Map(names.entries());
+  const ticks = log ? logTicks(domain, count) : evenTicks(domain, count);
+  const texts = formatNumbers(ticks, 15);
+  return new Map(ticks.map((tick, i) => [log ? Math.log(tick) : tick, texts[i]]));
+}
+
+function evenTicks(domain: Extent, count: number): number[] {
   const [low, high] = domain;
   const rough = high / count - low / count;
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -43,9 +51,26 @@ export function ticksOf({ domain, names, hidden }: Axis, count: number): Map<num
   };
   // The longest step that is not much over the rough one, and that gives a scale: two ticks.
   const steps = [10, 5, 2, 1, 0.5].map((m) => m * power).filter((step) => step <= 1.6 * rough);
-  const ticks = steps.map(multiplesOf).find((values) => values.length > 1) ?? domain;
-  const texts = formatNumbers(ticks, 15);
-  return new Map(ticks.map((tick, i) => [tick, texts[i]]));
+  return steps.map(multiplesOf).find((values) => values.length > 1) ?? domain;
+}
+
+/** The leading digits of ticks within a decade, from the sparsest to the densest. */
+const LEADS = [[1], [1, 3], [1, 2, 5], [1, 1.5, 2, 3, 5, 7]];
+
+/** Round numbers about evenly spaced in their logarithms. Within a factor of 4, even steps. */
+function logTicks([low, high]: Extent, count: number): number[] {
+  if (high - low < Math.log(4)) return evenTicks([Math.exp(low), Math.exp(high)], count);
+  const [first, last] = [Math.floor(low / Math.LN10), Math.floor(high / Math.LN10)];
+  const stride = Math.max(1, Math.floor((last - first) / count));
+  const choices = LEADS.map((leads) =>
+    Array.from({ length: last - first + 1 }, (_, i) => first + i)
+      .filter((power) => power % stride === 0)
+      .flatMap((power) => leads.map((lead) => Number(`${lead}e${power}`)))
+      .filter((tick) => Math.log(tick) >= low && Math.log(tick) <= high),
+  );
+  // The densest that is not much over the count, and at the least one that gives a scale.
+  const fitting = choices.filter((ticks) => ticks.length > 1 && ticks.length <= 1.3 * count + 1);
+  return fitting.at(-1) ?? choices.find((ticks) => ticks.length > 1)!;
 }
 
 /** Numbers to at most `digits` significant digits, all with exponents if that is much shorter. */

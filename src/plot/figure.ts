@@ -21,16 +21,19 @@ export interface Chart {
   x: Axis;
   y: Axis;
   marks: Markish[];
+  /** Makes the frame square, so that one domain on both axes gives them equal scales. */
+  square?: boolean;
 }
 
 /** What one colour in a figure stands for. */
 export interface Key {
   label: string;
   color: string;
-  shape?: "line" | "dashes" | "dot" | "area";
+  shape?: "line" | "dashes" | "dots" | "dot" | "area" | "cross";
 }
 
 const PADDING = 12;
+const RIGHT_MARGIN = 16;
 /** The height of a line of text. */
 export const LINE = 18;
 
@@ -74,22 +77,30 @@ export class Figure {
     }
   }
 
-  /** Adds charts in as many columns as can be `narrowest` pixels wide. */
-  charts(charts: readonly Chart[], narrowest: number, height: number): void {
+  /** Adds charts in as many columns as can be `narrowest` pixels wide. Square ones may be lower. */
+  charts(charts: readonly Chart[], narrowest: number, tallest: number): void {
     const most = Math.max(1, Math.floor(this.width / narrowest));
     // Four charts in room for three make two rows of two.
     const columns = Math.ceil(charts.length / Math.ceil(charts.length / most));
     const width = this.width / columns;
-    const left = Math.max(...charts.map((chart) => leftMargin(chart, width, height)));
+    const left = Math.max(...charts.map((chart) => leftMargin(chart, width, tallest)));
+    const [top, bottom] = verticalMargins(charts[0]);
+    const side = Math.floor(Math.min(width - left - RIGHT_MARGIN, tallest - top - bottom));
+    const { square } = charts[0];
+    const [own, height] = square
+      ? [left + side + RIGHT_MARGIN, top + side + bottom]
+      : [width, tallest];
+    const panels = charts.map((chart) => this.render(chart, own, height, left));
     this.grid(
-      charts.map((chart) => this.render(chart, width, height, left)),
+      square ? panels.map((panel) => place((width - own) / 2, 0, panel)) : panels,
       columns,
       height,
     );
   }
 
   /** Draws one chart, for the caller to place. */
-  render({ title, x, y, marks }: Chart, width: number, height: number, left: number): string {
+  render(panel: Chart, width: number, height: number, left: number): string {
+    const { title, x, y, marks, square } = panel;
     const scale = (axis: Axis, ticks: Map<number, string>): object => ({
       type: "linear",
       domain: axis.domain,
@@ -99,19 +110,19 @@ export class Figure {
       tickSize: axis.names ? 0 : 4,
       label: null,
     });
-    const [top, right, bottom] = [title ? LINE + 4 : 6, 16, x.label ? 40 : 26];
-    const room = width - left - right;
+    const [top, bottom] = verticalMargins(panel);
+    const room = width - left - RIGHT_MARGIN;
     const count = Math.max(2, room / Math.max(60, 1.7 * widest(ticksOf(x, 4))));
     const chart = this.Plot.plot({
       document: this.peers.document,
       width,
       height,
       marginTop: top,
-      marginRight: right,
+      marginRight: RIGHT_MARGIN,
       marginBottom: bottom,
       marginLeft: left,
       x: scale(x, ticksOf(x, count)),
-      y: scale(y, yTicks(y, height)),
+      y: scale(y, square ? ticksOf(y, count) : yTicks(y, height)),
       marks: [...marks, this.Plot.frame({ stroke: "#bbbbbb" })],
     });
     const labels = [
@@ -176,6 +187,10 @@ export function panelTitle(title: string, left: number, width: number): string {
   return textElement("text", shorten(title, 0.95 * width), style);
 }
 
+function verticalMargins({ title, x }: Chart): [number, number] {
+  return [title ? LINE + 4 : 6, x.label ? 40 : 26];
+}
+
 function yTicks(y: Axis, height: number): Map<number, string> {
   return ticksOf(y, Math.max(3, height / 55));
 }
@@ -191,11 +206,14 @@ function leftMargin({ y }: Chart, width: number, height: number): number {
 function swatch({ color, shape = "line" }: Key): string {
   if (shape === "dot") return element("circle", { cx: 12, cy: 8, r: 3, fill: color });
   if (shape === "area") return element("rect", { y: 3, width: 18, height: 10, fill: color });
-  const dashes = shape === "dashes" ? "4 3" : undefined;
+  if (shape === "cross") {
+    return element("path", { d: "M8,4l8,8m0,-8l-8,8", stroke: color, "stroke-width": 1.5 });
+  }
+  const dashes = { line: undefined, dashes: "4 3", dots: "1 3" }[shape];
   return element("path", {
     d: "M0,8h18",
     stroke: color,
-    "stroke-width": 2,
+    "stroke-width": shape === "dots" ? 1 : 2,
     "stroke-dasharray": dashes,
   });
 }

@@ -5,9 +5,12 @@ export {
   plotRanks,
   plotTraces,
 } from "./chains";
-export { plotBlandAltman } from "./eiv/bland-altman";
-export { plotPairs } from "./eiv/pairs";
+export { type BiasPlotOptions, plotBias } from "./eiv/bias";
+export { type BlandAltmanOptions, plotBlandAltman } from "./eiv/bland-altman";
+export type { LabelOptions, SideTexts } from "./eiv/labels";
+export { type PairsOptions, plotPairs } from "./eiv/pairs";
 export { plotPriors } from "./eiv/priors";
+export { plotResiduals, type ResidualsOptions } from "./eiv/residuals";
 export { plotSlopes } from "./eiv/slopes";
 export { type ForestOptions, plotIntervals } from "./intervals";
 export { plotPosteriorMaps, type PosteriorMapsOptions } from "./maps/posterior-maps";

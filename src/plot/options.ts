@@ -92,7 +92,7 @@ export const MAP_OPTIONS = {
   label: { check: checkCaption },
 } satisfies OptionTable<MapOptions>;
 
-function checkCaption(name: string, caption: string): string {
+export function checkCaption(name: string, caption: string): string {
   if (typeof caption === "string") return caption;
   throw new InputError(`${name} must be text, but is ${show(caption)}`);
 }

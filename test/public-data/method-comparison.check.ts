@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { readTable } from "../../src/io";
-import { agreement, passingBablok } from "../../src/models/eiv";
+import { agreement, biasAt, compareMethods, fitEiv, passingBablok } from "../../src/models/eiv";
 import { publicData } from "../support/public-data";
 
 const text = (name) => readFileSync(publicData(`eiv/method-comparison/${name}`), "utf8");
@@ -43,4 +43,36 @@ test.each([
     const { estimate, lower, upper } = found[key];
     expect(Math.abs(estimate - value)).toBeLessThan((upper - lower) / 3.92 / 2);
   }
+});
+
+test.each([
+  ["creatinine", "creatinine", "mcr_deming_jackknife"],
+  ["plvol", "plvol", "mcr_deming_jackknife"],
+  ["ox", "ox", "deming_on_item_means"],
+  ["fat", "fat_subcutaneous", "deming_on_item_means"],
+  ["pefr", "pefr", "deming_on_item_means"],
+])("the bias at %s's decision levels is that of mcr's Deming line", async (name, file, key) => {
+  const options = { errors: { ratio: 1 }, robust: false, seed: 1, workers: 0, ...quiet };
+  const fit = await fitEiv(pairs(file, expected[name]), options);
+  for (const [level, [estimate, lower, upper]] of Object.entries(expected[name][key].bias)) {
+    const [{ bias }] = biasAt(fit, { reference: "x", levels: [Number(level)] });
+    expect(Math.abs(bias - estimate)).toBeLessThan((upper - lower) / 3.92 / 2);
+  }
+});
+
+test("the oximeters' joint fit converges, and finds that the two Nellcors share errors", async () => {
+  const table = readTable(readFileSync(publicData("eiv/oximeters.csv"), "utf8"));
+  const names = ["3900p", "nellcor_a", "nellcor_b"];
+  const parts = names.map((name) => table.filter((row) => row.method === name));
+  const data = {
+    reference: parts[0].numbers("spo2_masimo"),
+    methods: Object.fromEntries(names.map((name, m) => [name, parts[m].numbers("spo2_method")])),
+    group: parts[0].text("subject"),
+  };
+  const found = await compareMethods(data, { errors: "joint", seed: 1, workers: 0, ...quiet });
+  const codes = found.warnings.map(({ code }) => code);
+  expect(codes.filter((code) => /rhat|ess|related/.test(code))).toEqual(["related-errors"]);
+  expect(found.unrelatedErrors.between).toEqual(["nellcor_a", "nellcor_b"]);
+  const noisiest = found.table.reduce((a, b) => (b.sigmaX > a.sigmaX ? b : a));
+  expect([noisiest.method, found.table[2].method]).toEqual(["nellcor_a", "nellcor_a"]);
 });

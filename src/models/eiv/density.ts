@@ -7,7 +7,7 @@ import { WorkingPrior } from "./prior";
 import { type EivState, emptyState, scaleOf } from "./state";
 
 /** One parameter's map from the whole line onto the support of its prior. */
-class Coordinate {
+export class Coordinate {
   /** At the last point weighed: the parameter, and its derivative by the coordinate. */
   value = NaN;
   rate = NaN;

@@ -4,6 +4,7 @@ export {
   type AgreementOptions,
   type ScaleOptions,
 } from "./answers/agreement";
+export { biasAt, type BiasAtLevel, type BiasOptions } from "./answers/bias-at";
 export type { IntervalEstimate, PairCounts, PairOptions } from "./answers/common";
 export {
   type PassingBablok,
@@ -19,7 +20,10 @@ export type {
   MethodSummary,
 } from "./compare/types";
 export { fitEiv } from "./fit";
+export type { UnrelatedErrorsTest } from "./joint/unrelated-errors";
+export { type EivLikelihoodOptions, logLikelihoodEiv } from "./predict/log-likelihood";
 export {
+  type EivPairRows,
   type EivPrediction,
   type EivPredictionOptions,
   type EivRows,

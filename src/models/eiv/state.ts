@@ -36,7 +36,7 @@ export function copyGroups(from: EivState, to: EivState): void {
 }
 
 /** A recorded row has slope, slopeSd and newSlope, and then each of these for every group. */
-const BY_GROUP = [
+export const BY_GROUP = [
   "groupSlope",
   "sigmaX",
   "sigmaY",
@@ -44,7 +44,7 @@ const BY_GROUP = [
   "correlation",
   "groupIntercept",
 ] as const;
-const SHARED = ["slope", "slopeSd", "newSlope"] as const;
+export const SHARED = ["slope", "slopeSd", "newSlope"] as const;
 /** Cells add the first of these, and scatter adds the rest. */
 const OF_CELLS = ["errorCorrelation", "scatter", "scatterX", "scatterY"] as const;
 

@@ -166,7 +166,8 @@ export interface EivFit extends FitBase {
   /** The priors that were used, defaults included, in the data's units. */
   priors: EivPriors & Required<Pick<EivPriors, "slope" | "sigmaTrue">>;
   intercept: boolean;
-  errors: EivErrors;
+  /** `"joint"` in a method's part of a joint fit, whose prior for `sigmaTrue` is in y's units. */
+  errors: EivErrors | "joint";
   /** Present with stated errors, or with replicates that the errors were learnt from. */
   scatter?: EivScatter;
   /** Of those errors about York's line: near 1 if they are all the noise there is. */

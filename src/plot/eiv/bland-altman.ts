@@ -1,78 +1,153 @@
-import { checkKeys } from "../../input/check";
-import { InputError } from "../../input/errors";
-import { readOptions } from "../../input/options";
-import { type Agreement, agreementColumns } from "../../models/eiv/compare/agreement";
+import { type OptionTable, readOptions } from "../../input/options";
+import {
+  measureAgreement,
+  type MeasuredAgreement,
+  SCALE_OPTIONS,
+  type ScaleOptions,
+} from "../../models/eiv/answers/agreement";
+import {
+  checkReference,
+  completeRows,
+  type IntervalEstimate,
+} from "../../models/eiv/answers/common";
+import { readMethods } from "../../models/eiv/compare/methods";
 import type { ComparisonData } from "../../models/eiv/compare/types";
-import { checkSameLength, readGrouping, readMeasurements } from "../../models/eiv/data/pairs";
+import { type Pairs, readPairs } from "../../models/eiv/data/pairs";
 import type { EivData } from "../../models/eiv/types";
-import { extentOf, formatNumbers } from "../axis";
-import { BLUE, PALE, VERMILION } from "../colors";
+import { InputError } from "../../input/errors";
+import { extentOf, formatNumbers, formatPercent } from "../axis";
+import { BLUE, INK, VERMILION } from "../colors";
 import { type Chart, startFigure } from "../figure";
 import { readSeries } from "../intervals";
-import { FIGURE_OPTIONS, type FigureOptions } from "../options";
+import { INTERVAL_OPTIONS, type IntervalOptions } from "../options";
+import { LABEL_OPTIONS, type LabelOptions, Labels } from "./labels";
 import { addThinningNote, scatter } from "./scatter";
 
-/** One method against the reference, on the rows that have both. */
-interface Differences extends Agreement {
+/** The options of {@link plotBlandAltman}. Those that it shares with `agreement` mean the same. */
+export interface BlandAltmanOptions extends IntervalOptions, LabelOptions, ScaleOptions {
+  /** For `{ x, y }`: `"y"` by default. */
+  reference?: "x" | "y";
+}
+
+const BLAND_ALTMAN_OPTIONS = {
+  ...INTERVAL_OPTIONS,
+  ...LABEL_OPTIONS,
+  ...SCALE_OPTIONS,
+  reference: { check: checkReference, default: "y" },
+} satisfies OptionTable<BlandAltmanOptions>;
+
+/** One method against the reference, on the rows that have both. Ratios are logarithms here. */
+interface Differences extends MeasuredAgreement {
   name: string;
   means: Float64Array;
-  differences: Float64Array;
 }
 
 /**
- * The difference of each pair against its mean, with the bias and the 95% limits of agreement.
- * With groups, the limits allow for repeated measures, as those of `compareMethods` do.
+ * The difference of each pair against its mean, with the bias, the limits of agreement and their
+ * confidence intervals, as `agreement` gives them.
  *
  * @param data That of `fitEiv`, for x - y; or that of `compareMethods`, for a panel of each method
  *   less the reference, on shared axes.
  * @example
- * const svg = await plotBlandAltman({ reference, methods: { a, b }, group });
+ * const svg = await plotBlandAltman({ x, y, item }, { reference: "x", scale: "percent" });
  */
 export async function plotBlandAltman(
   data: EivData | ComparisonData,
-  options: FigureOptions = {},
+  options: BlandAltmanOptions = {},
 ): Promise<string> {
-  const figure = await startFigure(readOptions("options", options, FIGURE_OPTIONS));
+  const settings = readOptions("options", options, BLAND_ALTMAN_OPTIONS);
+  const { reference, scale, probability, coverage } = settings;
   const isComparison = (data as ComparisonData)?.methods !== undefined;
-  const methods = readDifferences(data, isComparison);
+  if (isComparison && reference === "x") {
+    throw new InputError("reference is for data of the form { x, y }: these name their own");
+  }
+  const log = scale === "ratio";
+  const onAxis = log ? Math.log : (value: number): number => value;
+  const methods = readNamedPairs(data, isComparison).map(([name, pairs]): Differences => {
+    const rows = completeRows(pairs);
+    const names = isComparison ? { x: `methods.${name}`, y: "reference" } : undefined;
+    const found = measureAgreement(pairs, rows, settings, names);
+    const means = Float64Array.from(rows, (row) => onAxis(pairs.x[row] / 2 + pairs.y[row] / 2));
+    return { name, ...found, means, differences: found.differences.map(onAxis) };
+  });
   const across = extentOf(
     methods.map(({ means }) => means),
     0.04,
   );
-  const up = extentOf(
-    methods.flatMap((m) => [m.differences, [0, m.lowerLimit, m.upperLimit]]),
-    0.08,
+  // Two or three groups give intervals so wide that they would flatten the rest.
+  const bulk = extentOf(
+    methods.flatMap((m) => [
+      m.differences,
+      [0, onAxis(m.lowerLimit.estimate), onAxis(m.upperLimit.estimate)],
+    ]),
   );
+  const [lowest, highest] = extentOf([bulk], 0.5);
+  const clamp = (value: number): number => Math.min(highest, Math.max(lowest, onAxis(value)));
+  const up = extentOf(
+    [bulk, ...methods.map((m) => [m.lowerLimit.lower, m.upperLimit.upper].map(clamp))],
+    0.05,
+  );
+
+  const figure = await startFigure(settings);
   const { Plot } = figure;
+  const labels = new Labels(settings, isComparison ? { x: "method", y: "reference" } : undefined);
+  const [method, base] = [labels[reference === "x" ? "y" : "x"], labels[reference]];
+  const upLabel = {
+    difference: labels.of(reference, `${method} − ${base}`),
+    percent: `${method} − ${base} (% of ${settings.percentOf === "mean" ? "their mean" : base})`,
+    ratio: `${method} / ${base}`,
+  }[scale];
+  const within = (value: number): number => Math.min(up[1], Math.max(up[0], onAxis(value)));
+  const level = (
+    lines: IntervalEstimate[],
+    color: string,
+    strokeDasharray?: string,
+  ): Chart["marks"] => [
+    Plot.rect(lines, {
+      x1: across[0],
+      x2: across[1],
+      y1: ({ lower }) => within(lower),
+      y2: ({ upper }) => within(upper),
+      fill: color,
+      fillOpacity: 0.13,
+    }),
+    Plot.ruleY(
+      lines.map(({ estimate }) => onAxis(estimate)),
+      { stroke: color, strokeWidth: 1.5, strokeDasharray },
+    ),
+  ];
   const charts = methods.map(
     ({ name, means, differences, bias, lowerLimit, upperLimit }): Chart => {
-      const [middle, low, high] = [bias, lowerLimit, upperLimit].flatMap((x) =>
-        formatNumbers([x], 3),
+      // Ratios differ from 1 only in their later digits.
+      const [middle, low, high] = [bias, lowerLimit, upperLimit].map(
+        ({ estimate }) =>
+          formatNumbers([estimate], log ? 4 : 3)[0] + (scale === "percent" ? "%" : ""),
       );
       return {
         title: `${isComparison ? `${name}: ` : ""}bias ${middle}, limits ${low} to ${high}`,
-        x: { domain: across, label: "mean of the pair" },
-        y: { domain: up, label: isComparison ? "method − reference" : "x − y" },
+        x: {
+          domain: across,
+          label: labels.of(reference, `mean of ${labels.x} and ${labels.y}`),
+          log,
+        },
+        y: { domain: up, label: upLabel, log },
         marks: [
-          Plot.ruleY([0], { stroke: PALE }),
+          Plot.ruleY([0], { stroke: INK, strokeWidth: 0.7 }),
+          ...level([bias], BLUE),
+          ...level([lowerLimit, upperLimit], VERMILION, "4 3"),
           scatter(figure, means, differences, [across, up], methods.length),
-          Plot.ruleY([bias], { stroke: BLUE, strokeWidth: 1.5 }),
-          Plot.ruleY([lowerLimit, upperLimit], {
-            stroke: VERMILION,
-            strokeWidth: 1.5,
-            strokeDasharray: "4 3",
-          }),
         ],
       };
     },
   );
   figure.legend([
     { label: "bias", color: BLUE },
-    { label: "95% limits of agreement", color: VERMILION, shape: "dashes" },
+    { label: `${formatPercent(coverage)} limits of agreement`, color: VERMILION, shape: "dashes" },
   ]);
   // Long names need the whole width, or they would crowd out the figures beside them.
   const narrowest = 90 + 7.2 * Math.max(...charts.map(({ title }) => title!.length));
   figure.charts(charts, Math.max(330, narrowest), methods.length > 1 ? 260 : 400);
+  figure.note(`Shading shows ${formatPercent(probability)} confidence intervals.`);
   addThinningNote(
     figure,
     methods.map(({ means }) => means.length),
@@ -80,30 +155,8 @@ export async function plotBlandAltman(
   return figure.finish("Bland-Altman plot");
 }
 
-function readDifferences(data: EivData | ComparisonData, isComparison: boolean): Differences[] {
-  checkKeys("data", data, isComparison ? ["reference", "methods", "group"] : ["x", "y", "group"]);
-  const { x, y, reference = y, methods } = data as EivData & ComparisonData;
-  const referenceName = isComparison ? "reference" : "y";
-  const base = readMeasurements(referenceName, reference, "none");
-  const { group } = readGrouping(data.group, referenceName, base.length);
-  const named = isComparison ? readSeries<EivData["x"]>("methods", methods) : [["x", x] as const];
-  return named.map(([name, given]) => {
-    const argument = isComparison ? `methods.${name}` : name;
-    const values = readMeasurements(argument, given, "none");
-    checkSameLength(argument, values.length, referenceName, base.length);
-    const [means, differences] = [0, 1].map(() => new Float64Array(base.length));
-    let count = 0;
-    for (let i = 0; i < base.length; i++) {
-      if (group[i] < 0 || Number.isNaN(values[i] - base[i])) continue;
-      means[count] = values[i] / 2 + base[i] / 2;
-      differences[count++] = values[i] - base[i];
-    }
-    if (count < 2) {
-      throw new InputError(
-        `${argument} and ${referenceName} need 2 complete pairs, but have ${count}`,
-      );
-    }
-    const kept = { means: means.subarray(0, count), differences: differences.subarray(0, count) };
-    return { name, ...kept, ...agreementColumns({ x: values, y: base, group, labels: [] }) };
-  });
+function readNamedPairs(data: EivData | ComparisonData, isComparison: boolean): [string, Pairs][] {
+  if (!isComparison) return [["x", readPairs(data as EivData, "none", () => {})]];
+  readSeries("methods", (data as ComparisonData).methods);
+  return [...readMethods(data as ComparisonData, "none")];
 }

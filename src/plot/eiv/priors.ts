@@ -1,7 +1,8 @@
-import type { Chains } from "../../diagnostics/chains";
+import { type Chains, pool } from "../../diagnostics/chains";
+import { quantileOfSorted } from "../../diagnostics/quantiles";
 import { fromDescription } from "../../distributions/from-description";
 import { readOptions } from "../../input/options";
-import { checkEivFit } from "../../models/eiv/predict/group-draws";
+import { checkEivFit } from "../../models/eiv/predict/fitted";
 import type { EivFit, EivPriors } from "../../models/eiv/types";
 import { extentOf } from "../axis";
 import { BLUE, VERMILION } from "../colors";
@@ -18,6 +19,7 @@ interface PriorCurve {
 }
 
 const POINTS = 200;
+const ANGLES = 64;
 /** The groups whose posteriors are drawn. */
 const MAX_CURVES = 30;
 
@@ -31,16 +33,17 @@ const MAX_CURVES = 30;
 export async function plotPriors(fit: EivFit, options: FigureOptions = {}): Promise<string> {
   const figure = await startFigure(readOptions("options", options, FIGURE_OPTIONS));
   checkEivFit(fit);
-  const { draws, priors, groups } = fit;
+  const { draws, groups } = fit;
   const posteriors = {
     slope: [draws.slope],
     slopeSd: groups.length > 1 ? [draws.slopeSd] : [],
-    sigmaTrue: draws.sigmaTrue,
+    sigmaTrue: fit.errors === "joint" ? inUnitsOfY(fit) : draws.sigmaTrue,
     sigmaX: draws.sigmaX,
     sigmaY: draws.sigmaY,
+    scatter: draws.scatter ?? [],
   };
   const charts = Object.entries(posteriors).flatMap(([name, each]) => {
-    const prior = priorOf(name as keyof EivPriors, priors);
+    const prior = priorOf(name as keyof EivPriors, fit);
     if (!prior || each.length === 0) return [];
     const title = each.length > 1 ? `${name}, by group` : name;
     return { title, ...chartOf(figure, prior, each.slice(0, MAX_CURVES), name !== "slope") };
@@ -55,20 +58,40 @@ export async function plotPriors(fit: EivFit, options: FigureOptions = {}): Prom
   return figure.finish("Priors and posteriors");
 }
 
-function priorOf(name: keyof EivPriors, priors: EivPriors): PriorCurve | undefined {
-  const description = priors[name];
-  if (!description) return name === "sigmaX" ? shareOfNoise(priors) : undefined;
+/** A joint fit has one true value for all methods, so its prior is in the reference's units. */
+function inUnitsOfY({ draws }: EivFit): Chains[] {
+  return draws.sigmaTrue
+    .slice(0, MAX_CURVES)
+    .map((chains, g) =>
+      chains.map((chain, c) => chain.map((sd, i) => sd * Math.abs(draws.groupSlope[g][c][i]))),
+    );
+}
+
+function priorOf(name: keyof EivPriors, fit: EivFit): PriorCurve | undefined {
+  const description = fit.priors[name];
+  if (!description) return name === "sigmaX" ? shareOfNoise(fit) : undefined;
   const { pdf, cdf, quantile } = fromDescription(description);
   // The prior of a standard deviation is cut at 0.
   const cut = name === "slope" ? 0 : cdf(0);
   return { density: pdf, quartiles: [0.25, 0.75].map((p) => quantile(cut + p * (1 - cut))) };
 }
 
-/** With unknown errors, sigmaX is noise cos(angle), for an angle spread evenly up to pi / 2. */
-function shareOfNoise(priors: EivPriors): PriorCurve | undefined {
-  const noise = priorOf("noise", priors);
+/**
+ * With unknown errors, sigmaX is noise cos(angle). The data do not move the angles, so their draws
+ * follow their prior. sigmaY / sigmaX is in proportion to the tangent, whose ends are reciprocal.
+ */
+function shareOfNoise(fit: EivFit): PriorCurve | undefined {
+  const noise = priorOf("noise", fit);
   if (!noise) return undefined;
-  const cosines = Array.from({ length: 32 }, (_, j) => Math.cos(((j + 0.5) * Math.PI) / 64));
+  const sigmaX = pool(fit.draws.sigmaX[0]);
+  const ratios = pool(fit.draws.sigmaY[0])
+    .map((sd, i) => sd / sigmaX[i])
+    .sort();
+  const middle = Math.sqrt(ratios[0]) * Math.sqrt(ratios[ratios.length - 1]);
+  const cosines = Array.from(
+    { length: ANGLES },
+    (_, j) => 1 / Math.hypot(1, quantileOfSorted(ratios, (j + 0.5) / ANGLES) / middle),
+  );
   return {
     density: (x) => cosines.reduce((sum, cos) => sum + noise.density(x / cos) / cos, 0),
     quartiles: noise.quartiles.map((quartile) => quartile / 2),

@@ -1,10 +1,14 @@
 import { readOptions } from "../../input/options";
-import { checkEivFit } from "../../models/eiv/predict/group-draws";
+import { placeOfLabel } from "../../models/eiv/data/pairs";
+import { checkEivFit } from "../../models/eiv/predict/fitted";
 import type { EivFit } from "../../models/eiv/types";
 import { startFigure } from "../figure";
 import { addForest, type Forest, readSeries } from "../intervals";
 import { GROUP_OPTIONS, type GroupOptions } from "../options";
-import { ROWS, select } from "../select";
+import { ROWS } from "../select";
+import { selectGroups } from "./groups";
+
+const SLOPE_LABELS = { none: "slope", log: "exponent (slope of the logarithms)" };
 
 /**
  * The slope of each group and of all together, against a dashed line at 1. Given several fits by
@@ -23,11 +27,11 @@ export async function plotSlopes(
   const named = Array.isArray(fits?.groups) ? [] : readSeries<EivFit>("fits", fits);
   const each = named.length > 0 ? named.map(([, fit]) => fit) : [fits as EivFit];
   each.forEach((fit) => checkEivFit(fit));
-  const labels = [...new Set(each.flatMap((fit) => fit.groups))];
-  const { chosen, remark } = select("groups", settings.groups, labels, ROWS, Object.is);
-  const rows: Forest["rows"] = chosen.map((label) => ({
-    name: String(label),
-    draws: each.map(({ draws, groups }) => draws.groupSlope[groups.indexOf(label)]),
+  const labels = [...new Set(each.flatMap((fit) => fit.groups.map(String)))];
+  const { chosen, remark } = selectGroups(settings.groups, labels, ROWS);
+  const rows: Forest["rows"] = chosen.map((g) => ({
+    name: labels[g],
+    draws: each.map(({ draws, groups }) => draws.groupSlope[placeOfLabel(groups, labels[g])]),
   }));
   if (labels.length > 1)
     rows.unshift({ name: "all groups", draws: each.map((f) => f.draws.slope) });
@@ -36,7 +40,7 @@ export async function plotSlopes(
     rows,
     probability: settings.probability,
     reference: 1,
-    label: "slope",
+    label: [...new Set(each.map(({ transform }) => SLOPE_LABELS[transform]))].join(", or "),
   });
   figure.note(remark);
   return figure.finish("Slopes by group");

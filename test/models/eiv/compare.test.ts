@@ -46,13 +46,26 @@ test("elpd is that of refitting without each row", async () => {
     const location = mean(ys) + slope * (at - mean(xs));
     return studentT({ df: 36, location, scale: Math.sqrt(variance * (1 + leverage)) }).logpdf(y[i]);
   });
-  const settings = { ...options, draws: 4000, errors: { ratio: 1e6 } };
+  const settings = { ...options, draws: 4000, errors: { ratio: 1e6 }, robust: false };
   const { table } = await compareMethods({ reference: y, methods: { x } }, settings);
   expect(Math.abs(table[0].elpd - 40 * mean(exact))).toBeLessThan(0.2);
 
   const raised = { reference: y.map(Math.exp), methods: { x: x.map(Math.exp) } };
   const logged = await compareMethods(raised, { ...settings, transform: "log" });
   expect(Math.abs(logged.table[0].elpd - 40 * (mean(exact) - mean(y)))).toBeLessThan(0.2);
+});
+
+test("a slope that robust has widened is scored as if its rows counted in full", async () => {
+  const design = { groups: 1, pairs: 40, sigmaX: 0, sigmaY: 0.05, meanTrue: 3, seed: 6 };
+  const { x, y } = simulateEiv(design).data;
+  const run = (robust) =>
+    compareMethods(
+      { reference: y, methods: { x } },
+      { ...options, draws: 2000, errors: { ratio: 1e6 }, robust },
+    );
+  const [widened, plain] = [await run(true), await run(false)];
+  expect(widened.fits.x.groupSummaries[0].weight).toBeLessThan(0.7);
+  expect(Math.abs(widened.table[0].elpd - plain.table[0].elpd)).toBeLessThan(0.2);
 });
 
 test("only shared rows are scored, and each slope uses all of its own", async () => {
@@ -75,6 +88,67 @@ test("only shared rows are scored, and each slope uses all of its own", async ()
     group: keep(data.group),
   };
   expect((await compareMethods(cut, options)).table[0].elpd).toBe(result.table[0].elpd);
+});
+
+test("a slip moves a method's agreement, and neither its slope nor its rank", async () => {
+  const slipped = { ...methods, low: methods.low.with(9, 500) };
+  const [clean, found] = [
+    await compareMethods(study, options),
+    await compareMethods({ ...study, methods: slipped }, options),
+  ];
+  const [low] = found.table;
+  expect([low.method, low.outliers, low.pairs, found.sharedRows]).toEqual(["low", 1, 299, 299]);
+  expect(Math.abs(low.slope - clean.table[0].slope)).toBeLessThan(0.03);
+  expect(Math.abs(low.elpd - clean.table[0].elpd)).toBeLessThan(4);
+  expect(low.rmsError).toBeGreaterThan(25);
+  expect(found.warnings.map(({ code }) => code)).not.toContain("rows-not-shared");
+});
+
+test("after a log transform the slope is still the gain, and the exponent is apart", async () => {
+  const logs = simulateEiv({
+    groups: 4,
+    pairs: 50,
+    slopeSd: 0,
+    sigmaX: 0.03,
+    sigmaY: 0.03,
+    seed: 3,
+  }).data;
+  const low = logs.x.map((x) => 0.8 * Math.exp(x));
+  const given = { reference: logs.y.map(Math.exp), methods: { low }, group: logs.group };
+  const [row] = (
+    await compareMethods(given, { ...options, transform: "log", errors: { ratio: 1 } })
+  ).table;
+  expect([
+    row.slopeLower < 1.25,
+    row.slopeUpper > 1.25,
+    row.slopeLower > 1.2,
+    row.pSlopeAbove1,
+  ]).toEqual([true, true, true, 1]);
+  expect([row.exponentLower < 1, row.exponentUpper > 1, row.slopeSd < 0.03]).toEqual([
+    true,
+    true,
+    true,
+  ]);
+});
+
+test("items are scored by their means, even if no row has both readings", async () => {
+  const item = Array.from({ length: 240 }, (_, i) => i >> 2);
+  const read = (sd, side) =>
+    item.map((own, i) => (i % 2 === side ? truth.trueValues[own] + sd * rng.normal() : null));
+  const given = {
+    reference: read(0.1, 0),
+    methods: { rough: read(0.5, 1), fine: read(0.1, 1) },
+    item,
+  };
+  const { table, sharedRows } = await compareMethods(given, options);
+  expect([sharedRows, table[0].method, table[0].pairs, table[0].bias]).toEqual([
+    60,
+    "fine",
+    60,
+    NaN,
+  ]);
+  // The difference of two means of two readings has the sd 0.1.
+  expect(Math.abs(table[0].elpd / 60 + Math.log(0.1) + 1.419)).toBeLessThan(0.3);
 });
 
 test("limits of agreement add the variance between groups to that within", () => {

@@ -1,6 +1,14 @@
 import { normal, studentT } from "../../../src/distributions";
-import { predictTrueValues, predictY, replicateEiv, simulateEiv } from "../../../src/models/eiv";
+import {
+  logLikelihoodEiv,
+  predictTrueValues,
+  predictY,
+  replicateEiv,
+  simulateEiv,
+} from "../../../src/models/eiv";
+import { overallLine } from "../../../src/models/eiv/answers/lines";
 import { mixtureQuantile } from "../../../src/models/eiv/predict/normal-mixture";
+import { createRng } from "../../../src/random/rng";
 import { brief, fit } from "./support";
 
 const errors = { x: 0.6, y: 0.4 };
@@ -88,6 +96,36 @@ describe("on a small fit", () => {
     for (const [value] of Object.values(found)) expect(value).toBeCloseTo(3, 12);
   });
 
+  test('"2" is the group 2, and a row without a group has no prediction', () => {
+    const { median } = predictY(result, { x: [1, 1, 1, 1], group: [2, "2", null, ""] });
+    expect([...median]).toEqual([
+      median[0],
+      predictY(result, { x: [1], group: "2" }).median[0],
+      NaN,
+      NaN,
+    ]);
+  });
+
+  test.each([
+    [1e-80, 1e80],
+    [1e95, 1e-95],
+  ])("every answer follows x times %d and y times %d", async (unitX, unitY) => {
+    const answers = async (a, b) => {
+      const scaled = { ...data, x: data.x.map((x) => a * x), y: data.y.map((y) => b * y) };
+      const own = await fit(scaled, { ...brief, errors: { ratio: b / a } });
+      const [{ x, y }] = replicateEiv(own);
+      return [
+        predictY(own, { x: [a], group: 1 }).upper[0] / b,
+        predictTrueValues(own, { x: [a], y: [-b], group: 1 }).lower[0] / a,
+        logLikelihoodEiv(own, scaled)[0][0] + Math.log(b),
+        overallLine(own).yAt(a)[0] / b,
+        ...[x[0] / a, y[0] / b],
+      ];
+    };
+    const plain = await answers(1, 1);
+    (await answers(unitX, unitY)).forEach((value, i) => expect(value).toBeCloseTo(plain[i], 5));
+  });
+
   test("replicates scatter about the data, with their groups and sizes", () => {
     const replicates = replicateEiv(result, { count: 1000, seed: 1 });
     expect(replicates[0].group).toEqual([...data.group]);
@@ -107,13 +145,110 @@ describe("on a small fit", () => {
 
   test("groups that cannot be answered for are refused", () => {
     expect(() => predictY(result, { x: [1] })).toThrow("group is needed");
-    expect(() => predictY(result, { x: [1], group: "1" })).toThrow(
-      'fitted group (1, 2), but is "1"',
+    expect(() => predictY(result, { x: [1, 1], group: [1, "3"] })).toThrow(
+      'group[1] must be a fitted group (1, 2), but is "3"',
+    );
+    expect(() => predictY(result, { x: [1], group: 1, errors: { x: 1 } })).toThrow(
+      "needs a fit with stated errors",
+    );
+    expect(() => predictTrueValues(result, { x: [1], y: [1], group: 1, item: [1] })).toThrow(
+      "needs a fit with items",
     );
     expect(() => predictY(result, { x: [1], group: [1, 2] })).toThrow("group has 2 values");
     expect(() => predictY(data, { x: [1] })).toThrow("fit must be a result of fitEiv");
     expect(() => predictY(result, { x: [1], group: 1 }, { probability: 95 })).toThrow(
       "less than 1",
+    );
+  });
+});
+
+describe("on real designs", () => {
+  const rng = createRng(6);
+  const rms = (values) => Math.sqrt(mean(values.map((value) => value * value)));
+  const expectNear = (found, expected, share) =>
+    expect(Math.abs(Math.log(found / expected))).toBeLessThan(share);
+  const sdsOf = ({ lower, upper }) => upper.map((value, i) => (value - lower[i]) / 3.92);
+
+  test("noise that follows the level does so in predictions and replicates, whatever the slips", async () => {
+    const t = Array.from({ length: 400 }, () => 10 + 90 * rng.uniform());
+    const [x, y] = [0, 1].map(() => t.map((level) => level * (1 + 0.03 * rng.normal())));
+    const result = await fit({ x: x.with(0, -999), y }, { ...brief, errors: { ratio: 1 } });
+    const levels = [15, 90, 200];
+    sdsOf(predictY(result, { x: levels })).forEach((sd, i) =>
+      expectNear(sd, 0.03 * Math.SQRT2 * levels[i], 0.2),
+    );
+    sdsOf(predictTrueValues(result, { x: levels, y: levels })).forEach((sd, i) =>
+      expectNear(sd, (0.03 / Math.SQRT2) * levels[i], 0.2),
+    );
+    const rows = replicateEiv(result, { count: 20 }).flatMap(({ x, y }) =>
+      Array.from(x, (at, i) => [at, y[i] - at]),
+    );
+    expect(rows).toHaveLength(20 * 399);
+    for (const level of [20, 85]) {
+      const near = rows.filter(([at]) => Math.abs(at - level) < 5);
+      expectNear(rms(near.map(([, difference]) => difference)), 0.03 * Math.SQRT2 * level, 0.2);
+    }
+  });
+
+  test("linked replicates give the noise of one reading, and an item's rows share a true value", async () => {
+    const item = Array.from({ length: 600 }, (_, i) => i >> 2);
+    const [t, bias] = [5, 0.2].map((sd) => item.map(() => sd * rng.normal()));
+    const moves = item.map(() => 0.5 * rng.normal());
+    const [x, y] = [0, 1].map((side) =>
+      item.map((own, i) => t[own] + moves[i] + side * bias[own] + 0.2 * rng.normal()),
+    );
+    const result = await fit({ x, y, item }, { ...brief, scatter: "y" });
+    // The moves cancel from y - x, which leaves the scatter and two errors.
+    expectNear(sdsOf(predictY(result, { x: [0] }))[0], 0.2 * Math.sqrt(3), 0.12);
+    const found = predictTrueValues(result, { x, y, item });
+    expect(new Set(found.median).size).toBe(150);
+    expect(
+      Math.abs(
+        coverage(
+          found,
+          item.map((own) => t[own]),
+        ) - 0.95,
+      ),
+    ).toBeLessThan(0.05);
+    const [copy] = replicateEiv(result);
+    expect([...copy.item]).toEqual(item.map((own) => own + 1));
+    const steps = (values) =>
+      item.flatMap((own, i) => (own === item[i - 1] ? values[i] - values[i - 1] : []));
+    expectNear(rms(steps(copy.x)), Math.SQRT2 * Math.hypot(0.5, 0.2), 0.15);
+    expectNear(rms(steps(copy.y.map((value, i) => value - copy.x[i]))), 0.4, 0.15);
+  });
+
+  test("a row's own errors, and the scatter beyond them, set its interval", async () => {
+    const t = Array.from({ length: 400 }, () => 10 * rng.normal());
+    const sds = t.map((_, i) => (i % 2 ? 0.2 : 1));
+    const data = {
+      x: t.map((v) => v + 0.1 * rng.normal()),
+      y: t.map((v, i) => v + Math.hypot(sds[i], 0.3) * rng.normal()),
+    };
+    const result = await fit(data, { ...brief, errors: { x: 0.1, y: sds }, scatter: "y" });
+    const errors = { x: [0, 1, 1], y: [0, 2, 2], correlation: [0, 0, 0.9] };
+    const expected = [0, 5, 5 - 3.6].map((variance) => Math.sqrt(variance + 0.09));
+    sdsOf(predictY(result, { x: [0, 0, 0], errors })).forEach((sd, i) =>
+      expectNear(sd, expected[i], i ? 0.03 : 0.25),
+    );
+    const [{ x, y }] = replicateEiv(result);
+    for (const half of [0, 1]) {
+      const differences = y.map((value, i) => value - x[i]).filter((_, i) => i % 2 === half);
+      expectNear(rms(differences), Math.hypot(sds[half], 0.3, 0.1), 0.25);
+    }
+  });
+
+  test("errors that follow each other do so in replicates", async () => {
+    let error = 0;
+    const x = Array.from({ length: 500 }, () => rng.normal());
+    const y = x.map((value) => value + 0.1 * (error = 0.7 * error + rng.normal()));
+    const [copy] = replicateEiv(await fit({ x, y }, { ...brief, errors: { ratio: 1 } }));
+    const differences = copy.y.map((value, i) => value - copy.x[i]);
+    const centred = differences.map((value) => value - mean(differences));
+    expectNear(
+      mean(centred.slice(1).map((value, i) => value * centred[i])) / rms(centred) ** 2,
+      0.7,
+      0.2,
     );
   });
 });

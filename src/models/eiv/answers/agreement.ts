@@ -12,7 +12,7 @@ import {
   type PairCounts,
   type PairOptions,
   readCompleteRows,
-  valuesAt,
+  pickRows,
 } from "./common";
 import { nestedVariance, varianceInterval } from "./nested-variance";
 
@@ -97,7 +97,7 @@ export function measureAgreement(
   const unit = 2 ** Math.floor(Math.log2(largest || 1));
   const spread = nestedVariance(
     differences.map((value) => value / unit),
-    [pairs.item, pairs.group].flatMap((labels) => (labels ? [valuesAt(labels, rows)] : [])),
+    [pairs.item, pairs.group].flatMap((labels) => (labels ? [pickRows(labels, rows)] : [])),
   );
 
   const { mean, meanDf } = spread;

@@ -74,6 +74,6 @@ function isComplete({ x, y, group }: Pairs, row: number): boolean {
 }
 
 /** The values in some rows. */
-export function valuesAt(values: ArrayLike<number>, rows: ArrayLike<number>): Float64Array {
+export function pickRows(values: ArrayLike<number>, rows: ArrayLike<number>): Float64Array {
   return new Float64Array(rows.length).map((_, i) => values[rows[i]]);
 }

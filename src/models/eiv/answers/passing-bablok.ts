@@ -10,7 +10,7 @@ import {
   type PairCounts,
   type PairOptions,
   readCompleteRows,
-  valuesAt,
+  pickRows,
 } from "./common";
 import { PairwiseSlopes, ROUNDING_ERROR, simplestWithin } from "./pairwise-slopes";
 
@@ -96,7 +96,7 @@ function pointsOf({ x, y, group, item }: Pairs, rows: Int32Array): Float64Array[
     );
   }
   const means = (values: Float64Array): Float64Array => {
-    if (!item) return valuesAt(values, rows);
+    if (!item) return pickRows(values, rows);
     const [sums, counts] = [0, 1].map(() => new Float64Array(values.length));
     for (const row of rows) {
       sums[item[row]] += values[row];

@@ -1,18 +1,18 @@
-import { type Chains, pool } from "../../../diagnostics/chains";
 import { compareLoo } from "../../../diagnostics/compare-loo";
 import type { Loo } from "../../../diagnostics/loo";
-import { quantiles } from "../../../diagnostics/quantiles";
-import { checkKeys, isList } from "../../../input/check";
-import { InputError, show } from "../../../input/errors";
+import { InputError } from "../../../input/errors";
 import { type Run, withRun } from "../../../run/run";
 import type { Warning } from "../../../run/types";
-import { checkSameLength, type Pairs, readGrouping, readMeasurements } from "../data/pairs";
-import { readStudy } from "../data/study";
+import type { Pairs } from "../data/pairs";
 import { FIT_SPEC, fitEiv } from "../fit";
-import { type EivSettings, readSettings } from "../options";
-import type { EivData, EivFit } from "../types";
-import { type Agreement, agreementColumns } from "./agreement";
-import { scorePredictions } from "./score";
+import { fitJointly } from "../joint/fit";
+import { readSettings } from "../options";
+import { pointOfRow } from "../predict/fitted-points";
+import type { EivFit, EivOptions } from "../types";
+import { agreementColumns } from "./agreement";
+import { fitColumns } from "./columns";
+import { asData, forMethod, readMethods } from "./methods";
+import { findPoints, type ScoredFit, scorePredictions, sharedPoints } from "./score";
 import {
   type ComparisonData,
   type ComparisonOptions,
@@ -22,9 +22,9 @@ import {
 } from "./types";
 
 /**
- * Fits each method against a reference, and tabulates its slope, its agreement as it stands, and
- * how well it predicts the reference once recalibrated. A wrong gain shows in `slope`, a wrong
- * offset in `bias`, and noise that no recalibration removes in `elpd`.
+ * Fits each method against a reference, or with `errors: "joint"` all at once, and tabulates its
+ * slope, its agreement as it stands, and how well it predicts the reference once recalibrated. A
+ * wrong gain shows in `slope`, a wrong offset in `bias`, and noise that no recalibration removes in `elpd`.
  *
  * @example
  * const { table } = await compareMethods({ reference, methods: { a, b }, group }, { seed: 1 });
@@ -44,139 +44,93 @@ async function compare(
   data: ComparisonData,
 ): Promise<MethodComparison> {
   const { seed } = run.settings;
-  const settings = readSettings(run.options);
-  const methods = readMethods(data, settings);
-  const shared = sharedRows(methods, settings);
-
+  const isJoint = run.options.errors === "joint";
+  // Each method is screened alone, also for a joint fit. The settings are a copy, which all fits share.
+  const settings = readSettings({
+    ...run.options,
+    errors: isJoint ? "unknown" : (run.options as EivOptions).errors,
+  });
+  const methods = readMethods(data, settings.transform);
   const warnings: Warning[] = [];
-  const [fits, scores] = [new Map<string, EivFit>(), new Map<string, Loo>()];
-  for (const [name, pairs] of methods) {
-    // A method's second fit would repeat most warnings of its first.
-    const codes = new Set<string>();
-    const warn = ({ code, message }: Warning): void => {
-      if (codes.has(code)) return;
-      codes.add(code);
-      const warning = { code, message: `${name}: ${message}` };
-      warnings.push(warning);
-      run.warn(warning);
-    };
-    const options = { ...run.options, seed, onWarning: warn };
-    const fit = await fitEiv(asData(pairs), options);
-    const extra = countPairs(fit) - shared.length;
+  const warn = (warning: Warning): void => {
+    warnings.push(warning);
+    run.warn(warning);
+  };
+  const fitAlone = (pairs: Pairs, onWarning: (warning: Warning) => void): Promise<EivFit> =>
+    fitEiv(asData(pairs), { ...run.options, ...settings, seed, onWarning });
+
+  const joint = isJoint ? await fitJointly({ ...run, warn }, methods, settings) : undefined;
+  const fits = joint?.fits ?? new Map<string, EivFit>();
+  for (const [name, pairs] of joint ? [] : methods) {
+    fits.set(name, await forMethod(name, warn, (own) => fitAlone(pairs, own)));
+  }
+  const scored = new Map(
+    Array.from(methods, ([name, pairs]) => [name, findPoints(fits.get(name)!, pairs)]),
+  );
+  const extras = extraPoints(scored);
+  for (const [name, pairs] of joint ? [] : methods) {
+    if (extras.get(name)!.size === 0) continue;
+    // More rows would give a method a better line, which is not what elpd is to compare.
+    const fewer = withoutPoints(pairs, extras.get(name)!);
+    const refit = (own: typeof warn): Promise<EivFit> =>
+      fitAlone(fewer, (warning) => warning.code === "high-rhat" && own(warning));
+    scored.set(
+      name,
+      findPoints(await forMethod(name, warn, refit, ", in the rows that all methods have"), fewer),
+    );
+  }
+  const shared = sharedPoints([...scored.values()]);
+  if (shared.length < 2)
+    throw new InputError(`the methods must have 2 rows in common, but have ${shared.length}`);
+
+  const unit = [...methods.values()][0].item ? "items" : "rows";
+  const scores = new Map<string, Loo>();
+  for (const [name, own] of scored) {
+    const score = await scorePredictions(own, shared, run.breathe);
+    scores.set(name, score);
+    const extra = extras.get(name)!.size;
     if (extra > 0) {
-      const message = `elpd uses the ${shared.length} rows that all methods have, and not ${extra} others.`;
+      const message = `${name}: elpd uses the ${shared.length} ${unit} that all methods have, and not ${extra} others.`;
       warn({ code: "rows-not-shared", message });
     }
-    // Importance sampling can only take a row out of a fit that counted it in full.
-    const scored = takeRows(pairs, shared);
-    const untempered =
-      settings.robust || extra > 0
-        ? await fitEiv(asData(scored), { ...options, robust: false })
-        : fit;
-    const score = await scorePredictions(untempered, scored, run.breathe);
-    if (score.unreliable.length > 0) warn(unreliableScore(score, shared.length));
-    fits.set(name, fit);
-    scores.set(name, score);
-  }
-
-  const table = compareLoo(Object.fromEntries(scores)).map(
-    ({ name, elpd, se, elpdDiff, seDiff }): MethodSummary => {
-      return {
-        method: name,
-        ...summarizeFit(fits.get(name)!),
-        ...agreementColumns(methods.get(name)!),
-        ...{ elpd, elpdSe: se, elpdDiff, elpdDiffSe: seDiff },
-      };
-    },
-  );
-  return { table, fits: Object.fromEntries(fits), sharedRows: shared.length, warnings, seed };
-}
-
-/** Each method's pairs, as given: no transform is applied. */
-function readMethods(data: ComparisonData, { transform }: EivSettings): Map<string, Pairs> {
-  checkKeys("data", data, ["reference", "methods", "group"]);
-  const y = readMeasurements("reference", data.reference, transform);
-  if (y.length === 0) throw new InputError("reference is empty");
-  const grouping = readGrouping(data.group, "reference", y.length);
-  const { methods } = data;
-  if (typeof methods !== "object" || !methods || isList(methods) || !Object.keys(methods).length) {
-    throw new InputError(`methods must name some arrays, as in { a, b }, but is ${show(methods)}`);
-  }
-  return new Map(
-    Object.entries(methods).map(([name, values]) => {
-      const x = readMeasurements(`methods.${name}`, values, transform);
-      checkSameLength(`methods.${name}`, x.length, "reference", y.length);
-      return [name, { x, y, ...grouping }];
-    }),
-  );
-}
-
-function asData({ x, y, group, labels }: Pairs): EivData {
-  return { x, y, group: Array.from(group, (g) => (g < 0 ? null : labels[g])) };
-}
-
-function takeRows({ x, y, group, labels }: Pairs, rows: Int32Array): Pairs {
-  const take = (values: Float64Array): Float64Array =>
-    Float64Array.from(rows, (row) => values[row]);
-  return { x: take(x), y: take(y), group: rows.map((row) => group[row]), labels };
-}
-
-/**
- * The rows that every method's fit would keep, sorted by group. Dropping one method's gaps can
- * leave another with a group too small to fit, so this goes on until nothing more is dropped.
- */
-function sharedRows(methods: Map<string, Pairs>, settings: EivSettings): Int32Array {
-  const [{ group }] = methods.values();
-  let rows = group.map((_, row) => row).sort((a, b) => group[a] - group[b] || a - b);
-  for (let before = Infinity; rows.length < before;) {
-    before = rows.length;
-    for (const [name, pairs] of methods) {
-      try {
-        const kept = readStudy(asData(takeRows(pairs, rows)), settings, () => {}).group;
-        rows = rows.filter((_, i) => kept[i] >= 0);
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        const where = rows.length < group.length ? ", in the rows that all methods have" : "";
-        throw new InputError(
-          `methods.${name} (x) against the reference (y)${where}: ${error.message}`,
-        );
-      }
+    if (score.unreliable.length > 0) {
+      const message =
+        `${name}: ${score.unreliable.length} of ${shared.length} ${unit} sway the fit too much to be left ` +
+        "out by importance sampling (high Pareto k), so elpd may be too high. Look for outliers and tiny groups.";
+      warn({ code: "high-pareto-k", message });
     }
   }
-  return rows;
-}
-
-function countPairs(fit: EivFit): number {
-  return fit.groupSummaries.reduce((sum, { pairs }) => sum + pairs, 0);
-}
-
-function unreliableScore({ unreliable }: Loo, rows: number): Warning {
+  const table = compareLoo(Object.fromEntries(scores)).map(
+    ({ name, elpd, se, elpdDiff, seDiff }): MethodSummary => ({
+      method: name,
+      ...fitColumns(fits.get(name)!),
+      ...agreementColumns(methods.get(name)!),
+      ...{ elpd, elpdSe: se, elpdDiff, elpdDiffSe: seDiff },
+    }),
+  );
   return {
-    code: "high-pareto-k",
-    message:
-      `${unreliable.length} of ${rows} rows sway the fit too much to be left out by importance ` +
-      "sampling (high Pareto k), so elpd may be too high. Look for outliers and tiny groups.",
+    table,
+    fits: Object.fromEntries(fits),
+    sharedRows: shared.length,
+    ...(joint?.unrelatedErrors && { unrelatedErrors: joint.unrelatedErrors }),
+    warnings,
+    seed,
   };
 }
 
-function summarizeFit(
-  fit: EivFit,
-): Omit<MethodSummary, keyof Agreement | "method" | `elpd${string}`> {
-  const { draws } = fit;
-  const median = (chains: Chains): number => quantiles(chains, [0.5])[0];
-  const typical = (byGroup: Chains[]): number =>
-    byGroup.reduce((sum, chains) => sum + median(chains), 0) / byGroup.length;
-  const [slope, slopeLower, slopeUpper] = quantiles(draws.slope, [0.5, 0.025, 0.975]);
-  const slopes = pool(draws.slope);
+/** For each method, the points that it kept and another method lacks, wild or not. */
+function extraPoints(scored: Map<string, ScoredFit>): Map<string, Set<number>> {
+  const all = [...scored.values()];
+  const isExtra = (key: number): boolean =>
+    all.some(({ kept, wild }) => !kept.has(key) && !wild.has(key));
+  return new Map(
+    Array.from(scored, ([name, { kept }]) => [name, new Set([...kept.keys()].filter(isExtra))]),
+  );
+}
+
+function withoutPoints(pairs: Pairs, keys: Set<number>): Pairs {
   return {
-    pairs: countPairs(fit),
-    slope,
-    slopeLower,
-    slopeUpper,
-    pSlopeAbove1: slopes.filter((value) => value > 1).length / slopes.length,
-    slopeSd: fit.groups.length > 1 ? median(draws.slopeSd) : NaN,
-    correlation: typical(draws.correlation),
-    sigmaX: typical(draws.sigmaX),
-    sigmaY: typical(draws.sigmaY),
+    ...pairs,
+    group: pairs.group.map((g, row) => (keys.has(pointOfRow(pairs, row)) ? -1 : g)),
   };
 }

@@ -1,55 +1,54 @@
 import { type Loo, looByObservation, sumWithError } from "../../../diagnostics/loo";
-import { LOG_ROOT_TWO_PI } from "../../../numeric/constants";
-import { createRng } from "../../../random/rng";
 import type { Pairs } from "../data/pairs";
-import { residualVariance } from "../likelihood";
-import { drawsOfGroup } from "../predict/group-draws";
+import { type FittedPoint, pointOfRow, readFittedPoints } from "../predict/fitted-points";
+import { PointwiseLikelihood } from "../predict/pointwise";
 import type { EivFit } from "../types";
+import { asData } from "./methods";
 
-/** Rows between chances to cancel. */
+/** A fit's points, each under the number of its row or its item, one group after another. */
+export interface ScoredFit {
+  fit: EivFit;
+  kept: Map<number, { g: number; point: FittedPoint }>;
+  wild: Set<number>;
+}
+
+/** Points between chances to cancel. */
 const BATCH = 100;
 
-/**
- * PSIS-LOO of y given x, for the rows that an untempered `fit` was made from, sorted by group. Under
- * a log transform the densities are still those of y itself.
- */
+export function findPoints(fit: EivFit, pairs: Pairs): ScoredFit {
+  const { groups } = readFittedPoints(fit, asData(pairs));
+  const keyOf = ({ row }: FittedPoint): number => pointOfRow(pairs, row);
+  return {
+    fit,
+    kept: new Map(
+      groups.flatMap(({ kept }, g) => kept.map((point) => [keyOf(point), { g, point }])),
+    ),
+    wild: new Set(groups.flatMap(({ wild }) => wild.map(keyOf))),
+  };
+}
+
+/** The points that every fit kept. */
+export function sharedPoints(fits: readonly ScoredFit[]): number[] {
+  return [...fits[0].kept.keys()].filter((key) => fits.every(({ kept }) => kept.has(key)));
+}
+
+/** PSIS-LOO of y given x, for some of a fit's points. */
 export async function scorePredictions(
-  fit: EivFit,
-  { x, y, group, labels }: Pairs,
+  { fit, kept }: ScoredFit,
+  keys: readonly number[],
   breathe: () => Promise<void>,
 ): Promise<Loo> {
-  const rng = createRng(fit.seed, "scorePredictions");
   const count = fit.draws.slope.length * fit.draws.slope[0].length;
-  const places = new Map(fit.groups.map((label, g) => [label, g]));
-  const isLog = fit.transform === "log";
-  // Draw by draw, y given x is normal about height + gain (x - centre) in the present group.
-  const [height, gain, sd, logPeak] = [0, 1, 2, 3].map(() => new Float64Array(count));
-  let centre = NaN;
-  const enter = (g: number): void => {
-    const { slope, varTrue, varX, varY, centreX, centreY, centreShare } = drawsOfGroup(fit, g);
-    centre = centreX;
-    for (let i = 0; i < count; i++) {
-      gain[i] = slope[i] * (varTrue[i] / (varTrue[i] + varX[i]));
-      sd[i] = Math.sqrt(residualVariance(slope[i], varTrue[i], varX[i], varY[i]));
-      height[i] = centreY + sd[i] * Math.sqrt(centreShare) * rng.normal();
-      logPeak[i] = -Math.log(sd[i]) - LOG_ROOT_TWO_PI;
-    }
+  let present: { g: number; likelihood: PointwiseLikelihood } | undefined;
+  const fill = (place: number, logLik: Float64Array): void => {
+    const { g, point } = kept.get(keys[place])!;
+    if (present?.g !== g) present = { g, likelihood: new PointwiseLikelihood(fit, g) };
+    present.likelihood.fill(point, logLik);
   };
-  const fill = (row: number, logLik: Float64Array): void => {
-    if (group[row] !== group[row - 1]) enter(places.get(labels[group[row]])!);
-    const dx = (isLog ? Math.log(x[row]) : x[row]) - centre;
-    const value = isLog ? Math.log(y[row]) : y[row];
-    const logJacobian = isLog ? -value : 0;
-    for (let i = 0; i < count; i++) {
-      const z = (value - height[i] - gain[i] * dx) / sd[i];
-      logLik[i] = logPeak[i] - 0.5 * z * z + logJacobian;
-    }
-  };
-
-  const [elpd, pLoo, paretoK] = [0, 1, 2].map(() => new Float64Array(x.length));
+  const [elpd, pLoo, paretoK] = [0, 1, 2].map(() => new Float64Array(keys.length));
   const unreliable: number[] = [];
-  for (let first = 0; first < x.length; first += BATCH) {
-    const size = Math.min(BATCH, x.length - first);
+  for (let first = 0; first < keys.length; first += BATCH) {
+    const size = Math.min(BATCH, keys.length - first);
     const batch = looByObservation(count, size, (i, logLik) => fill(first + i, logLik));
     elpd.set(batch.pointwise.elpd, first);
     pLoo.set(batch.pointwise.pLoo, first);

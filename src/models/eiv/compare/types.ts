@@ -1,5 +1,6 @@
 import type { Seed } from "../../../random/rng";
 import type { Warning } from "../../../run/types";
+import type { UnrelatedErrorsTest } from "../joint/unrelated-errors";
 import type { EivData, EivFit, EivOptions } from "../types";
 import type { Agreement } from "./agreement";
 
@@ -10,20 +11,32 @@ export interface ComparisonData {
   /** Each is x in its own fit. NaN or null marks a row that the method lacks. */
   methods: Readonly<Record<string, EivData["x"]>>;
   group?: EivData["group"];
+  item?: EivData["item"];
 }
 
 /** Options that make sense for one run only, and so not for a comparison's many. */
 export const SINGLE_RUN_OPTIONS = ["resume", "onCheckpoint", "checkpointSeconds"] as const;
 
 /** The options of each method's fit. */
-export type ComparisonOptions = Omit<EivOptions, (typeof SINGLE_RUN_OPTIONS)[number]>;
+export interface ComparisonOptions extends Omit<
+  EivOptions,
+  (typeof SINGLE_RUN_OPTIONS)[number] | "errors"
+> {
+  /** `"joint"` fits all methods at once. That identifies their errors, provided they are unrelated. */
+  errors?: EivOptions["errors"] | "joint";
+}
 
 /** One method's row. Parameters are posterior medians; a group's are then averaged over groups. */
 export interface MethodSummary extends Agreement {
   method: string;
-  /** The pairs in its fit. */
+  /** The pairs in its fit, or the items. */
   pairs: number;
-  /** Of the reference on the method: above 1, the method understates changes. */
+  /** How many rows its fit left out as wild. The columns of agreement keep them. */
+  outliers: number;
+  /**
+   * Of the reference on the method, in the data's units: above 1, the method understates changes.
+   * After a log transform the line is a power law, and this is its slope in the midst of the data.
+   */
   slope: number;
   /** The central 95% interval. */
   slopeLower: number;
@@ -32,6 +45,10 @@ export interface MethodSummary extends Agreement {
   pSlopeAbove1: number;
   /** NaN with one group. */
   slopeSd: number;
+  /** After a log transform, the slope of the logarithms. It is 1 for any constant gain. */
+  exponent?: number;
+  exponentLower?: number;
+  exponentUpper?: number;
   correlation: number;
   /** The method's noise. */
   sigmaX: number;
@@ -49,11 +66,13 @@ export interface MethodSummary extends Agreement {
 export interface MethodComparison {
   /** For `console.table`, from the highest `elpd` down. */
   table: MethodSummary[];
-  /** Each method's fit, to all the rows that it has. */
+  /** Each method's fit, to all the rows that it has; or its part of the joint fit. */
   fits: Record<string, EivFit>;
-  /** How many rows all methods have. `elpd` is a sum over these. */
+  /** How many rows, or items, all the fits kept. `elpd` is a sum over these. */
   sharedRows: number;
-  /** Each starts with the name of the method that it is about. */
+  /** For a joint fit of three or more methods. */
+  unrelatedErrors?: UnrelatedErrorsTest;
+  /** One that is about a single method starts with its name. */
   warnings: Warning[];
   seed: Seed;
 }

@@ -1,12 +1,26 @@
-import { readList, type Vector } from "../../../input/arrays";
-import { checkKeys } from "../../../input/check";
-import { InputError, listSome, show } from "../../../input/errors";
-import { aNumber, type OptionTable, readOptions } from "../../../input/options";
-import { checkSameLength, readMeasurements } from "../data/pairs";
-import { residualVariance } from "../likelihood";
-import type { EivData, EivFit, GroupLabel } from "../types";
-import { checkEivFit, drawsOfGroup, drawsOfNewGroup, type GroupDraws } from "./group-draws";
+import { InputError, show } from "../../../input/errors";
+import {
+  aNumber,
+  checkedLater,
+  type OptionTable,
+  readOptions,
+  type Settings,
+} from "../../../input/options";
+import {
+  checkSameLength,
+  type Pairs,
+  readGrouping,
+  readItems,
+  readMeasurements,
+} from "../data/pairs";
+import { splitByGroup } from "../data/points";
+import { statedCovariances } from "../data/stated-errors";
+import { isStated, MODEL_OPTIONS, type StatedSettings } from "../options";
+import type { EivData, EivFit, EivStatedErrors, GroupLabel } from "../types";
+import { checkEivFit, fittedGroups, scaleOfFit } from "./fitted";
+import { GroupDraws, NEW_GROUP, type Normals } from "./group-draws";
 import { mixtureQuantile } from "./normal-mixture";
+import { type FittedPoint, listPoints, pointOfRow, statedErrorsOf } from "./fitted-points";
 
 /** Rows to predict for. A row with a missing value gives NaN. */
 export interface EivRows {
@@ -15,8 +29,25 @@ export interface EivRows {
    * One of `fit.groups`, for all rows or for each. Leave it out for a fit of one group, or to ask
    * about a new group, which only a fit without intercepts can answer.
    */
-  group?: GroupLabel | Vector<GroupLabel>;
+  group?: GroupLabel | EivData["group"];
+  /** These rows' own errors, for a fit with stated errors. By default, those of a typical row. */
+  errors?: EivStatedErrors;
 }
+
+/** Pairs whose true values are wanted. The rows of one item share theirs. */
+export type EivPairRows = EivRows & Pick<EivData, "y" | "item">;
+
+const ROWS = {
+  x: { check: checkedLater<EivRows["x"]>, required: true },
+  group: { check: checkedLater<NonNullable<EivRows["group"]>> },
+  errors: { check: readRowErrors },
+} satisfies OptionTable<EivRows>;
+
+const PAIR_ROWS = {
+  ...ROWS,
+  y: ROWS.x,
+  item: { check: checkedLater<NonNullable<EivData["item"]>> },
+} satisfies OptionTable<EivPairRows>;
 
 /** A median and a central interval for each row, in the data's units, with any transform undone. */
 export interface EivPrediction {
@@ -37,14 +68,10 @@ const PREDICTION_OPTIONS = {
 
 /** Each draw gives a whole normal distribution, so more of them would change little. */
 const MAX_DRAWS = 1000;
-const NEW_GROUP = -1;
-
-/** Writes one row's normal distribution under each draw. */
-type Conditional = (draws: GroupDraws, row: number, means: Float64Array, sds: Float64Array) => void;
 
 /**
  * Predicts the y that would be measured beside each new x. As x has error too, the prediction is
- * flatter than the fitted line.
+ * flatter than the fitted line. Its width follows the noise at that level.
  *
  * @example
  * const { median, lower, upper } = predictY(fit, { x: [90, 95], group: "s01" });
@@ -55,105 +82,104 @@ export function predictY(
   options: EivPredictionOptions = {},
 ): EivPrediction {
   checkEivFit(fit);
-  checkKeys("rows", rows, ["x", "group"]);
-  const x = readTransformed("x", rows.x, fit);
-  return predict(fit, rows.group, x.length, options, (draws, row, means, sds) => {
-    const { slope, varTrue, varX, varY, centreX, centreY, centreShare } = draws;
-    for (let i = 0; i < means.length; i++) {
-      const reliability = varTrue[i] / (varTrue[i] + varX[i]);
-      const residual = residualVariance(slope[i], varTrue[i], varX[i], varY[i]);
-      means[i] = centreY + slope[i] * reliability * (x[row] - centreX);
-      sds[i] = Math.sqrt(residual * (1 + centreShare));
+  const given = readOptions("rows", rows, ROWS);
+  return predict(fit, { ...given, y: given.x }, options, "y", (draws, { x, errors }, out) => {
+    draws.yGivenX(x, errors, out);
+    for (let i = 0; i < draws.count; i++) {
+      out.sds[i] = Math.sqrt(out.sds[i] ** 2 + draws.centre.share * draws.typicalResidual(i));
     }
   });
 }
 
 /**
- * Estimates the true value behind each pair, in x's units, from both of its measurements.
+ * Estimates the true value behind each pair, or each item, in x's units, from all its measurements.
  *
  * @example
  * const { median, lower, upper } = predictTrueValues(fit, { x, y, group });
  */
 export function predictTrueValues(
   fit: EivFit,
-  rows: EivRows & Pick<EivData, "y">,
+  rows: EivPairRows,
   options: EivPredictionOptions = {},
 ): EivPrediction {
   checkEivFit(fit);
-  checkKeys("rows", rows, ["x", "y", "group"]);
-  const [x, y] = [readTransformed("x", rows.x, fit), readTransformed("y", rows.y, fit)];
-  checkSameLength("y", y.length, "x", x.length);
-  return predict(fit, rows.group, x.length, options, (draws, row, means, sds) => {
-    const { slope, varTrue, varX, varY, centreX, centreY, centreShare } = draws;
-    for (let i = 0; i < means.length; i++) {
-      // Condition on x, and then on what y adds to it.
-      const reliability = varTrue[i] / (varTrue[i] + varX[i]);
-      const fromX = reliability * (x[row] - centreX);
-      const gain =
-        (reliability * varX[i]) / residualVariance(slope[i], varTrue[i], varX[i], varY[i]);
-      means[i] = centreX + fromX + slope[i] * gain * (y[row] - centreY - slope[i] * fromX);
-      // The means' uncertainty enters through x less the estimate, whose variance is varX - own.
-      const own = gain * varY[i];
-      sds[i] = Math.sqrt(own + centreShare * (varX[i] - own));
-    }
-  });
+  return predict(fit, readOptions("rows", rows, PAIR_ROWS), options, "x", (draws, point, out) =>
+    draws.truthGiven(point.x, point.y, point.errors, out),
+  );
 }
 
-function readTransformed(name: string, given: EivData["x"], { transform }: EivFit): Float64Array {
-  const values = readMeasurements(name, given, transform);
-  return transform === "log" ? values.map(Math.log) : values;
-}
-
+/** @param conditional Writes a point's law under each draw, in the working units of the side `on`. */
 function predict(
   fit: EivFit,
-  group: EivRows["group"],
-  count: number,
+  rows: Settings<typeof PAIR_ROWS>,
   options: EivPredictionOptions,
-  conditional: Conditional,
+  on: "x" | "y",
+  conditional: (draws: GroupDraws, point: FittedPoint, out: Normals) => void,
 ): EivPrediction {
   const tail = (1 - readOptions("options", options, PREDICTION_OPTIONS).probability) / 2;
-  const levels = [0.5, tail, 1 - tail];
-  const results = levels.map(() => new Float64Array(count).fill(NaN));
-  for (const [g, rows] of rowsByGroup(fit, group, count)) {
-    const draws =
-      g === NEW_GROUP ? drawsOfNewGroup(fit, MAX_DRAWS) : drawsOfGroup(fit, g, MAX_DRAWS);
-    const [means, sds] = [draws.slope.slice(), draws.slope.slice()];
-    for (const row of rows) {
-      conditional(draws, row, means, sds);
-      if (Number.isNaN(means[0])) continue;
-      levels.forEach((p, k) => (results[k][row] = mixtureQuantile(means, sds, p)));
-    }
+  const { pairs, places } = readNewPairs(fit, rows);
+  if (rows.errors && !statedErrorsOf(fit)) {
+    throw new InputError(
+      "rows.errors needs a fit with stated errors: this one estimated its noise",
+    );
   }
-  const [median, lower, upper] =
-    fit.transform === "log" ? results.map((values) => values.map(Math.exp)) : results;
+  if (pairs.item && fit.groupSummaries[0].rows === undefined) {
+    throw new InputError(
+      "rows.item needs a fit with items: this one cannot tell what replicates share",
+    );
+  }
+  const stated = rows.errors && statedCovariances(rows.errors, pairs, "unknown");
+  const { undo } = scaleOfFit(fit);
+  const byPoint = [0, 1, 2].map(() => new Float64Array(pairs.x.length).fill(NaN));
+  splitByGroup(pairs, stated).forEach((own, k) => {
+    const draws = new GroupDraws(fit, places[k], MAX_DRAWS);
+    const normals = draws.emptyNormals();
+    const unit = on === "x" ? draws.unitX : draws.unitY;
+    const quantile = (p: number): number =>
+      undo(draws.centre[on] + unit * mixtureQuantile(normals.means, normals.sds, p));
+    for (const point of listPoints(fit, own)) {
+      conditional(draws, point, normals);
+      const place = pointOfRow(pairs, point.row);
+      [0.5, tail, 1 - tail].forEach((p, j) => (byPoint[j][place] = quantile(p)));
+    }
+  });
+  const [median, lower, upper] = byPoint.map((values) =>
+    values.map((_, row) => values[pointOfRow(pairs, row)] ?? NaN),
+  );
   return { median, lower, upper };
 }
 
-/** The rows of each group, by its place in the fit. */
-function rowsByGroup(fit: EivFit, group: EivRows["group"], count: number): Map<number, number[]> {
-  const all = Array.from({ length: count }, (_, row) => row);
-  if (group === undefined) {
-    if (fit.groups.length === 1) return new Map([[0, all]]);
-    if (!fit.intercept) return new Map([[NEW_GROUP, all]]);
-    throw new InputError(
-      "group is needed: each group of this fit has its own intercept, and a new group's is unknown",
-    );
-  }
-  const places = new Map(fit.groups.map((label, g) => [label, g]));
-  const placeOf = (name: string, label: GroupLabel): number => {
-    const g = places.get(label);
-    if (g !== undefined) return g;
-    const known = listSome(fit.groups.map(show));
-    throw new InputError(`${name} must be a fitted group (${known}), but is ${show(label)}`);
-  };
-  if (typeof group !== "object") return new Map([[placeOf("group", group), all]]);
-  const labels = readList("group", group);
-  checkSameLength("group", labels.length, "x", count);
-  const rows = new Map<number, number[]>();
-  for (const row of all) {
-    const g = placeOf(`group[${row}]`, labels[row]);
-    if (!rows.has(g)) rows.set(g, []);
-    rows.get(g)!.push(row);
-  }
-  return rows;
+/** The rows on the fit's scale, and the place in the fit of each of their groups. */
+function readNewPairs(fit: EivFit, rows: EivPairRows): { pairs: Pairs; places: number[] } {
+  const [x, y] = (["x", "y"] as const).map((name) =>
+    readMeasurements(name, rows[name], fit.transform).map(scaleOfFit(fit).apply),
+  );
+  checkSameLength("y", y.length, "x", x.length);
+  const isListed = typeof rows.group === "object";
+  const { labels, group } = readGrouping(
+    isListed ? (rows.group as EivData["group"]) : undefined,
+    "x",
+    x.length,
+  );
+  const places = isListed
+    ? fittedGroups(fit, labels, (k) => `group[${group.indexOf(k)}]`)
+    : [onlyGroup(fit, rows.group as GroupLabel | undefined)];
+  const item = rows.item === undefined ? undefined : readItems(rows.item, "x", group);
+  item?.forEach((own, row) => own < 0 && (group[row] = -1));
+  return { pairs: { x, y, labels, group, item }, places };
+}
+
+function readRowErrors(name: string, given: EivStatedErrors): StatedSettings {
+  const errors = MODEL_OPTIONS.errors.check(name, given);
+  if (isStated(errors)) return errors;
+  throw new InputError(`${name} must state the sds of x, of y or of both, but is ${show(given)}`);
+}
+
+function onlyGroup(fit: EivFit, label?: GroupLabel): number {
+  if (label !== undefined) return fittedGroups(fit, [label], () => "group")[0];
+  if (fit.groups.length === 1) return 0;
+  if (!fit.intercept) return NEW_GROUP;
+  throw new InputError(
+    "group is needed: each group of this fit has its own intercept, and a new group's is unknown",
+  );
 }
