@@ -131,7 +131,8 @@ export class RobustWald {
   ): number {
     const { tested, blocks, inflation, pooling, side, sideTerms, factor, whitened } = this;
     const q = tested.length;
-    let [pooled, total, against] = [0, 0, 0];
+    // prettier-ignore
+    let pooled = 0, total = 0, against = 0;
     for (let k = 0, at = 0; k < q; k++) {
       sumByBlock(blocks, tested[k], residuals, parts, at);
       for (let g = 0; g < blocks.count; g++, at++) {

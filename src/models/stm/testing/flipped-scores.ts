@@ -23,6 +23,9 @@ import { ByPattern } from "../data/by-pattern";
 import { LocalDesign, type SplitDesign } from "./split-design";
 import { type ImageStack, readStack } from "./stack";
 
+/** The residuals have an sd of 1 before smoothing, so this much is rounding error. */
+export const NO_VARIANCE = 1e-18;
+
 /** Flips of the signs of blocks. */
 export interface Flips {
   blocks: Blocking;
@@ -167,7 +170,8 @@ export class FlippedScores {
     const { count } = this.flips.blocks;
     if (q === 1) {
       const { pooling } = this.design.wald!;
-      let [squares, pooled] = [0, 0];
+      // prettier-ignore
+      let squares = 0, pooled = 0;
       for (let g = 0; g < count; g++) {
         squares += scores[g] * scores[g];
         pooled += pooling[g] * scores[g] * scores[g];
@@ -199,8 +203,7 @@ export class FlippedScores {
       }
       sums[k] = sum;
     }
-    // The residuals have an sd of 1 before smoothing, so this much is rounding error.
-    if (squares < 1e-18) return 0;
+    if (squares < NO_VARIANCE) return 0;
     if (q === 1) return (sums[0] * Math.abs(sums[0])) / Math.max(squares, pooled);
     const most = dot(sums, sums) / pooled;
     if (!factorProducts(scores, q, factor)) return 0;

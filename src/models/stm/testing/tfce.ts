@@ -1,6 +1,7 @@
 import type { Task } from "../../../run/task";
 import type { Laplacian } from "../../../spatial/laplacian";
 import { ClusterEnhancer } from "./enhance";
+import { EveryFlip } from "./every-flip";
 import { flipDesigns, FlippedScores, type Flips } from "./flipped-scores";
 import type { SearchInput } from "./search";
 import { ShuffledScores, type Shuffles } from "./shuffled-scores";
@@ -20,7 +21,10 @@ export const tfceTask: Task<TfceInput, { largest: Float64Array; observed?: Float
   *run(input) {
     const { stack, adjacency, direction, from, to } = input;
     const size = stackSize(stack);
-    const maps = Array.from({ length: to - from }, () => new Float32Array(size));
+    const all = new Float32Array((to - from) * size);
+    const maps = Array.from({ length: to - from }, (_, i) =>
+      all.subarray(i * size, (i + 1) * size),
+    );
     const heights = new Float64Array(maps.length);
     const measure =
       "bytes" in input.resamples
@@ -28,9 +32,7 @@ export const tfceTask: Task<TfceInput, { largest: Float64Array; observed?: Float
         : shuffleHeights(input, input.resamples);
     for (let d = 0; d < size; d++) {
       if (d % 128 === 127) yield d;
-      if (!measure(d, heights)) continue;
-      for (let i = 0; i < maps.length; i++)
-        maps[i][d] = direction * heights[i] < 0 ? 0 : heights[i];
+      if (measure(d, heights)) store(heights, direction, all, d);
     }
 
     const enhancer = new ClusterEnhancer(adjacency);
@@ -46,6 +48,18 @@ export const tfceTask: Task<TfceInput, { largest: Float64Array; observed?: Float
   },
 };
 
+/** Writes a location's heights into each map, but for those of the wrong sign. */
+function store(
+  heights: Float64Array,
+  direction: number,
+  maps: Float32Array,
+  location: number,
+): void {
+  const size = maps.length / heights.length;
+  for (let i = 0; i < heights.length; i++)
+    maps[i * size + location] = direction * heights[i] < 0 ? 0 : heights[i];
+}
+
 function largestOf(values: Float64Array): number {
   let largest = 0;
   for (let d = 0; d < values.length; d++) if (values[d] > largest) largest = values[d];
@@ -55,15 +69,21 @@ function largestOf(values: Float64Array): number {
 /** Writes a location's height under each resample, and returns false if it has none. */
 type MeasureHeights = (location: number, out: Float64Array) => boolean;
 
-function flipHeights({ stack, units, from }: TfceInput, flips: Flips): MeasureHeights {
-  const scores = new FlippedScores(flipDesigns(units, flips), units, flips);
+function flipHeights({ stack, units, from, to }: TfceInput, all: Flips): MeasureHeights {
+  const scores = new FlippedScores(flipDesigns(units, all), units, all);
+  const width = all.bytes.length / all.count;
+  const bytes = all.bytes.subarray(from * width, to * width);
+  const everyFlip = new EveryFlip({ blocks: all.blocks, count: to - from, bytes });
   // The T of a joint test is about sqrt(q) where there is nothing, and would form one great cluster.
   const base = Math.sqrt(units.tested.length - 1);
   return (location, out) => {
     if (!scores.load(stack, location)) return false;
-    for (let i = 0; i < out.length; i++) {
-      const square = scores.statistic(from + i);
-      out[i] = Math.sign(square) * Math.max(0, Math.sqrt(Math.abs(square)) - base);
+    if (base === 0) {
+      everyFlip.fill(scores, out);
+      for (let i = 0; i < out.length; i++) out[i] /= Math.sqrt(Math.abs(out[i])) || 1;
+    } else {
+      for (let i = 0; i < out.length; i++)
+        out[i] = Math.max(0, Math.sqrt(scores.statistic(from + i)) - base);
     }
     return true;
   };

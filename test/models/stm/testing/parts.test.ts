@@ -6,6 +6,13 @@ import {
   smoothingTask,
   walkOn,
 } from "../../../../src/models/stm/testing/smoothing";
+import { EveryFlip } from "../../../../src/models/stm/testing/every-flip";
+import {
+  drawFlips,
+  flipDesigns,
+  FlippedScores,
+} from "../../../../src/models/stm/testing/flipped-scores";
+import { createStack, writeStack } from "../../../../src/models/stm/testing/stack";
 import { LocalDesign } from "../../../../src/models/stm/testing/split-design";
 import { createRng } from "../../../../src/random/rng";
 import { graph, lattice, mesh } from "../../../../src/spatial/index";
@@ -119,6 +126,32 @@ test("cluster enhancement is the integral over thresholds", () => {
   );
   fc.assert(property, { seed: 1 });
 });
+
+test.each([0, 1, 4])(
+  "the tables give every flip's statistic, with %d other covariates",
+  (others) => {
+    const rng = createRng(others);
+    const column = () => new Float64Array(27).map(() => rng.normal());
+    const units = { others: list(others, column), tested: [column()] };
+    const flips = drawFlips(
+      { blockOf: new Int32Array(27).map((_, i) => i % 11), count: 11 },
+      30,
+      rng,
+    );
+    const stack = createStack(27, 1);
+    writeStack(stack, 0, column().fill(NaN, 25), 1);
+    const scores = new FlippedScores(flipDesigns(units, flips), units, flips);
+    expect(scores.load(stack, 0)).toBe(true);
+    const all = new Float64Array(31);
+    new EveryFlip(flips).fill(scores, all);
+    expect(
+      largestGap(
+        all,
+        all.map((_, flip) => scores.statistic(flip)),
+      ),
+    ).toBeLessThan(1e-10);
+  },
+);
 
 test("the search for lambda comes as high as a fine grid, for any skew", () => {
   const arbitrary = fc.tuple(
