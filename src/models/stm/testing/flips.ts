@@ -27,6 +27,25 @@ export const flipTask: Task<SearchInput<Flips>, Found> = {
   },
 };
 
+/**
+ * Where values are skewed, or mostly one of two, a small group often shows too narrow a spread by
+ * chance. This is the share of the pooled variance that its variance is then held above: near 0 for
+ * normal residuals, and 1 for a skewness of 1 or for two values, whose kurtosis is skewness^2 + 1.
+ */
+function distrustOf(residuals: Float64Array, count: number): number {
+  // prettier-ignore
+  let second = 0, third = 0, fourth = 0;
+  for (let i = 0; i < residuals.length; i++) {
+    const square = residuals[i] * residuals[i];
+    second += square;
+    third += square * residuals[i];
+    fourth += square * square;
+  }
+  const skewness = Math.abs(third / second) * Math.sqrt(count / second);
+  const kurtosis = (count * fourth) / (second * second);
+  return Math.min(1, Math.max(skewness, (3 + skewness * skewness - kurtosis) / 2)) || 0;
+}
+
 class FlipSearch {
   readonly found: Found;
   private readonly q: number;
@@ -84,15 +103,7 @@ class FlipSearch {
     const { local, wald } = design;
     rest.set(residuals);
     for (let k = 0; k < q; k++) estimates[k] = removeComponent(rest, local.tested[k]);
-    // prettier-ignore
-    let squares = 0, cubes = 0;
-    for (let i = 0; i < rest.length; i++) {
-      squares += rest[i] * rest[i];
-      cubes += rest[i] * rest[i] * rest[i];
-    }
-    // The more skewed the values, the less a small group's narrow spread is believed.
-    const skewness = Math.abs(cubes / squares) * Math.sqrt(local.count / squares) || 0;
-    const ratio = wald!.ratio(estimates, rest, Math.min(1, skewness), parts);
+    const ratio = wald!.ratio(estimates, rest, distrustOf(rest, local.count), parts);
     return (q === 1 && estimates[0] < 0 ? -1 : 1) * scoreOfRatio(ratio, q, wald!.df);
   }
 

@@ -125,7 +125,7 @@ function planTest(study: Designed, hypothesis: Hypothesis): TestPlan | string {
 
   const n = study.design.rows.length;
   const inFactor = rowsOfBlocks(blocks.blockOf).filter(
-    (own) => own.length > 1 && hasOwnMean(local, own),
+    (own) => own.length > 1 && own.length < n && hasOwnMean(local, own),
   );
   if (weights.length === 1 && rows.isCentred && inFactor.flat().length < n / 2) {
     const given = joinRows(n, study.blocks ? rowsOfBlocks(study.blocks) : []);

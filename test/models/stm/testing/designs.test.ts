@@ -152,6 +152,15 @@ describe("what cannot be tested", () => {
   });
 });
 
+test("covariates so many that they tie every row are met with shuffles", async () => {
+  const others = Object.fromEntries(
+    noise(14, 20, undefined, 2).map((column, k) => [`c${k}`, column]),
+  );
+  expect((await planOf(studyOf(20, { x: list(20, (i) => i % 2), ...others }))).method).toBe(
+    "shuffles",
+  );
+});
+
 test("by default every covariate and interaction is tested, but for labels of pairs", async () => {
   const covariates = { x: list(36, (i) => i % 2), group: list(36, (i) => "abc"[i % 3]) };
   const { maps } = await quickTest(studyOf(36, covariates), { interactions: [["x", "group"]] });
