@@ -86,7 +86,6 @@ for (const [title, { data, truth }] of Object.entries(studies)) {
     "paper preset": { ...errors(paper, truth.raw), ...lambdaErrors(paper, truth) },
     "default model": { ...errors(standard, truth), ...lambdaErrors(standard, truth) },
     "no transform": errors(plain, truth),
-    "least squares, transformed": errors(standard, truth, leastSquares),
     "least squares": errors(plain, truth, leastSquares),
   });
 }

@@ -1,9 +1,10 @@
-// From a folder of NIfTI images to NIfTI maps. If it is stopped, run it again and it carries on.
+// From a folder of NIfTI images to tests, tables of clusters and then the posterior maps.
+// If it is stopped, run it again and the chains carry on.
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { factor, fitStm, lattice, loadFit, saveFit, toGrid } from "ergodic";
+import { factor, findClusters, fitStm, lattice, loadFit, saveFit, testStm, toGrid } from "ergodic";
 import { readNifti, readTable, writeNifti, writeTable } from "ergodic/io";
 import { progressBar } from "./support/progress-bar.mjs";
 import { writeWhole } from "./support/write-whole.mjs";
@@ -14,6 +15,10 @@ const { values: flags, positionals } = parseArgs({
     id: { type: "string", default: "participant_id" },
     number: { type: "string", multiple: true, default: [] },
     factor: { type: "string", multiple: true, default: [] },
+    blocks: { type: "string" },
+    test: { type: "string", multiple: true },
+    tfce: { type: "boolean", default: false },
+    "tests-only": { type: "boolean", default: false },
     warmup: { type: "string" },
     draws: { type: "string" },
     "save-every": { type: "string", default: "60" },
@@ -21,7 +26,8 @@ const { values: flags, positionals } = parseArgs({
 });
 if (positionals.length !== 4) {
   console.error(`Usage: node examples/whole-brain.mjs IMAGE_FOLDER MASK TABLE OUTPUT_FOLDER
-         --number age --factor sex [--id participant_id] [--warmup N] [--draws N] [--save-every SECONDS]
+         --number age --factor sex [--id participant_id] [--blocks COLUMN] [--test age] [--tfce]
+         [--tests-only] [--warmup N] [--draws N] [--save-every SECONDS]
 Each image is named for its participant: sub-01.nii.gz, or sub-01_anything.nii.`);
   process.exit(1);
 }
@@ -47,40 +53,64 @@ async function* images() {
   }
 }
 
+const blocks = flags.blocks && table.text(flags.blocks);
+const data = () => ({ images: images(), ids, covariates, blocks, space });
+const pathOf = (name) => join(output, encodeURIComponent(name).replace(/%5B(.*?)%5D/g, "-$1"));
+async function writeMaps(name, maps) {
+  for (const [kind, map] of Object.entries(maps)) {
+    const bytes = await writeNifti(toGrid(space, map), { like: mask, gzip: true });
+    await writeWhole(pathOf(`${name}_${kind}.nii.gz`), bytes);
+  }
+}
+// The tests and the fit screen the images alike, so they warn alike.
+const warned = new Set();
+const onWarning = ({ message }) =>
+  warned.has(message) || (warned.add(message), console.warn(message));
+
 await mkdir(output, { recursive: true });
+console.log(`${space.size} voxels, ${ids.length} participants`);
+const tests = await testStm(data(), {
+  test: flags.test,
+  tfce: flags.tfce,
+  seed: 1,
+  onStage: progressBar().onStage,
+  onWarning,
+});
+
+for (const { kind, name, method, blocks } of tests.tested) {
+  const { unsmoothed, ...maps } = tests.maps[kind][name];
+  await writeMaps(name, { ...maps, ...unsmoothed });
+  const clusters = findClusters(space, tests.maps[kind][name]);
+  const how = method + (blocks.length > 0 ? `, with ${blocks.length} blocks` : "");
+  console.log(`${name} (${how}): ${clusters.length} clusters at pFwe <= 0.05`);
+  if (clusters.length > 0) console.table(clusters.slice(0, 10));
+  await writeWhole(pathOf(`${name}_clusters.csv`), clusters.length > 0 ? writeTable(clusters) : "");
+}
+const named = tests.quality.filter(({ used, distance }) => !used || distance > 3);
+console.log(`${named.length} scans are left out or far from the rest`);
+if (named.length > 0) console.table(named);
+await writeWhole(join(output, "quality.csv"), writeTable(tests.quality));
+await writeMaps("images", { counts: tests.counts });
+if (flags["tests-only"]) process.exit(0);
+
 const checkpointPath = join(output, "checkpoint.fit");
 const resume = existsSync(checkpointPath) ? loadFit(await readFile(checkpointPath)) : undefined;
-console.log(`${space.size} voxels, ${ids.length} participants`);
 if (resume) console.log(`Carrying on from ${checkpointPath}; delete it to start afresh.`);
+const fit = await fitStm(data(), {
+  test: [],
+  seed: 1,
+  warmup: flags.warmup && Number(flags.warmup),
+  draws: flags.draws && Number(flags.draws),
+  resume,
+  checkpointSeconds: Number(flags["save-every"]),
+  onCheckpoint: (checkpoint) => writeWhole(checkpointPath, saveFit(checkpoint)),
+  onWarning,
+  ...progressBar(),
+});
 
-const fit = await fitStm(
-  { images: images(), ids, covariates, space },
-  {
-    seed: 1,
-    warmup: flags.warmup && Number(flags.warmup),
-    draws: flags.draws && Number(flags.draws),
-    resume,
-    checkpointSeconds: Number(flags["save-every"]),
-    onCheckpoint: (checkpoint) => writeWhole(checkpointPath, saveFit(checkpoint)),
-    ...progressBar(),
-  },
-);
-
-const maps = { lambda_mean: fit.maps.lambda.mean };
-for (const [name, { mean, sd, rhat, z, pFwe, unsmoothed }] of Object.entries(fit.maps.beta)) {
-  const tests = name === "intercept" ? {} : { z, pFwe };
-  for (const [kind, map] of Object.entries({ mean, sd, rhat, ...unsmoothed, ...tests })) {
-    maps[`${name}_${kind}`] = map;
-  }
-  if (tests.pFwe)
-    console.log(`${name}: ${pFwe.filter((p) => p <= 0.05).length} voxels at pFwe <= 0.05`);
-}
-for (const [name, map] of Object.entries(maps)) {
-  const bytes = await writeNifti(toGrid(space, map), { like: mask, gzip: true });
-  await writeWhole(
-    join(output, `${encodeURIComponent(name).replace(/%5B(.*)%5D/, "-$1")}.nii.gz`),
-    bytes,
-  );
+await writeMaps("lambda", { mean: fit.maps.lambda.mean });
+for (const [name, { mean, sd, rhat }] of Object.entries(fit.maps.beta)) {
+  await writeMaps(name, { mean, sd, rhat });
 }
 const columns = ["name", "rhatPassRate", "medianEss", "gewekePassRate"];
 const rows = fit.convergence.maps.map((row) =>
@@ -88,4 +118,4 @@ const rows = fit.convergence.maps.map((row) =>
 );
 await writeWhole(join(output, "convergence.csv"), writeTable(rows));
 console.table(rows);
-console.log(`Wrote ${Object.keys(maps).length} maps to ${output}`);
+console.log(`Wrote the maps and tables to ${output}`);

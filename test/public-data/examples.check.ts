@@ -34,7 +34,9 @@ test("the whole-brain example survives a kill, and writes the maps of an unbroke
     // What a crash in the middle of the next save leaves behind.
     writeFileSync(`${checkpoint}.part`, readFileSync(checkpoint).subarray(0, 1000));
 
-    expect(run("whole-brain.mjs", ...words(broken, 60))).toMatch(/196314 voxels[^]*Carrying on/);
+    expect(run("whole-brain.mjs", ...words(broken, 60))).toMatch(
+      /196314 voxels[^]*age .* clusters[^]*scans are left out[^]*Carrying on/,
+    );
     run("whole-brain.mjs", ...words(unbroken, 60));
     const maps = readdirSync(unbroken).filter((file) => file.endsWith(".nii.gz"));
     expect(maps).toEqual(expect.arrayContaining(["age_z.nii.gz", "sex-M_pFwe.nii.gz"]));

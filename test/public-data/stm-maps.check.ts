@@ -1,42 +1,54 @@
 import { readFileSync } from "node:fs";
-import { createRng, fitStm, lattice, mesh } from "../../src/index";
+import { createRng, fitStm, lattice, mesh, testStm } from "../../src/index";
 import { readTable } from "../../src/io/index";
 import { publicData } from "../support/public-data";
 
-// A shorter form of `npm run study -- stm-error-rate`.
-const SHORT = { chains: 1, warmup: 40, draws: 60, trace: [], permutations: 199, onWarning() {} };
+const QUICK = { permutations: 99, workers: 0, onWarning() {} };
 
+const tableOf = (path) => readTable(readFileSync(publicData(`stm/${path}`)));
 function matrix(path, pattern = /./) {
-  const table = readTable(readFileSync(publicData(`stm/${path}`), "utf8"));
+  const table = tableOf(path);
   return table.matrix(table.names.filter((name) => pattern.test(name)));
 }
 const share = (values, holds) => values.filter(holds).length / values.length;
 
-test.each([
-  ["as they are", 0],
-  ["with 30% of subjects missing half", 0.3],
-])(
-  "made-up covariates on tract profiles %s keep both error rates",
-  async (label, missing) => {
-    const profiles = matrix("dti_md_profile_1d/profiles.csv", /^p\d+$/);
-    const space = lattice({ shape: [93] });
-    const rng = createRng(label);
-    const maps = [];
-    for (let seed = 0; seed < 250; seed++) {
-      const images = profiles.map((y) => (rng.uniform() < missing ? y.slice().fill(NaN, 46) : y));
-      const covariates = {
-        group: images.map(() => rng.uniform() < 0.5),
-        score: images.map(() => rng.normal()),
-      };
-      const { beta } = (await fitStm({ images, covariates, space }, { ...SHORT, seed })).maps;
-      maps.push(beta.group, beta.score);
-    }
-    const pooled = maps.flatMap(({ p }) => Array.from(p));
-    expect(Math.abs(share(pooled, (p) => p < 0.05) - 0.05)).toBeLessThan(0.02);
-    expect(share(maps, ({ pFwe }) => pFwe.some((p) => p <= 0.05))).toBeLessThan(0.09);
-  },
-  600_000,
-);
+test("a made-up group of people with repeated scans keeps both error rates", async () => {
+  const images = matrix("dti_fa_longitudinal/profiles.csv", /^cca_/);
+  const blocks = tableOf("dti_fa_longitudinal/profiles.csv").numbers("id");
+  const space = lattice({ shape: [93] });
+  const rng = createRng(1);
+  const maps = [];
+  for (let seed = 0; seed < 150; seed++) {
+    const members = new Set([...new Set(blocks)].filter(() => rng.uniform() < 0.3));
+    const covariates = { group: Array.from(blocks, (id) => members.has(id)) };
+    maps.push(
+      (await testStm({ images, covariates, blocks, space }, { ...QUICK, seed })).maps.beta.group,
+    );
+  }
+  const pooled = maps.flatMap(({ p }) => Array.from(p));
+  expect(Math.abs(share(pooled, (p) => p < 0.05) - 0.05)).toBeLessThan(0.025);
+  expect(share(maps, ({ pFwe }) => pFwe.some((p) => p <= 0.05))).toBeLessThan(0.05 + 3 * 0.018);
+}, 600_000);
+
+test("standardized flags about one location in twenty for a made-up group", async () => {
+  const images = matrix("dti_md_profile_1d/profiles.csv", /^p\d+$/);
+  const space = lattice({ shape: [93] });
+  const rng = createRng(1);
+  const options = { chains: 1, warmup: 40, draws: 100, trace: [], test: [], onWarning() {} };
+  const [widened, own] = [[], []];
+  for (let seed = 0; seed < 150; seed++) {
+    const covariates = { group: images.map(() => rng.uniform() < 0.5) };
+    const { maps } = await fitStm({ images, covariates, space }, { ...options, seed });
+    const { mean, posteriorSd, standardized } = maps.beta.group;
+    widened.push(...standardized);
+    own.push(...mean.map((value, d) => value / posteriorSd[d]));
+  }
+  const [flagged, before] = [widened, own].map((all) =>
+    share(all, (score) => Math.abs(score) > 1.96),
+  );
+  expect(flagged).toBeLessThan(0.07);
+  expect(before).toBeGreaterThan(1.5 * flagged);
+}, 600_000);
 
 test("an effect planted on the caudate is found, with its size", async () => {
   const vertices = matrix("sudmex_caudate_mesh/vertices.csv");
@@ -47,14 +59,15 @@ test("an effect planted on the caudate is found, with its size", async () => {
   const thickness = matrix("sudmex_caudate_mesh/thickness.csv", /^v\d+$/);
   const group = thickness.map((_, i) => i % 2 === 1);
   const images = thickness.map((y, i) => y.map((mm, d) => (group[i] && away[d] < 4 ? mm + 1 : mm)));
-  const fit = await fitStm({ images, covariates: { group }, space }, { ...SHORT, seed: 1 });
-  const { pFwe, unsmoothed } = fit.maps.beta.group;
-  const flagged = (where) =>
+  const { maps } = await testStm({ images, covariates: { group }, space }, { ...QUICK, seed: 1 });
+  const { pFwe, scale, unsmoothed } = maps.beta.group;
+  expect(
     share(
-      pFwe.filter((_, d) => where(away[d])),
+      pFwe.filter((_, d) => away[d] < 4),
       (p) => p <= 0.05,
-    );
-  expect(flagged((mm) => mm < 4)).toBeGreaterThan(0.8);
-  expect(flagged((mm) => mm > 10)).toBe(0);
+    ),
+  ).toBeGreaterThan(0.8);
+  // A finding reaches past the patch by less than the width that it was made at.
+  expect(away.filter((mm, d) => pFwe[d] <= 0.05 && mm > 4 + scale[d])).toEqual([]);
   expect(Math.abs(unsmoothed.estimate[1700] - 1)).toBeLessThan(3 * unsmoothed.se[1700]);
 });

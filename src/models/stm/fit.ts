@@ -13,6 +13,7 @@ import { type ChainPlan, stmChainTask } from "./sampling/chain";
 import { readImageStudy } from "./study";
 import { readTestSettings, TEST_OPTIONS } from "./testing/options";
 import { planTests } from "./testing/plan";
+import { runTests } from "./testing/run-tests";
 import type { StmData, StmFit, StmOptions } from "./types";
 
 /**
@@ -45,6 +46,8 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
   const { sampler, trace } = output;
   const plans = planTests(study, tests, { warn: run.warn, needsOne: false });
   const prepared = await prepare(study, run);
+  // Before the chains, so that the two never need their memory at once.
+  const findings = await runTests(study, plans, { ...tests, transform: study.settings }, run);
   const { model, locations } = prepared;
   const readsData = sampler !== "collapsed";
   if (readsData) model.logRatios = logRatiosOf(images, locations, 0, model.size);
@@ -84,5 +87,8 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
     secondsPerIteration:
       model.size * (2e-7 * model.p + (readsData ? 3e-8 * images.length * passes : 0)),
   });
-  return assembleFit({ study, output, tests, plans, prepared, plan, traced, results }, run);
+  return assembleFit(
+    { study, output, contrasts: tests.contrasts, findings, prepared, plan, traced, results },
+    run,
+  );
 }

@@ -2,6 +2,7 @@ import type { Chains } from "../../../diagnostics/chains";
 import { quantiles } from "../../../diagnostics/quantiles";
 import type { Run } from "../../../run/run";
 import type { ChainResults } from "../../../run/job";
+import type { Contrast } from "../design/contrasts";
 import { BOX_COX_FORMS } from "../form";
 import { sampledPhis } from "../model";
 import type { OutputSettings } from "../output-options";
@@ -9,9 +10,8 @@ import type { ModelStudy, Prepared } from "../prepare";
 import type { ChainPlan } from "../sampling/chain";
 import { subjectsOf } from "../study";
 import { estimateSizes } from "../testing/effect-sizes";
-import type { TestSettings } from "../testing/options";
-import { effectDesign, type TestPlan } from "../testing/plan";
-import { runTests } from "../testing/run-tests";
+import { effectDesign } from "../testing/plan";
+import type { TestResults } from "../testing/run-tests";
 import type { EffectMaps } from "../testing/types";
 import type { CoefficientMaps, PosteriorMaps, StmFit, StmOptions } from "../types";
 import { reportConvergence } from "./convergence";
@@ -26,8 +26,8 @@ import { checkStmFit } from "./warnings";
 export interface Sampled {
   study: ModelStudy;
   output: OutputSettings;
-  tests: TestSettings;
-  plans: TestPlan[];
+  contrasts: Contrast[];
+  findings: TestResults;
   prepared: Prepared;
   plan: ChainPlan;
   /** The space's locations that are traced. */
@@ -37,7 +37,7 @@ export interface Sampled {
 
 /** Makes the maps, the convergence report and its warnings. */
 export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promise<StmFit> {
-  const { study, output, tests, plans, prepared, plan, traced, results } = sampled;
+  const { study, output, contrasts, findings, prepared, plan, traced, results } = sampled;
   const { space, design, images, settings, quality, counts } = study;
   const { model, locations } = prepared;
   const { names } = design;
@@ -58,12 +58,7 @@ export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promi
   for (const warning of await run.pace(checkStmFit(toCheck, prepared, study, output.sampler)))
     run.warn(warning);
 
-  const { maps: testMaps, tested } = await runTests(
-    study,
-    plans,
-    { ...tests, transform: settings },
-    run,
-  );
+  const { maps: testMaps, tested } = findings;
   const centre = { lambda: lambda.mean, tau: tau.mean, priors: centralPriors(sampled, draws) };
   const isWidened = settings.preset === "default" && BOX_COX_FORMS[settings.boxCox].keepsUnits;
   const effects = [
@@ -72,7 +67,7 @@ export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promi
       name,
       weights: names.map((_, j) => Number(j === k)),
     })),
-    ...tests.contrasts.map((contrast) => ({ kind: "contrasts" as const, ...contrast })),
+    ...contrasts.map((contrast) => ({ kind: "contrasts" as const, ...contrast })),
   ];
   const joined: CoefficientMaps[] = [];
   for (const [i, { kind, name, weights }] of effects.entries()) {
@@ -96,7 +91,7 @@ export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promi
     maps: {
       beta: byName(names, (k) => joined[k]),
       contrasts: byName(
-        tests.contrasts.map(({ name }) => name),
+        contrasts.map(({ name }) => name),
         (i) => joined[model.p + i],
       ),
       joint: testMaps.joint,
