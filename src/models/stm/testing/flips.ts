@@ -94,7 +94,12 @@ class FlipSearch {
       if (resamples.count > 1 && ++this.waiting === LANES) this.flush();
     }
     found.evidence[d] = evidence;
-    found.p[d] = bestScaleP(evidenceOf(found.z[d], direction), direction, this.q, parts);
+    found.p[d] = bestScaleP(
+      evidenceOf(found.z[d], direction),
+      direction,
+      { q: this.q, df: design!.wald!.df },
+      parts,
+    );
   }
 
   /** z comes from the estimate over its robust error, which unlike T has no upper bound. */

@@ -41,18 +41,19 @@ export function evidenceOf(statistic: number, direction: Direction): number {
  * Of two normal scores with correlation cos(a), the larger has the density
  * phi(z) 2 Phi(z tan(a / 2)). So in the tail the second counts as 2 Phi(z tan(a / 2)) - 1 of a test.
  * Each scale adds that for its correlation with the one before, and the sum is used as a number of
- * independent tests. The tail lies a little beyond z, and further for q scores at once.
+ * independent tests. It is the t behind z that is compared, with t^2 near df (exp(z^2 / df) - 1), and
+ * the tail lies a little beyond that, and further for q scores at once.
  *
  * @param parts For each scale, the independent parts of its score, which give the correlations.
  */
 export function bestScaleP(
   z: number,
   direction: Direction,
-  q: number,
+  { q, df }: { q: number; df: number },
   parts: readonly Float64Array[],
 ): number {
   const single = (direction === 0 ? 2 : 1) * normalCdf(-z);
-  const radius = Math.sqrt(Math.max(z, 0) ** 2 + q);
+  const radius = Math.sqrt(df * Math.expm1(Math.min(50, Math.max(z, 0) ** 2 / df)) + q);
   let tests = 1;
   for (let s = 1, before = dot(parts[0], parts[0]); s < parts.length; s++) {
     const square = dot(parts[s], parts[s]);

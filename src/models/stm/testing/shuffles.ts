@@ -70,5 +70,10 @@ function visit(
   }
   if (!scores.design.local.isEstimable) return;
   found.evidence[d] = best[0];
-  found.p[d] = bestScaleP(evidenceOf(found.z[d], direction), direction, 1, parts);
+  found.p[d] = bestScaleP(
+    evidenceOf(found.z[d], direction),
+    direction,
+    { q: 1, df: scores.design.df },
+    parts,
+  );
 }
