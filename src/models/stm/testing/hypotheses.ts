@@ -13,7 +13,7 @@ export interface Hypothesis extends Pick<TestSummary, "kind" | "name"> {
   /** For each sum, a weight for each coefficient. */
   weights: number[][];
   direction: Direction;
-  /** If the caller did not name it, the covariate or interaction that it is tested as a part of. */
+  /** The covariate or interaction that it is tested as a part of, unless it was named itself. */
   impliedBy?: DesignTerm;
 }
 
@@ -91,7 +91,7 @@ export function listHypotheses(request: Request, coding: Coding): Hypothesis[] {
 }
 
 /** The intercept, each covariate and each interaction. */
-export function termsOf({ variables: all, columns }: Coding): DesignTerm[] {
+function termsOf({ variables: all, columns }: Coding): DesignTerm[] {
   const terms = new Map<string, DesignTerm>();
   columns.forEach(({ parts }, k) => {
     const variables = parts.map(({ variable }) => variable);

@@ -68,21 +68,32 @@ class ResidualMaker {
     const negligible = ROUNDING ** 2 * design.count;
     if (dot(residuals, residuals) <= negligible) return undefined;
     // Shuffles keep the locations that the real carriers lack, since other carriers have them.
-    if (input.method === "shuffles") {
-      const own = standardize(residuals, design);
-      if (!input.averaged) return own;
-      const means = averageByBlock(input.averaged, own);
-      const averaged = this.averagedDesigns!.of(means);
-      averaged.removeOthers(means);
-      return dot(means, means) > 1e-12 ? standardize(means, averaged) : undefined;
-    }
-    if (!design.isEstimable || isFitExactly(residuals, design, negligible)) return undefined;
-    const { lambda, lambdaRange, shift } = input.transform ?? { lambda: 1 };
-    const power = typeof lambda === "object" ? lambda[d] : lambda;
-    if (power === 1) return standardize(residuals, design);
+    const isTestable = design.isEstimable && !isFitExactly(residuals, design, negligible);
+    if (input.method === "flips" && !isTestable) return undefined;
+    const transformed = this.transform(d, design, least, sd);
+    if (!transformed || !(dot(transformed, transformed) > 0)) return undefined;
+    standardize(transformed, design);
+    if (!input.averaged) return transformed;
+    const means = averageByBlock(input.averaged, transformed);
+    const averaged = this.averagedDesigns!.of(means);
+    averaged.removeOthers(means);
+    return dot(means, means) > 1e-12 ? standardize(means, averaged) : undefined;
+  }
 
+  /** The residuals of the transformed values. A map of lambda or shift may have none for them. */
+  private transform(
+    d: number,
+    design: LocalDesign,
+    least: number,
+    sd: number,
+  ): Float64Array | undefined {
+    const { values, input } = this;
+    if (!input.transform) return this.residuals;
+    const { lambda, lambdaRange, shift } = input.transform;
+    const power = typeof lambda === "object" ? lambda[d] : lambda;
+    if (power === 1) return this.residuals;
     const lift =
-      shift === "auto" ? liftOf(least, sd) : typeof shift === "object" ? shift[d] : shift!;
+      shift === "auto" ? liftOf(least, sd) : typeof shift === "object" ? shift[d] : shift;
     if (Number.isNaN(lift + (power ?? 0))) return undefined;
     if (least + lift <= 0) {
       throw new InputError(
@@ -91,8 +102,8 @@ class ResidualMaker {
       );
     }
     for (let i = 0; i < values.length; i++) values[i] += lift;
-    this.search.transform(values, design, power === undefined ? lambdaRange! : [power, power]);
-    return dot(values, values) > 0 ? standardize(values, design) : undefined;
+    this.search.transform(values, design, power === undefined ? lambdaRange : [power, power]);
+    return values;
   }
 }
 

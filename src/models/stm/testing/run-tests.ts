@@ -70,8 +70,8 @@ function checkCarriers({ hypothesis, method, carriers }: TestPlan): Warning | un
         ]
       : ["only one subject", "Nothing can check that for a single case"];
   const message =
-    `${hypothesis.name} rests on ${who}, too few for sign flips, so it was shuffled, on values ` +
-    `that were not transformed. That leans on like spreads in all subjects. ${spread}.`;
+    `${hypothesis.name} rests on ${who}, too few for sign flips, so it was shuffled, and no ` +
+    `transform was estimated. That leans on like spreads in all subjects. ${spread}.`;
   return { code: "few-carriers", message };
 }
 

@@ -58,7 +58,9 @@ export class Tester {
 
   async test(plan: TestPlan): Promise<TestOutcome> {
     const { scales, permutations, tfce, transform } = this.settings;
-    const isTransformed = plan.method === "flips" && plan.rows.isCentred && transform.lambda !== 1;
+    // An estimated lambda would take an effect in a few subjects for skewness, and undo it.
+    const isAllowed = plan.method === "flips" || transform.lambda !== undefined;
+    const isTransformed = isAllowed && plan.rows.isCentred && transform.lambda !== 1;
     const values = new Float64Array(plan.units.tested[0].length);
     const [plain, ...smoothed] = this.room.map((stack) =>
       stack.slice(0, Math.ceil(values.length / BLOCK)),

@@ -59,6 +59,16 @@ test("a single case gets the ordinary t of a new value", async () => {
   expect([unsmoothed.estimate[0], unsmoothed.se[0]]).toEqual([expect.closeTo(y[0] - mean, 9), NaN]);
 });
 
+test.each([2, 15])("a fixed lambda of 0 tests the logarithms, in %d of 30", async (few) => {
+  const [logs, covariates] = [noise(6, 30), { x: list(30, (i) => i < few) }];
+  const y = logs.map((values) => values.map((log) => Math.exp(log / 4)));
+  const [a, b] = [
+    await quickTest(onLine(y, covariates), { lambda: 0 }),
+    await quickTest(onLine(logs, covariates), { lambda: 1 }),
+  ];
+  expect(largestGap(a.maps.beta.x.z, b.maps.beta.x.z)).toBeLessThan(1e-5);
+});
+
 describe("with a factor, a covariate and missing values", () => {
   const n = 60;
   const rng = createRng(5);
@@ -103,33 +113,37 @@ describe("with a factor, a covariate and missing values", () => {
     const { p, pFwe } = tested.length > 1 ? tests.maps.joint.group : tests.maps.beta["group[b]"];
 
     const others = rows.map((row) => row.filter((_, k) => !tested.includes(k)));
-    const inverseForm = (matrix, v) =>
-      sum(times(invert(matrix).inverse, v).map((x, k) => x * v[k]));
+    const form = (matrix, v) => sum(times(matrix, v).map((x, k) => x * v[k]));
     const statistics = y.map((values) => {
+      const { solver } = regress(others, values);
       const residual = (of) =>
-        regress(
+        times(
           others,
-          of.map((v, i) => v + 0 * values[i]),
-        ).residuals;
+          times(
+            solver,
+            of.map((v) => v || 0),
+          ),
+        ).map((fit, i) => (values[i] ? of[i] - fit : 0));
       const e = residual(values);
       const c = tested.map((k) => residual(rows.map((row) => row[k])));
       const cc = product(c, transpose(c));
+      const { inverse } = invert(cc);
       const byBlock = (term) => list(count, (g) => sum(list(size, (j) => term(g * size + j))));
       const shares = byBlock((i) =>
-        inverseForm(
-          cc,
+        form(
+          inverse,
           c.map((column) => column[i]),
         ),
       );
       return (signs) => {
         const flipped = residual(e.map((value, i) => value * signs[blocks[i]]));
         const u = c.map((column) => byBlock((i) => column[i] * flipped[i]));
-        const each = transpose(u).map((own, g) => inverseForm(cc, own) / shares[g]);
+        const each = transpose(u).map((own, g) => form(inverse, own) / shares[g]);
         const pooled = sum(each.filter(Number.isFinite)) / each.filter(Number.isFinite).length;
         const total = u.map(sum);
         const square = Math.min(
-          inverseForm(product(u, transpose(u)), total),
-          inverseForm(cc, total) / pooled,
+          form(invert(product(u, transpose(u))).inverse, total),
+          form(inverse, total) / pooled,
         );
         return alternative === "less" ? -Math.sign(total[0]) * square : square;
       };
