@@ -215,6 +215,18 @@ test("scattered gaps in small groups lose no rows", async () => {
   expect(Math.abs(after.sigmaY / before.sigmaY - 1)).toBeLessThan(0.12);
 });
 
+test("methods that no row has all of still have slopes, though no elpd", async () => {
+  const { reference, methods } = study(10, 100);
+  const half = (name, side) => methods[name].map((x, i) => (i % 2 === side ? x : null));
+  const found = await joint({
+    reference,
+    methods: { a: methods.a, b: half("b", 0), c: half("c", 1) },
+  });
+  expect([found.sharedRows, ...found.table.map(({ elpd }) => elpd)]).toEqual([0, NaN, NaN, NaN]);
+  expect(codes(found)).toContain("rows-not-shared");
+  expect(Math.abs(rowOf(found, "b").slope - 2)).toBeLessThan(width(rowOf(found, "b")));
+});
+
 test("a method may lack a whole group, and a group with one method is left out", async () => {
   const data = study(7, 120);
   const group = data.reference.map((_, i) => Math.floor(i / 30));

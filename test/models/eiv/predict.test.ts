@@ -231,6 +231,9 @@ describe("on real designs", () => {
     sdsOf(predictY(result, { x: [0, 0, 0], errors })).forEach((sd, i) =>
       expectNear(sd, expected[i], i ? 0.03 : 0.25),
     );
+    // A new x comes with its own error, but the y to come is a typical one.
+    const typical = Math.hypot(2, result.groupSummaries[0].errors.y, 0.3);
+    expectNear(sdsOf(predictY(result, { x: [0], errors: { x: 2 } }))[0], typical, 0.03);
     const [{ x, y }] = replicateEiv(result);
     for (const half of [0, 1]) {
       const differences = y.map((value, i) => value - x[i]).filter((_, i) => i % 2 === half);

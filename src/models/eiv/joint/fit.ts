@@ -99,8 +99,9 @@ export async function fitJointly(
     names,
     intercept,
   );
-  if (unrelatedErrors && unrelatedErrors.p < RELATED)
+  if (unrelatedErrors && unrelatedErrors.p < RELATED) {
     run.warn(relatedErrors(unrelatedErrors, names));
+  }
 
   const fits = names.map((name, m): [string, EivFit] => {
     const { scatter } = studies[m];

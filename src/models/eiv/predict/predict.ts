@@ -30,7 +30,7 @@ export interface EivRows {
    * about a new group, which only a fit without intercepts can answer.
    */
   group?: GroupLabel | EivData["group"];
-  /** These rows' own errors, for a fit with stated errors. By default, those of a typical row. */
+  /** These rows' own errors, for a fit with stated errors. What is left out is a typical row's. */
   errors?: EivStatedErrors;
 }
 
@@ -128,7 +128,9 @@ function predict(
       "rows.item needs a fit with items: this one cannot tell what replicates share",
     );
   }
-  const stated = rows.errors && statedCovariances(rows.errors, pairs, "unknown");
+  const stated =
+    rows.errors &&
+    statedCovariances({ ...typicalByRow(fit, pairs, places), ...rows.errors }, pairs, "unknown");
   const { undo } = scaleOfFit(fit);
   const byPoint = [0, 1, 2].map(() => new Float64Array(pairs.x.length).fill(NaN));
   splitByGroup(pairs, stated).forEach((own, k) => {
@@ -167,6 +169,16 @@ function readNewPairs(fit: EivFit, rows: EivPairRows): { pairs: Pairs; places: n
   const item = rows.item === undefined ? undefined : readItems(rows.item, "x", group);
   item?.forEach((own, row) => own < 0 && (group[row] = -1));
   return { pairs: { x, y, labels, group, item }, places };
+}
+
+/** The typical stated errors of each row's group. Fits saved by 0.1.0 have one pair of sds for all. */
+function typicalByRow(fit: EivFit, { group }: Pairs, places: number[]): StatedSettings {
+  if (!fit.groupSummaries[0].errors) return statedErrorsOf(fit)!;
+  const typical = places.map((g) => fit.groupSummaries[g === NEW_GROUP ? 0 : g].errors!);
+  const [x, y, correlation] = (["x", "y", "correlation"] as const).map((name) =>
+    Float64Array.from(group, (k) => typical[k]?.[name] ?? 0),
+  );
+  return { x, y, correlation };
 }
 
 function readRowErrors(name: string, given: EivStatedErrors): StatedSettings {
