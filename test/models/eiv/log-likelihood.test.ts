@@ -55,6 +55,8 @@ test("a wild row has its predictive density, unless it is asked to go", async ()
   );
   expect([result.outliers, all.unreliable, all.pointwise.elpd[4] < -10]).toEqual([[4], [], true]);
   expect(rest.pointwise.elpd).toEqual(all.pointwise.elpd.filter((_, i) => i !== 4));
+  const other = loo(logLikelihoodEiv(result, data, { without: [5] }));
+  expect(() => compareLoo({ rest, other })).toThrow("different observations");
 });
 
 test("rows that follow each other cost no more parameters than the line has", async () => {
