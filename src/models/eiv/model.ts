@@ -1,6 +1,7 @@
 import type { DistributionDescription } from "../../distributions/distribution";
 import { InputError } from "../../input/errors";
-import { medianOf, sumOf } from "./data/points";
+import { medianOf } from "../../numeric/median";
+import { sumOf } from "./data/points";
 import { REPLICATE_DRAWS } from "./data/replicates";
 import type { PairedStudy } from "./data/study";
 import { type GroupSums, squaresOfY } from "./likelihood";

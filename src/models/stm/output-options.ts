@@ -5,7 +5,7 @@ import { type OptionTable, pickOptions } from "../../input/options";
 import type { RunOptions } from "../../run/types";
 import { readSampler, type Sampler } from "../../samplers/sampler";
 import type { Space } from "../../spatial/space";
-import { evenlySpread } from "./data/median";
+import { evenlySpread } from "../../numeric/median";
 import type { StmSampler } from "./sampling/chain";
 import type { TestOptions } from "./testing/types";
 import type { SingleSiteGibbs, StmModelOptions, StmOptions } from "./types";

@@ -1,5 +1,5 @@
 import { aBoolean, oneOf, type OptionTable, readOptions } from "../../input/options";
-import { medianOf } from "../../models/eiv/data/points";
+import { medianOf } from "../../numeric/median";
 import { checkEivFit } from "../../models/eiv/predict/fitted";
 import { readFittedPoints } from "../../models/eiv/predict/fitted-points";
 import { type Residual, TypicalLine } from "../../models/eiv/predict/residuals";

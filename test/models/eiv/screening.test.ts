@@ -107,7 +107,24 @@ describe("genuine rows stay", () => {
 
   test("in a group of seven, whatever they are", async () => {
     const { x, y } = table(7, even);
-    expect((await glance({ x, y: y.with(2, 1e4) })).outliers).toEqual([]);
+    const result = await glance({ x: x.with(2, 9999), y });
+    expect(result.outliers).toEqual([]);
+    expect(message(result, "line-misfit")).toContain(
+      "too few rows to be left out (counting from 0: 2)",
+    );
+    expect(spoken(await glance({ x, y }))).toEqual([]);
+  });
+
+  test("in many groups of five, where a slip does not sway the rest", async () => {
+    const { data } = simulateEiv({ groups: 30, pairs: 5, sigmaX: 0.1, sigmaY: 0.1, seed: 1 });
+    const options = { errors: { ratio: 1 }, chains: 2, warmup: 200, draws: 500 };
+    const clean = (await fit(data, options)).draws.slope;
+    for (const side of ["x", "y"]) {
+      const { draws, outliers } = await fit({ ...data, [side]: data[side].with(3, 9999) }, options);
+      expect(outliers).toEqual([]);
+      expect(Math.abs(median(draws.slope) - median(clean))).toBeLessThan(width(clean) / 4);
+      expect(width(draws.slope) / width(clean)).toBeLessThan(1.25);
+    }
   });
 
   test.each([

@@ -1,4 +1,5 @@
 import { InputError, show } from "../../../input/errors";
+import { medianOf } from "../../../numeric/median";
 import type { Warning } from "../../../run/types";
 import { type EivSettings, isStated } from "../options";
 import { findBends } from "../screening/bend";
@@ -29,7 +30,6 @@ import {
   type ErrorCovariance,
   type Line,
   mapCovariance,
-  medianOf,
   type Points,
   varianceAbout,
 } from "./points";
@@ -93,7 +93,9 @@ export function weighGroups(
   else if (scatter) groups = withReplicateErrors(groups, intercept, scatter);
 
   const isChecked = robust || settings.preset !== "paper";
-  const fits = groups.map((group) => fitMiddle(group, settings, scatter, isChecked));
+  const fits = groups.map((group) =>
+    fitMiddle(group, settings, scatter, isChecked || settings.serial),
+  );
   const order = fits.map(({ lags }, g) => {
     const { points } = groups[g];
     return { ...lags, count: points.x.length, sorted: findSorting(points, transform) };
@@ -170,7 +172,7 @@ function fitMiddle(
   group: KeptGroup,
   { intercept, errors, robust }: EivSettings,
   scatter: EivScatter | undefined,
-  isChecked: boolean,
+  needsResiduals: boolean,
 ): MiddleFit {
   const { points, line, noise } = group;
   const ratio = typeof errors === "object" && "ratio" in errors ? errors.ratio : undefined;
@@ -198,7 +200,7 @@ function fitMiddle(
     fit.weight = york.weights.reduce((a, b) => a + b);
     fit.weight *= varianceAbout(york.line.slope, xx, xy, yy) + york.scatter;
     if (isStated(errors)) fit.spread = spreadOfStated(points, york.weights, intercept) ?? line;
-  } else if (isChecked) {
+  } else if (needsResiduals) {
     levels = levelsAlong(points, fit.middle, shareOfX(fit.middle.slope, ratio ?? fit.middle.slope));
   } else return fit;
 

@@ -1,3 +1,4 @@
+import { medianOf } from "../../../numeric/median";
 import type { Pairs } from "./pairs";
 
 /** The covariance of the errors in x and y: of one pair, or as lists, of each. */
@@ -83,24 +84,11 @@ export function placesWhere(count: number, test: (place: number) => boolean): In
   return places.subarray(0, found);
 }
 
-/** All the places from 0 to `count`, or `most` of them, evenly spaced. */
-export function spacedPlaces(count: number, most: number): Int32Array {
-  const places = new Int32Array(Math.min(count, most));
-  for (let i = 0; i < places.length; i++) places[i] = ((i + 0.5) * count) / places.length;
-  return places;
-}
-
 /** The places of each item's rows, in order of first appearance. */
 export function placesByItem(item: Int32Array): number[][] {
   const places = new Map<number, number[]>();
   item.forEach((own, i) => places.get(own)?.push(i) ?? places.set(own, [i]));
   return [...places.values()];
-}
-
-/** NaN if there are no values. */
-export function medianOf(values: ArrayLike<number>): number {
-  const sorted = new Float64Array(values).sort();
-  return sorted[(sorted.length - 1) >> 1] / 2 + sorted[sorted.length >> 1] / 2;
 }
 
 /** The sd of a normal distribution with the same median distance from 0. */

@@ -1,10 +1,11 @@
 import { gamma } from "../../../distributions/gamma";
 import { InputError } from "../../../input/errors";
+import { evenlySpread, medianOf } from "../../../numeric/median";
 import type { Warning } from "../../../run/types";
 import type { StatedSettings } from "../options";
 import type { EivScatter } from "../types";
 import { checkSameLength, type Pairs } from "./pairs";
-import { type ErrorCovariance, medianOf, type Points, spacedPlaces, sumOf } from "./points";
+import { type ErrorCovariance, type Points, sumOf } from "./points";
 import type { YorkFit } from "./york";
 
 /** Errors are refused if the data would spread as little as they do less often than this. */
@@ -47,7 +48,7 @@ export function statedCovariances(
 
 /** The median errors of a group's points. */
 export function typicalErrors({ xx, xy, yy }: ErrorCovariance<Float64Array>): ErrorCovariance {
-  const places = Array.from(spacedPlaces(xx.length, 1001));
+  const places = Array.from(evenlySpread(xx.length, 1001));
   const [ofX, ofY] = [xx, yy].map((values) => medianOf(places.map((i) => values[i])));
   const correlation = medianOf(places.map((i) => xy[i] / Math.sqrt(xx[i]) / Math.sqrt(yy[i]) || 0));
   return { xx: ofX, xy: correlation * Math.sqrt(ofX) * Math.sqrt(ofY), yy: ofY };

@@ -1,4 +1,4 @@
-import { medianOf } from "../data/points";
+import { medianOf } from "../../../numeric/median";
 import type { EivFit } from "../types";
 import type { FittedPoint, PointErrors } from "./fitted-points";
 import { GroupDraws } from "./group-draws";

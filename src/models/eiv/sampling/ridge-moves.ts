@@ -35,6 +35,7 @@ const LOG_ODDS_WIDTH = 8;
  */
 export class RidgeMoves implements GroupMoves {
   private readonly proposal: RidgeProposal;
+  private readonly isWidened: boolean;
   private readonly heldError: Float64Array;
   private readonly heldRest: Float64Array;
   private readonly heldOdds: Float64Array;
@@ -43,6 +44,7 @@ export class RidgeMoves implements GroupMoves {
 
   constructor(private readonly parts: SamplerParts) {
     this.proposal = new RidgeProposal(parts);
+    this.isWidened = parts.groups.some(({ widening }) => widening > 1);
     [this.heldError, this.heldRest, this.heldOdds] = [0, 1, 2].map(
       () => new Float64Array(parts.groups.length),
     );
@@ -131,7 +133,7 @@ export class RidgeMoves implements GroupMoves {
         state.varX[g] = varX;
         state.varY[g] = varY;
       }
-      if (sums.widening === 1) sum -= (0.5 * (share - mean) * (share - mean)) / variance;
+      if (!this.isWidened) sum -= (0.5 * (share - mean) * (share - mean)) / variance;
       else {
         // Widened sums do not split so, but the determinant, error rest, is still held.
         const v = varTrue + varX;

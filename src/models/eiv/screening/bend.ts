@@ -1,10 +1,11 @@
 import { studentT } from "../../../distributions/student-t";
 import { LeastSquares } from "../../../numeric/least-squares";
+import { evenlySpread } from "../../../numeric/median";
 import { normalQuantile } from "../../../numeric/normal";
 import { RobustCovariance } from "../../../numeric/robust-covariance";
 import { dot } from "../../../numeric/vectors";
 import { levelsAlong, residualsAbout } from "../data/lines";
-import { type Line, type Points, spacedPlaces, sumOf, takePoints } from "../data/points";
+import { type Line, type Points, sumOf, takePoints } from "../data/points";
 import { lagCorrelation, serialWidening } from "./serial";
 
 /** A group's points about its line. */
@@ -101,7 +102,7 @@ function signOf(terms: Term[], chance: number, least: number): number {
 
 function weighTerm(group: BendInput, intercept: boolean, share: number, shape: BendShape): Term {
   const { line, weights } = group;
-  const places = spacedPlaces(group.points.x.length, MAX_ROWS);
+  const places = evenlySpread(group.points.x.length, MAX_ROWS);
   const points = takePoints(group.points, places);
   const rows = places.length;
   const offsets = levelsAlong(points, line, share).map((level) => level - line.x);

@@ -1,7 +1,8 @@
 import { studentT } from "../../../distributions/student-t";
 import { InputError } from "../../../input/errors";
+import { medianOf } from "../../../numeric/median";
 import { correlationIn, type GroupLine, sumLine } from "../data/lines";
-import { medianOf, sumOf } from "../data/points";
+import { sumOf } from "../data/points";
 import { squaresOfY } from "../likelihood";
 
 /** How many standard errors make a correlation within groups real, and the sizes that overrule that. */

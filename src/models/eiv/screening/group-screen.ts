@@ -1,15 +1,14 @@
 import { studentT } from "../../../distributions/student-t";
 import { fitLine } from "../../../numeric/least-squares";
+import { evenlySpread, medianOf } from "../../../numeric/median";
 import { demingLine, RELATIVE_ROUNDING, sumLine } from "../data/lines";
 import { noiseFactor } from "../data/noise-factor";
 import {
   type Line,
-  medianOf,
   placesWhere,
   type Points,
   rangeOf,
   resistantSd,
-  spacedPlaces,
   varianceAbout,
 } from "../data/points";
 import { fitYork } from "../data/york";
@@ -109,7 +108,7 @@ export class GroupScreen {
   markBeyond(limit: number): void {
     this.measure();
     const { wild, codes, residuals, weights } = this;
-    const places = spacedPlaces(wild.length, MAX_PROFILE_ROWS);
+    const places = evenlySpread(wild.length, MAX_PROFILE_ROWS);
     const variance =
       resistantSd(Float64Array.from(places, (i) => residuals[i] * Math.sqrt(weights[i]))) ** 2;
     for (let i = 0; i < wild.length; i++) {
@@ -161,6 +160,17 @@ export class GroupScreen {
     );
   }
 
+  /** Sets aside the row furthest from the line, and gives the chance of a score as high as its own. */
+  markFurthest(): { place: number; chance: number } {
+    this.measure();
+    const sizes = this.residuals.map((residual, i) => residual * residual * this.weights[i]);
+    const place = sizes.indexOf(rangeOf(sizes)[1]);
+    this.wild[place] = 1;
+    this.refit();
+    const { sf } = studentT({ df: sizes.length - 3 });
+    return { place, chance: sf(Math.abs(this.scores()[place])) };
+  }
+
   /** Finds the range, and each row's residual, level and weight. */
   private measure(): void {
     const { points, line, codes, levels, residuals, weights } = this;
@@ -196,11 +206,11 @@ export class GroupScreen {
   /** Evenly spaced rows, and some of those beyond their range, where a profile says most. */
   private profileRows(): Int32Array {
     const { levels } = this;
-    const spaced = spacedPlaces(levels.length, MAX_PROFILE_ROWS);
+    const spaced = evenlySpread(levels.length, MAX_PROFILE_ROWS);
     if (spaced.length === levels.length) return spaced;
     const [low, high] = rangeOf(Float64Array.from(spaced, (i) => levels[i]));
     const outer = placesWhere(levels.length, (i) => levels[i] < low || levels[i] > high);
-    return Int32Array.of(...spaced, ...spacedPlaces(outer.length, 200).map((k) => outer[k]));
+    return Int32Array.of(...spaced, ...evenlySpread(outer.length, 200).map((k) => outer[k]));
   }
 
   /** The variance of a row's residual, but for the profile and a common factor. */
@@ -235,7 +245,7 @@ export class GroupScreen {
   /** The scatter that leaves half of the residuals within the quartiles of their distributions. */
   private resistantScatter(): number {
     this.measure();
-    const places = spacedPlaces(this.wild.length, MAX_PROFILE_ROWS);
+    const places = evenlySpread(this.wild.length, MAX_PROFILE_ROWS);
     const sizes = Float64Array.from(places, (i) => (1.4826 * this.residuals[i]) ** 2);
     const excess = medianOf(sizes.map((size, k) => size - this.stated(places[k])));
     return Math.max(excess, 1e-6 * medianOf(sizes), this.rounding(places[0]));

@@ -1,13 +1,14 @@
 // Leaving rows out can itself mislead. These are the cases in which far rows stay in.
 
 import { argsort } from "../../../numeric/argsort";
+import { medianOf } from "../../../numeric/median";
 import { describeLine, gainOf, sumLine } from "../data/lines";
-import { medianOf, placesWhere, type Points, rangeOf, sumOf, takePoints } from "../data/points";
+import { placesWhere, type Points, rangeOf, sumOf, takePoints } from "../data/points";
 import type { GroupScreen } from "./group-screen";
 
 /** Why a group's far rows are no slips, and their places. */
 export interface Misfit {
-  cause: "top" | "bottom" | "many" | "exact";
+  cause: "top" | "bottom" | "many" | "exact" | "few";
   places: number[];
 }
 
@@ -45,6 +46,16 @@ interface Run {
   /** The least and the greatest of their ranks by the other measurement, from 0 to 1. */
   ranks: [number, number];
 }
+
+const NO_RUN: Omit<Run, "g" | "alike"> = {
+  places: [],
+  near: [],
+  gathered: 0,
+  reach: 0,
+  evidence: 0,
+  excess: 0,
+  ranks: [0, 0],
+};
 
 /** Takes back the wild rows that are not to be left out, and gives each group's reasons. */
 export function guard(screens: readonly GroupScreen[], intercept: boolean): Misfit[][] {
@@ -114,6 +125,8 @@ function runAtEnd(
     if (2 * high.length >= k + 1) [length, reach] = [high.length, k + 1];
   }
   const places = high.slice(0, length);
+  const alike = placesWhere(wild.length, (i) => wild[i] === 1 && score(i) > 0).length;
+  if (length === 0) return { ...NO_RUN, alike };
   const members = new Set(places);
   const nearest = own[order.find((i) => !members.has(i))!];
   const farthest = own[order[order.length - 1]];
@@ -139,7 +152,7 @@ function runAtEnd(
     evidence: logChoose(own.length) - logChoose(reach) - own.length * Math.log(spreadRatio),
     excess: (own[places[length >> 1]] - nearest) / (nearest - farthest),
     gathered: places.filter((i) => wild[i]).length,
-    alike: wild.reduce((count, isWild, i) => count + Number(isWild && score(i) > 0), 0),
+    alike,
     ranks: [share((value) => value <= low) - 1 / other.length, share((value) => value < top)],
   };
 }

@@ -2,7 +2,7 @@
 // noise that falls, from any origin. Its one parameter is the log of the sd at the top of a group's
 // range over that at the bottom. This file finds the posterior mean of that log ratio, on a grid.
 
-import { medianOf } from "../data/points";
+import { medianOf } from "../../../numeric/median";
 
 const STEP = 0.25;
 const MIDDLE = 40;

@@ -26,6 +26,7 @@ const MISFITS: Record<Misfit["cause"], string> = {
   bottom: "gather at the bottom of the range, where a method may be failing",
   many: "are over a tenth of the rows",
   exact: "are all that lie off it",
+  few: "is among too few rows to be left out",
 };
 
 export function misfits(
@@ -41,9 +42,9 @@ export function misfits(
   );
   if (found.length === 0) return [];
   const message =
-    `One line does not fit all the rows. Of those far from it, ${listSome(found, 3)}. They do not ` +
-    "look like slips, so they were kept, and they sway the fit. Look at the pairs, and fit the " +
-    "rows or the range where the line holds.";
+    `One line does not fit all the rows. Of those far from it, ${listSome(found, 3)}. Such rows ` +
+    "cannot safely be taken for slips, so they were kept, and they sway the fit. Look at the " +
+    "pairs, and fit the rows or the range where the line holds.";
   return [{ code: "line-misfit", message }];
 }
 

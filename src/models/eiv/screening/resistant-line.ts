@@ -1,5 +1,6 @@
+import { evenlySpread, medianOf } from "../../../numeric/median";
 import { demingLine, sumLine } from "../data/lines";
-import { type Line, medianOf, type Points, spacedPlaces, takePoints } from "../data/points";
+import { type Line, type Points, takePoints } from "../data/points";
 
 const MAX_ROWS = 400;
 const MAX_COUPLES = 1000;
@@ -10,7 +11,7 @@ const MAX_COUPLES = 1000;
  * constant.
  */
 export function resistantLine(points: Points, intercept: boolean): Line {
-  const { x, y } = takePoints(points, spacedPlaces(points.x.length, MAX_ROWS));
+  const { x, y } = takePoints(points, evenlySpread(points.x.length, MAX_ROWS));
   const count = x.length;
   const sizes: number[] = [];
   let concordance = 0;
@@ -19,7 +20,7 @@ export function resistantLine(points: Points, intercept: boolean): Line {
     concordance += Math.sign(dx) * Math.sign(dy);
   };
   if (intercept) {
-    for (const gap of spacedPlaces(count >> 1, Math.ceil(MAX_COUPLES / count))) {
+    for (const gap of evenlySpread(count >> 1, Math.ceil(MAX_COUPLES / count))) {
       for (let i = 0, j = gap + 1; i < count; i++, j++)
         add(x[j % count] - x[i], y[j % count] - y[i]);
     }

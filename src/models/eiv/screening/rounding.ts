@@ -1,4 +1,4 @@
-import { spacedPlaces } from "../data/points";
+import { evenlySpread } from "../../../numeric/median";
 
 const MAX_ROWS = 400;
 /** A remainder below this share of the smallest gap is taken for 0. */
@@ -12,7 +12,7 @@ const TOLERANCE = 1e-5;
  * @param undo Gives a value as it was written.
  */
 export function roundingStep(values: Float64Array, undo: (value: number) => number): number {
-  const sorted = Float64Array.from(spacedPlaces(values.length, MAX_ROWS), (i) =>
+  const sorted = Float64Array.from(evenlySpread(values.length, MAX_ROWS), (i) =>
     undo(values[i]),
   ).sort();
   const gaps = sorted

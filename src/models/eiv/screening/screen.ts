@@ -1,4 +1,5 @@
-import { type Line, medianOf, placesByItem, type Points, sumOf } from "../data/points";
+import { medianOf } from "../../../numeric/median";
+import { type Line, placesByItem, type Points, sumOf } from "../data/points";
 import type { EivNoiseProfile } from "../types";
 import { GroupScreen } from "./group-screen";
 import { findCodes, guard, type Misfit } from "./guards";
@@ -18,6 +19,7 @@ export interface GroupFindings {
 
 /** Smaller groups lose no rows. */
 const MIN_ROWS = 8;
+const MIN_DOUBTED_ROWS = 5;
 /** At first rows are wild beyond this many resistant sds, and the profile expects heavy tails. */
 const FIRST_LIMIT = 3.5;
 const FIRST_DEGREES = 4;
@@ -33,14 +35,15 @@ export function screenGroups(
 ): GroupFindings[] {
   const longest = groups.reduce((most, { x }) => Math.max(most, x.length), 0);
   const [levels, residuals, weights] = [0, 1, 2].map(() => new Float64Array(longest));
-  const all = groups.map((rows) => {
+  const createScreen = (rows: Points): GroupScreen | undefined => {
     if (rows.x.length < 3) return undefined;
     const points = rows.item ? completeRows(rows, model.intercept) : rows;
     const line = resistantLine(points, model.intercept);
     if (!Number.isFinite(line.slope) || line.slope === 0) return undefined;
     const codes = rows.x.length < MIN_ROWS ? new Uint8Array(rows.x.length) : findCodes(points);
     return new GroupScreen(points, line, model, codes, { levels, residuals, weights });
-  });
+  };
+  const all = groups.map(createScreen);
   const screens = all.filter((screen) => screen !== undefined);
   const large = screens.filter(({ wild }) => wild.length >= MIN_ROWS);
   const prior = new ProfilePrior(screens.length);
@@ -66,9 +69,15 @@ export function screenGroups(
 
   const misfits = new Map(guard(large, model.intercept).map((own, k) => [large[k], own]));
   if ([...misfits.values()].some((own) => own.length > 0)) refit();
+  // A small group keeps a wild row, but not in silence.
+  const limit = FALSE_SHARE / sumOf(groups, ({ x }) => x.length);
+  const doubt = (rows: Points): Misfit[] => {
+    const furthest = rows.x.length >= MIN_DOUBTED_ROWS && createScreen(rows)!.markFurthest();
+    return furthest && furthest.chance < limit ? [{ cause: "few", places: [furthest.place] }] : [];
+  };
   return all.map((screen, g) => ({
     wild: screen?.wild ?? new Uint8Array(groups[g].x.length),
-    misfits: (screen && misfits.get(screen)) ?? [],
+    misfits: (screen && (misfits.get(screen) ?? doubt(groups[g]))) ?? [],
     line: screen?.line,
     profile: screen?.profile,
   }));

@@ -62,7 +62,8 @@ export function findSorting({ x, y }: Points, transform: "none" | "log"): boolea
   return keys.map((key) => {
     let [rises, falls] = [false, false];
     for (let i = 1; i < x.length && !(rises && falls); i++) {
-      const [was, is] = [i - 1, i].map((row) => key(undo(x[row]), undo(y[row])));
+      const was = key(undo(x[i - 1]), undo(y[i - 1]));
+      const is = key(undo(x[i]), undo(y[i]));
       // Differences of rounded values tie only to within rounding.
       const tolerance = 1e-9 * Math.abs(is);
       rises ||= !(is <= was + tolerance);

@@ -1,5 +1,6 @@
+import { medianOf } from "../../../numeric/median";
 import { correlationIn, gainOf, type GroupLine } from "../data/lines";
-import { medianOf, type Points, resistantSd } from "../data/points";
+import { type Points, resistantSd } from "../data/points";
 import { isClear } from "../likelihood";
 import { resistantLine } from "./resistant-line";
 

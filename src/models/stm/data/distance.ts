@@ -1,6 +1,6 @@
 import type { MaskedImage } from "./grid-values";
 import { readLocation } from "./images";
-import { deviate, evenlySpread, medianOf } from "./median";
+import { deviate, evenlySpread, medianOf } from "../../../numeric/median";
 
 /** The locations that an image is judged on. A median of more would hardly differ. */
 const MAX_SAMPLED = 2048;

@@ -1,6 +1,6 @@
 import type { MaskedImage } from "./grid-values";
 import { readLocation } from "./images";
-import { deviate } from "./median";
+import { deviate } from "../../../numeric/median";
 
 /** How an exact 0 is read: by the other values at its location, always as missing, or never. */
 export type ZeroReading = "auto" | "missing" | "data";

@@ -4,7 +4,7 @@ import { InputError, listSome } from "../../../input/errors";
 import { type Blocking, RobustWald } from "../../../numeric/robust-wald";
 import { dot } from "../../../numeric/vectors";
 import type { Warning } from "../../../run/types";
-import { medianOf } from "../data/median";
+import { medianOf } from "../../../numeric/median";
 import { groupsOf } from "../design/groups";
 import type { ImageStudy } from "../study";
 import {

@@ -10,7 +10,7 @@ import { dot } from "../../../numeric/vectors";
 import type { Rng } from "../../../random/rng";
 import { sharedBuffer } from "../../../run/task";
 import { ByPattern } from "../data/by-pattern";
-import { evenlySpread } from "../data/median";
+import { evenlySpread } from "../../../numeric/median";
 import { LocalDesign, type SplitDesign } from "./split-design";
 import { type ImageStack, readStack, stackSize } from "./stack";
 

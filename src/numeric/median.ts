@@ -1,11 +1,9 @@
-import { quantileOfSorted } from "../../../diagnostics/quantiles";
-
 /** The median of the values that are not NaN, or NaN if there are none. */
-export function medianOf(values: Float64Array): number {
-  const sorted = values.toSorted();
+export function medianOf(values: ArrayLike<number>): number {
+  const sorted = new Float64Array(values).sort();
   let count = sorted.length;
   while (count > 0 && Number.isNaN(sorted[count - 1])) count--;
-  return count === 0 ? NaN : quantileOfSorted(sorted.subarray(0, count), 0.5);
+  return count === 0 ? NaN : sorted[(count - 1) >> 1] / 2 + sorted[count >> 1] / 2;
 }
 
 /** Replaces each value by its distance from the median, and returns the median and theirs. */
