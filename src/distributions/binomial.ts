@@ -6,7 +6,7 @@ import { binomialLogMass } from "./count-mass";
 import { defineFamily } from "./family";
 import { invertCount } from "./invert";
 import { COUNT_LIMITS, PROBABILITY } from "./parameters";
-import { logFactorial, logOutcome } from "./shared-formulas";
+import { logChoose, logOutcome } from "./shared-formulas";
 
 /**
  * The number of successes in `trials` independent trials (at most 1e15) of the given `probability`.
@@ -41,12 +41,8 @@ export const binomial = defineFamily({
       quantile: (p) => invertCount(logOdds, p, { mean, sd, most: trials }),
     };
   },
-  logpdf(k, { trials, probability }) {
-    const logWays = logFactorial(trials)
-      .sub(logFactorial(k))
-      .sub(logFactorial(trials.sub(k)));
-    return logOutcome(k, trials, probability).add(logWays);
-  },
+  logpdf: (k, { trials, probability }) =>
+    logOutcome(k, trials, probability).add(logChoose(trials, k)),
   logOdds: (k, { trials, probability }) =>
     probability.logit().apply("betaLogOdds", k.add(1), trials.sub(k)).neg(),
 });

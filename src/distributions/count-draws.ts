@@ -10,7 +10,7 @@ const LARGE_MEAN = 10;
 
 /** A Poisson draw, for a rate of at least 0. */
 export function drawPoisson(rng: Rng, rate: number): number {
-  if (Number.isNaN(rate)) return NaN;
+  if (!(rate < Infinity)) return rate;
   if (rate < LARGE_MEAN) {
     const floor = Math.exp(-rate);
     let count = 0;

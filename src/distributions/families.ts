@@ -1,6 +1,7 @@
 // Every family of distributions of one number, and nothing else: this module is their table.
 export { bernoulli } from "./bernoulli";
 export { beta } from "./beta";
+export { betaBinomial } from "./beta-binomial";
 export { binomial } from "./binomial";
 export { cauchy } from "./cauchy";
 export { exponential } from "./exponential";

@@ -38,6 +38,13 @@ export function logFactorial(k: Formula): Formula {
   return k.add(1).logGamma();
 }
 
+/** The logarithm of the number of ways to choose k of n. */
+export function logChoose(n: Formula, k: Formula): Formula {
+  return logFactorial(n)
+    .sub(logFactorial(k))
+    .sub(logFactorial(n.sub(k)));
+}
+
 /** k log p + (n - k) log(1 - p). The graph works the logarithms out from the link, if p has one. */
 export function logOutcome(k: Formula, trials: Formula | number, p: Formula): Formula {
   const [logit, probit] = [p.argumentOf("logistic"), p.argumentOf("normalCdf")];

@@ -137,6 +137,35 @@ export class Formula {
     const { size } = this;
     return this.rank === shape.length ? this : this.gather(shape, (i) => i % size);
   }
+  /** The rows of a matrix at some indices. */
+  takeRows(indices: readonly number[]): Formula {
+    const [, width] = this.shape;
+    return this.gather(
+      [indices.length, width],
+      (i) => indices[Math.floor(i / width)] * width + (i % width),
+    );
+  }
+  transpose(): Formula {
+    const [rows, columns] = this.shape;
+    return this.gather([columns, rows], (i) => (i % rows) * columns + Math.floor(i / rows));
+  }
+  /** The diagonal of a square matrix. */
+  diagonal(): Formula {
+    const [side] = this.shape;
+    return this.gather([side], (i) => i * (side + 1));
+  }
+  /** The product of two matrices. */
+  matmul(other: Formula): Formula {
+    const [rows, inner] = this.shape;
+    return this.wrap(
+      this.graph.apply("matmul", [this.node, other.node], [rows, other.shape[1]], { inner }),
+    );
+  }
+  cholesky(): Formula {
+    return this.wrap(
+      this.graph.apply("cholesky", [this.node], this.shape, { side: this.shape[0] }),
+    );
+  }
   /** A vector with each element repeated along its row of a matrix. A scalar stays as it is. */
   alongRows(shape: Shape): Formula {
     return this.rank === 0 ? this : this.gather(shape, (i) => Math.floor(i / shape[1]));

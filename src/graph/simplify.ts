@@ -1,7 +1,7 @@
 import { exactComplement, exactLog, exactLogComplement } from "./links";
 import { isSameShape, type NodeId, sizeOf } from "./node";
 import type { GraphNode } from "./operations/table";
-import { negatedIn, type Rewritable, subtractedIn } from "./rewritable";
+import { argumentOf, negatedIn, type Rewritable, subtractedIn } from "./rewritable";
 
 /** A node that equals this one, and is quicker or more accurate, if a rule gives one. */
 export function simplify(graph: Rewritable, node: GraphNode): NodeId | undefined {
@@ -35,6 +35,8 @@ export function simplify(graph: Rewritable, node: GraphNode): NodeId | undefined
       const log = hasNoZero(a) ? graph.map("log", b) : exactLog(graph, b);
       return log === undefined ? undefined : graph.map("weigh", a, log);
     }
+    case "cholesky":
+      return argumentOf(graph, "correlationMatrix", a);
     case "ifOutside":
       return dropIdleTest(graph, node);
     default:

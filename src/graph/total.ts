@@ -73,6 +73,7 @@ function fuse(graph: GraphBuilder, id: NodeId): NodeId {
   if (op === "log") return graph.apply("logSum", inputs, []);
   if (op === "logitOutcome" && graph.sizeOf(inputs[2]) === 1)
     return graph.apply("logitOutcomeSum", inputs, []);
+  if (op === "logMassFromLogOdds") return fuseOrdinal(graph, inputs) ?? id;
   if (node.op === "gather" && graph.sizeOf(inputs[0]) < size) {
     const counts = new Float64Array(graph.sizeOf(inputs[0]));
     for (const index of node.attributes.indices) counts[index]++;
@@ -81,4 +82,11 @@ function fuse(graph: GraphBuilder, id: NodeId): NodeId {
   const isDot =
     (op === "mul" || op === "weigh") && inputs.every((input) => graph.sizeOf(input) === size);
   return isDot ? graph.apply(op === "mul" ? "dot" : "weighSum", inputs, []) : id;
+}
+
+/** The sum of the logistic masses between two ends, if they are shared cutpoints less a predictor. */
+function fuseOrdinal(graph: GraphBuilder, [from]: readonly NodeId[]): NodeId | undefined {
+  const end = graph.nodes[from];
+  if (end.op !== "toCutpoint" || graph.shapeOf(end.inputs[1]).length > 1) return undefined;
+  return graph.apply("orderedLogisticSum", end.inputs, [], { outcomes: end.attributes.outcomes });
 }

@@ -1,7 +1,6 @@
 import type { Chains } from "../diagnostics/chains";
 import { isList } from "../input/check";
 import { InputError, show } from "../input/errors";
-import { checkResult } from "../input/results";
 import type { Model } from "../language/define-model";
 import { copyRoots, type Evaluator } from "../graph/evaluators/evaluator";
 import { describeShape } from "../graph/node";
@@ -12,7 +11,8 @@ import type { ModelFit } from "./sample";
 const MAX_VALUES = 5e8;
 
 /** What predictions and log likelihoods need of a fit. */
-export type Fitted = Pick<ModelFit<unknown>, "parameters" | "seed">;
+export type Fitted = Pick<ModelFit<unknown>, "parameters" | "seed"> &
+  Partial<Pick<ModelFit<unknown>, "checkpoint">>;
 
 export function definitionOf(model: Model<unknown>): Definition {
   if (model?.kind === "model") return model.definition;
@@ -21,7 +21,6 @@ export function definitionOf(model: Model<unknown>): Definition {
 
 /** The draws of every element of every parameter. */
 export function parameterColumns(parameters: readonly Parameter[], fit: Fitted): Chains[] {
-  checkResult("fit", fit, "what sample gave for a model", ["parameters"]);
   const isChains = (value: unknown): boolean =>
     Array.isArray(value) && ArrayBuffer.isView(value[0]);
   const flatten = (value: unknown, shape: readonly number[]): unknown[] => {

@@ -1,27 +1,39 @@
 import type { FamilyName } from "../distributions/table";
-import type { Shape } from "../graph/node";
+import type { EvaluatorOptions } from "../graph/evaluators/evaluator";
+import { elementName } from "../graph/node";
 import { InputError } from "../input/errors";
-import type { Law } from "../language/definition";
+import type { Drawn } from "../language/definition";
 import { JOINT_FAMILIES, type JointFamilyName } from "../language/joint/table";
 import { elementDrawer } from "../language/scalar-draws";
 import type { Rng } from "../random/rng";
 
 const MAX_ORDER_TRIES = 100_000;
 
-/** A variable that can be drawn. */
-export interface Drawn {
-  name: string;
-  shape: Shape;
-  law: Law;
+/**
+ * The function with which an evaluator fills the "draw" nodes of some variables. A value that has
+ * overflowed is passed on, as Infinity or NaN; an argument that is out of range is an error.
+ */
+export function drawer(variables: readonly Drawn[], rng: () => Rng): EvaluatorOptions["draw"] {
+  return (index, inputs, out) => {
+    const variable = variables[index];
+    drawVariable(variable, inputs, out, rng());
+    const i = out.findIndex(Number.isNaN);
+    const parameters = variable.law.truncated ? inputs.slice(0, -2) : inputs;
+    if (i >= 0 && parameters.every((values) => values.every(Number.isFinite)))
+      throw undrawableError(variable, i);
+  };
+}
+
+/** The error for element i of a variable. */
+export function undrawableError({ name, shape, law }: Drawn, i: number): InputError {
+  return new InputError(
+    `${elementName(name, shape, i)} cannot be drawn: some values of the parameters give its ` +
+      `${law.family} distribution an argument that is out of range`,
+  );
 }
 
 /** Fills `out` with a draw of a variable, given the values of its law's inputs. */
-export function drawVariable(
-  variable: Drawn,
-  inputs: Float64Array[],
-  out: Float64Array,
-  rng: Rng,
-): void {
+function drawVariable(variable: Drawn, inputs: Float64Array[], out: Float64Array, rng: Rng): void {
   const { name, law } = variable;
   if (law.family in JOINT_FAMILIES)
     return JOINT_FAMILIES[law.family as JointFamilyName].draw(variable, inputs, out, rng);

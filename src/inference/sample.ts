@@ -9,6 +9,7 @@ import type { FitBase, RunOptions } from "../run/types";
 import { checkTarget } from "../samplers/guard-target";
 import type { Target } from "../samplers/kernel";
 import { defaultSampler, nuts, readSampler, type Sampler, slice } from "../samplers/sampler";
+import { SUPPORTS } from "../supports/table";
 import { checkEdges } from "./check-edges";
 import { correctionsOf } from "./corrections";
 import { compile, countValues } from "../language/compile";
@@ -159,7 +160,7 @@ async function sampleDefined(
     draws: collect([...outputs, ...hidden]),
     stats: base.stats,
     chainNumbers: run.settings.chainNumbers,
-    mayBeFixed: isDerived(definition),
+    mayBeFixed: mayBeFixed(definition, [...outputs, ...hidden]),
   };
   for (const warning of await run.pace(checkFit(checked))) run.warn(warning);
   if (!functions) return { draws, parameters: collect(parameters), ...base };
@@ -178,10 +179,18 @@ function nameVariables({ parameters, outputs }: Definition, recorded: Named[]): 
   });
 }
 
-/** Tells whether an element, such as "theta[2]", is of an output that is not a parameter. */
-function isDerived({ nodes, outputs }: Definition): (element: string) => boolean {
-  const derived = new Set(
-    outputs.filter(({ node }) => nodes[node].op !== "parameter").map(({ name }) => name),
-  );
+/** Tells whether an element, such as "theta[2]", is of an output that is not a parameter, or of a correlation matrix. */
+function mayBeFixed(
+  { nodes, parameters }: Definition,
+  checked: readonly { name: string; node: number }[],
+): (element: string) => boolean {
+  const mustMove = ({ node: id }: { node: number }): boolean => {
+    const node = nodes[id];
+    return (
+      node.op === "parameter" &&
+      !SUPPORTS[parameters[node.attributes.index].support].hasFixedElements
+    );
+  };
+  const derived = new Set(checked.filter((named) => !mustMove(named)).map(({ name }) => name));
   return (element) => derived.has(element) || derived.has(element.replace(/(\[\d+\]){1,2}$/, ""));
 }

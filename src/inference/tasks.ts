@@ -15,6 +15,9 @@ import { type DensityFunctions, densityTarget } from "../language/define-density
 import { createEvaluator } from "../graph/evaluators/create";
 import { copyRoots } from "../graph/evaluators/evaluator";
 import type { Definition } from "../language/definition";
+import { Hasher } from "../random/hash";
+import { createRng, type Rng } from "../random/rng";
+import { drawer } from "./random-draws";
 import { startOf, type Starts } from "./starts";
 
 interface Chained {
@@ -36,10 +39,14 @@ export function flatChainSpec(target: Target, sampler: Sampler): TargetChainSpec
 export function modelChainSpec(plan: ModelPlan): TargetChainSpec {
   const { definition, density, report, functions, sampler } = plan;
   const target = functions ? densityTarget(definition, density, functions) : programTarget(density);
-  const reporter = createEvaluator(report);
+  let rng: Rng;
+  const reporter = createEvaluator(report, { draw: drawer(definition.generated, () => rng) });
+  const hasDraws = report.nodes.some(({ op }) => op === "draw");
   const describe = (position: Float64Array): string => describePosition(definition, position);
   const parameterCount = countValues(definition.parameters);
   const record = (position: Float64Array, row: Float64Array): void => {
+    // Seeded by the position, generated values leave the chain's stream alone, and survive a resume.
+    if (hasDraws) rng = createRng(new Hasher().numbers(position).digest(), "generated");
     reporter.forward(position);
     copyRoots(reporter, row);
     // The overflow of a transform is a wall, which would hold such a chain and so hide the fault.

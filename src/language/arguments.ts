@@ -4,10 +4,10 @@ import { describeShape, elementName, isSameShape, type Shape } from "../graph/no
 import { checkInteger, checkNumber } from "../input/check";
 import { InputError } from "../input/errors";
 import { aBoolean, type OptionTable, readOptions, type Settings } from "../input/options";
-import type { Bounds, VariableOptions } from "./builder-types";
+import type { Bounds, Observations, VariableOptions } from "./builder-types";
 import type { Operand } from "./expression";
 import { readShape, stretch } from "./shaping";
-import { stretches, type Trace } from "./trace";
+import { Handle, stretches, type Trace } from "./trace";
 
 /** A caller's operand, after what messages call it. */
 export type Labelled = [label: string, operand: Formula];
@@ -21,23 +21,47 @@ type OperandCheck = (label: string, value: Operand) => Labelled;
 export function anOperand(trace: Trace, rules: FamilyParameter = {}): OperandCheck {
   return (label, value) => {
     const operand = trace.formula(label, value);
-    const { values, shape, node } = operand;
-    if (rules.count && !values) {
+    const { values, node } = operand;
+    if (rules.count && !values && !trace.drawnIn(node)) {
       throw new InputError(`${label} must be data, but is ${trace.describe(node)}`);
     }
-    const check = rules.count ? checkInteger : checkNumber;
-    values?.forEach((element, i) => check(elementName(label, shape, i), element, rules));
+    refuseNaN(label, operand);
+    checkElements(label, operand, rules);
     return [label, operand];
   };
+}
+
+/** The check of `observed`. NaN and null are missing, unless an expression has made them. */
+export function anObservation(
+  trace: Trace,
+  rules: FamilyParameter = {},
+): (label: string, value: Observations) => Labelled {
+  return (label, value) => {
+    if (value instanceof Handle) return anOperand(trace, rules)(label, value);
+    const x = trace.formula(label, typeof value === "boolean" ? Number(value) : value, "missing");
+    checkElements(label, x, rules);
+    return [label, x];
+  };
+}
+
+function checkElements(label: string, { values, shape }: Formula, rules: FamilyParameter): void {
+  const check = rules.count ? checkInteger : checkNumber;
+  values?.forEach((element, i) => {
+    if (!Number.isNaN(element)) check(elementName(label, shape, i), element, rules);
+  });
+}
+
+function refuseNaN(label: string, { values, shape }: Formula): void {
+  const i = values?.findIndex(Number.isNaN) ?? -1;
+  if (i >= 0) throw new InputError(`${elementName(label, shape, i)} must be a number, but is NaN`);
 }
 
 /** The check of an operand on the scale of a link, where infinities are the ends of the range. */
 export function aLinkedOperand(trace: Trace): OperandCheck {
   return (label, value) => {
     const operand = trace.formula(label, value, "infinite");
-    const i = operand.values?.findIndex(Number.isNaN) ?? -1;
-    if (i < 0) return [label, operand];
-    throw new InputError(`${elementName(label, operand.shape, i)} must be a number, but is NaN`);
+    refuseNaN(label, operand);
+    return [label, operand];
   };
 }
 
@@ -56,7 +80,7 @@ export function limitOptions(trace: Trace) {
 export function variableOptions(trace: Trace) {
   return {
     size: { check: readShape },
-    observed: { check: anOperand(trace) },
+    observed: { check: anObservation(trace) },
     ordered: { check: aBoolean, default: false },
   } satisfies OptionTable<VariableOptions>;
 }
@@ -144,4 +168,9 @@ export function stretchAll(
     );
   });
   return { shape, stretched };
+}
+
+/** An operand that should have rows of some width, with that shape even if it is a list of none. */
+export function asRows([label, x]: Labelled, width: number): Labelled {
+  return [label, isSameShape(x.shape, [0]) && width > 0 ? x.view(0, [0, width]) : x];
 }

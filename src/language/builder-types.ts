@@ -1,6 +1,7 @@
 import type { Distribution } from "../distributions/distribution";
 import type { MultivariateNormal } from "../distributions/multivariate-normal";
 import type { FamilyFunctions, FamilyName } from "../distributions/table";
+import type { Vector } from "../input/arrays";
 import type { Combined, CombinedAll, Expression, Operand } from "./expression";
 import type { LoopMethods } from "./loops/types";
 import type { ProductRank, Rank, RankOf, VariableRank } from "./ranks";
@@ -11,12 +12,16 @@ export interface Bounds {
   upper?: Operand;
 }
 
+/** Data for `observed`. True and false are 1 and 0. In an array, NaN and null are missing. */
+export type Observations =
+  Operand | boolean | Vector<number | boolean | null> | readonly Vector<number | boolean | null>[];
+
 /** What any variable may be declared with. */
 export interface VariableOptions {
   /** A vector's length, or a matrix's [rows, columns]. By default, that of the other options. */
   size?: number | readonly [number, number];
   /** Data that have this distribution. Without them, the variable is a parameter. */
-  observed?: Operand;
+  observed?: Observations;
   /** Keeps the elements of a vector in increasing order. */
   ordered?: boolean;
 }
@@ -54,7 +59,7 @@ export type MixtureComponent = {
 }[keyof Families];
 
 /** The options of a mixture. `weights` are relative, one for each component. */
-export interface MixtureOptions<Observed extends Operand = Operand> {
+export interface MixtureOptions<Observed extends Observations = Observations> {
   weights: Operand;
   components: readonly MixtureComponent[];
   observed: Observed;
@@ -63,9 +68,51 @@ export interface MixtureOptions<Observed extends Operand = Operand> {
 /** The options of a Dirichlet variable. */
 export interface DirichletOptions {
   concentration: Operand;
+  /** The number of shares, or [rows, shares] for a matrix with a simplex in each row. */
+  size?: number | readonly [number, number];
+  observed?: Observations;
+}
+
+/** The options of a correlation matrix, or of its Cholesky factor. */
+export interface LkjOptions {
+  /** 1 is flat over correlation matrices, and more favours weak correlations. */
+  concentration: Operand;
+  /** The number of rows, unless `observed` shows it. */
   size?: number;
   observed?: Operand;
 }
+
+/** The chances of some categories: a vector that all outcomes share, or a row for each outcome. */
+export type CategoryOptions = { logits: Operand } | { probabilities: Operand };
+
+/** The arguments of ordered outcomes. P(outcome <= k) is the cdf at `cutpoints[k] - predictor`. */
+export interface OrdinalOptions {
+  predictor: Operand;
+  /** Increasing, and one fewer than the categories: a vector, or a row for each outcome. */
+  cutpoints: Operand;
+}
+
+type Sized = Omit<VariableOptions, "ordered">;
+type ByRow = "logits" | "probabilities" | "cutpoints";
+
+/** Options with each vector or matrix of categories replaced by a value with one outcome a row. */
+type Outcomes<Options> = {
+  [Key in keyof Options]: Key extends ByRow
+    ? { rank: RankOf<Options[Key]> extends 2 ? 1 : 0 }
+    : Options[Key];
+};
+
+/** The rank of the counts of a multinomial, which have a row for each of a vector of `trials`. */
+type CountsRank<Options> = Exclude<
+  VariableRank<
+    Omit<Options, "trials"> & {
+      row: {
+        rank: Options extends { trials: infer Trials } ? (RankOf<Trials> extends 1 ? 2 : 1) : 1;
+      };
+    }
+  >,
+  0
+>;
 
 /** For each family, a function that declares a variable: `m.normal("mu", { mean: 0, sd: 5 })`. */
 export type Declarations = {
@@ -89,6 +136,26 @@ export type LogProbabilities = {
     options: Options,
   ) => Expression<VariableRank<Options>>;
 };
+
+/** The methods of `m.generate`: those of `m` that declare a variable with a distribution. */
+export type Generators = Declarations &
+  Pick<
+    BuilderMethods,
+    | "variable"
+    | "multivariateNormal"
+    | "dirichlet"
+    | "lkj"
+    | "lkjCholesky"
+    | "categorical"
+    | "multinomial"
+    | "orderedLogistic"
+    | "orderedProbit"
+  > & {
+    mixture<const Options extends Omit<MixtureOptions & Sized, "observed">>(
+      name: string,
+      options: Options,
+    ): Expression<Options extends { size: unknown } ? VariableRank<Pick<Options, "size">> : Rank>;
+  };
 
 /** What a model's function is given, to declare its variables with. */
 export type ModelBuilder = Declarations & BuilderMethods & LoopMethods;
@@ -119,13 +186,42 @@ export interface BuilderMethods {
   ): Expression<
     Exclude<VariableRank<Omit<Options, "covariance" | "cholesky"> & { row: number[] }>, 0>
   >;
-  /** Positive shares that sum to 1. A concentration of 1 is flat. */
+  /** Positive shares that sum to 1, or a matrix of such rows. A concentration of 1 is flat. */
   dirichlet<const Options extends DirichletOptions>(
     name: string,
     options: Options,
   ): Expression<VariableRank<Options>>;
+  /** A correlation matrix, whose density is its determinant to the power `concentration` - 1. */
+  lkj(name: string, options: LkjOptions): Expression<2>;
+  /** The lower triangular L for which L L' is such a matrix. */
+  lkjCholesky(name: string, options: LkjOptions): Expression<2>;
+  /** Outcomes that are each one of some categories, which count from 0. */
+  categorical<const Options extends CategoryOptions & Sized>(
+    name: string,
+    options: Options,
+  ): Expression<VariableRank<Outcomes<Options>>>;
+  /** The counts of `trials` in each category, or a matrix of such rows. Observed counts show their trials. */
+  multinomial<const Options extends CategoryOptions & Sized & { trials?: Operand }>(
+    name: string,
+    options: Options,
+  ): Expression<CountsRank<Options>>;
+  /** Outcomes in ordered categories, from 0: the number of cutpoints below the predictor plus logistic noise. */
+  orderedLogistic<const Options extends OrdinalOptions & Sized>(
+    name: string,
+    options: Options,
+  ): Expression<VariableRank<Outcomes<Options>>>;
+  /** The same with standard normal noise. */
+  orderedProbit<const Options extends OrdinalOptions & Sized>(
+    name: string,
+    options: Options,
+  ): Expression<VariableRank<Outcomes<Options>>>;
   /** Data whose every element comes from one of the components, chosen in proportion to the weights. */
-  mixture<T extends Operand>(name: string, options: MixtureOptions<T>): Expression<RankOf<T>>;
+  mixture<T extends Observations>(name: string, options: MixtureOptions<T>): Expression<RankOf<T>>;
+  /**
+   * Declares variables that are drawn after the fact, once for each draw of the parameters, and are not
+   * in the density: `m.generate.normal("next", { mean: mu, sd: tau })`. They may be discrete.
+   */
+  generate: Generators;
 
   /** Adds the sum of an expression's elements to the log density. */
   addLogDensity(terms: Operand): void;
@@ -138,6 +234,25 @@ export interface BuilderMethods {
       value: T,
       options: NormalVectorOptions,
     ): Expression<ProductRank<RankOf<T>, 1>>;
+    lkj(value: Operand, options: Pick<LkjOptions, "concentration">): Expression<0>;
+    lkjCholesky(value: Operand, options: Pick<LkjOptions, "concentration">): Expression<0>;
+    categorical<T extends Operand, const Options extends CategoryOptions>(
+      value: T,
+      options: Options,
+    ): Combined<VariableRank<Outcomes<Options>>, T>;
+    /** The log probability of a vector of counts, or of each row of a matrix. */
+    multinomial<T extends Operand, const Options extends CategoryOptions>(
+      value: T,
+      options: Options,
+    ): Expression<VariableRank<Outcomes<Options> & { value: { rank: ProductRank<RankOf<T>, 1> } }>>;
+    orderedLogistic<T extends Operand, const Options extends OrdinalOptions>(
+      value: T,
+      options: Options,
+    ): Combined<VariableRank<Outcomes<Options>>, T>;
+    orderedProbit<T extends Operand, const Options extends OrdinalOptions>(
+      value: T,
+      options: Options,
+    ): Combined<VariableRank<Outcomes<Options>>, T>;
   };
   /** The log probability of a value between `lower` and `upper`, both included, as for censored data. */
   logProbability: LogProbabilities;

@@ -2,6 +2,7 @@ import type { DistributionDescription } from "../distributions/distribution";
 import { FAMILY_NAMES, type FamilyName } from "../distributions/table";
 import { Formula } from "../graph/formula";
 import { checkInteger } from "../input/check";
+import { InputError } from "../input/errors";
 import { anOperand } from "./arguments";
 import type { ModelBuilder } from "./builder-types";
 import { usedArguments } from "./calls";
@@ -18,18 +19,45 @@ import { declare, declareFlat, logpdfOf, logProbabilityOf } from "./variables";
 /** The methods that take any number of arguments. Any other takes as many as its `length`. */
 const VARIADIC = ["m.add", "m.mul", "m.concat"];
 
+function each(make: (family: FamilyName) => unknown): object {
+  return Object.fromEntries(FAMILY_NAMES.map((family) => [family, make(family)]));
+}
+
+/** The methods that declare a variable with a distribution: those of `m`, or of `m.generate`. */
+function declarations(trace: Trace, isGenerated: boolean): { variable: unknown } {
+  const named = (name: string, options: unknown, add: () => Formula): Formula => {
+    trace.claim(name);
+    if (!isGenerated) return add();
+    if ("observed" in Object(options))
+      throw new InputError(`${name} is generated, so it cannot be observed`);
+    return trace.report(name, add());
+  };
+  const joint = Object.entries(JOINT_FAMILIES).map(([key, family]) => [
+    key,
+    (name: string, options: unknown) =>
+      named(name, options, () => family.declare(trace, name, options, isGenerated)),
+  ]);
+  return {
+    ...each(
+      (family) => (name: string, options: unknown) =>
+        named(name, options, () => declare(trace, family, name, options, isGenerated)),
+    ),
+    ...Object.fromEntries(joint),
+    variable: (name: string, distribution: DistributionDescription, options?: object) =>
+      named(name, options, () =>
+        declareDistributed(trace, name, distribution, options ?? {}, isGenerated),
+      ),
+  };
+}
+
 /** The `m` of a model's function. */
 export function createBuilder(trace: Trace): ModelBuilder {
-  const each = (make: (family: FamilyName) => unknown): object =>
-    Object.fromEntries(FAMILY_NAMES.map((family) => [family, make(family)]));
-  const joint = { methods: {} as Record<string, unknown>, logpdf: {} as Record<string, unknown> };
-  for (const [key, { declare, logpdf }] of Object.entries(JOINT_FAMILIES)) {
-    joint.methods[key] = (name: string, options: unknown) =>
-      declare(trace, trace.claim(name), options);
-    if (!logpdf) continue;
-    joint.logpdf[key] = (x: unknown, options: unknown) =>
-      logpdf(trace, `logpdf.${key}`, trace.formula(`logpdf.${key}'s value`, x), options);
-  }
+  const jointLogpdfs = Object.entries(JOINT_FAMILIES).flatMap(([key, { logpdf }]) => {
+    const name = `logpdf.${key}`;
+    const method = (x: unknown, options: unknown): Formula =>
+      logpdf!(trace, name, trace.formula(`${name}'s value`, x), options);
+    return logpdf ? [[key, method]] : [];
+  });
   const arithmetic = (method: "sub" | "div" | "matmul") => (a: unknown, b: Operand) =>
     express(trace, `${method}'s first argument`, a)[method](b);
   const variadic =
@@ -50,10 +78,8 @@ export function createBuilder(trace: Trace): ModelBuilder {
     Exclude<keyof ModelBuilder, FamilyName | JointFamilyName | keyof typeof loops>,
     unknown
   > = {
-    ...each((family) => (name: string, options: unknown) => declare(trace, family, name, options)),
-    ...joint.methods,
-    variable: (name: string, distribution: DistributionDescription, options?: object) =>
-      declareDistributed(trace, name, distribution, options ?? {}),
+    ...declarations(trace, false),
+    generate: declarations(trace, true),
     flat: (name: string, options?: object) => declareFlat(trace, name, options ?? {}),
     hmm: (name: string, options: unknown) => hmm(trace, name, options),
     addLogDensity(terms: Operand) {
@@ -64,7 +90,7 @@ export function createBuilder(trace: Trace): ModelBuilder {
       trace.addTerm(trace.claim(name), "likelihood", readTerms(name, terms)),
     logpdf: {
       ...each((family) => (x: unknown, options: unknown) => logpdfOf(trace, family, x, options)),
-      ...joint.logpdf,
+      ...Object.fromEntries(jointLogpdfs),
     },
     logProbability: each(
       (family) => (options: unknown) => logProbabilityOf(trace, family, options),

@@ -25,7 +25,7 @@ export type ModelDraws<Outputs> = {
 /**
  * Defines a model by its variables and their distributions. `build` runs once, on formulas in place of
  * numbers; gradients, transforms and Jacobians all follow from what it does. What it returns is what
- * a fit's `draws` hold: every parameter, if it returns nothing.
+ * a fit's `draws` hold: every parameter and generated variable, if it returns nothing.
  *
  * @example
  * const schools = defineModel((m) => {
@@ -48,7 +48,7 @@ export function defineModel(build: (m: ModelBuilder) => unknown): Model {
 }
 
 function readOutputs(trace: Trace, returned: unknown): Named[] {
-  if (returned === undefined) return trace.parameters;
+  if (returned === undefined) return [...trace.parameters, ...trace.extraOutputs];
   if (
     typeof returned !== "object" ||
     returned === null ||

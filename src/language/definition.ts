@@ -20,6 +20,17 @@ export interface Law {
   ordered?: boolean;
   /** The families of a mixture, whose inputs are each one's weight and then its arguments. */
   components?: FamilyName[];
+  /** The number of categories, of a family that has them. */
+  categories?: number;
+  /** The inputs that may have a part for each row of the variable, if not all may. */
+  rowInputs?: NodeId[];
+}
+
+/** A variable that can be drawn. */
+export interface Drawn {
+  name: string;
+  shape: Shape;
+  law: Law;
 }
 
 export interface Parameter extends Named {
@@ -33,12 +44,14 @@ export interface Parameter extends Named {
   transformed: boolean;
   logJacobian: NodeId;
   law?: Law;
+  /** Whether it stands for missing observations. */
+  imputed?: boolean;
 }
 
 /** One part of the log density. Its node has an element for each independent piece. */
 export interface Term extends Named {
   role: "prior" | "likelihood" | "other";
-  /** For what can be drawn again: its shape, its distribution, and its values if they are data. */
+  /** For what can be drawn again: its shape, its distribution, and its values if they are data (NaN where missing). */
   observed?: { shape: Shape; law: Law; data?: Float64Array };
 }
 
@@ -47,6 +60,8 @@ export interface Definition {
   nodes: GraphNode[];
   parameters: Parameter[];
   terms: Term[];
+  /** What the "draw" nodes stand for: quantities drawn after the fact, which no term depends on. */
+  generated: Drawn[];
   outputs: Named[];
   fingerprints: Fingerprints;
 }

@@ -4,6 +4,8 @@ import type { Formula } from "../graph/formula";
 import { elementAt, elementName } from "../graph/node";
 import { InputError } from "../input/errors";
 import { isFiniteAt } from "../supports/support";
+import type { Law } from "./definition";
+import type { Selection } from "./observations";
 import type { Trace } from "./trace";
 
 /** Takes the place of a value outside the support, so that the formula and its gradient stay finite. */
@@ -26,9 +28,9 @@ export class Distributed {
   constructor(
     private readonly trace: Trace,
     private readonly name: string,
-    familyName: FamilyName,
+    private readonly familyName: FamilyName,
     readonly given: Formula[],
-    limits: Formula[] = [],
+    private readonly limits: Formula[] = [],
   ) {
     this.family = FAMILIES[familyName].definition;
     const keys = Object.keys(this.family.parameters);
@@ -41,6 +43,21 @@ export class Distributed {
     });
     [this.lower, this.upper] = limits.length > 0 ? cuts : ends;
     this.truncated = cuts.some((cut, side) => cut.node !== ends[side].node);
+  }
+
+  /** How to draw from it. */
+  get law(): Law {
+    const { familyName: family, given, lower, upper, truncated } = this;
+    const inputs = [...given, ...(truncated ? [lower, upper] : [])].map(({ node }) => node);
+    return { family, inputs, truncated };
+  }
+
+  /** The distributions of some of its elements. */
+  select(selection: Selection): Distributed {
+    const [given, limits] = [this.given, this.limits].map((wholes) =>
+      wholes.map((whole) => selection.elements(whole)),
+    );
+    return new Distributed(this.trace, this.name, this.familyName, given, limits);
   }
 
   /** The log density of each element of a parameter that is kept inside the support. */

@@ -16,19 +16,21 @@ export function declareDistributed(
   name: string,
   distribution: DistributionDescription,
   options: object,
+  isGenerated: boolean,
 ): Formula {
   if (typeof distribution?.family !== "string") {
-    trace.claim(name);
     throw new InputError(
       `${name}'s distribution must be one such as normal({ mean: 0, sd: 1 }), but is ${show(distribution)}`,
     );
   }
   checkKeys(`the options object of ${name}`, options, Object.keys(variableOptions(trace)));
   if (distribution.family === "multivariateNormal" || distribution.family === "bivariateNormal") {
-    return NORMAL_VECTOR.declare(trace, trace.claim(name), {
-      ...distribution.parameters,
-      ...options,
-    });
+    return NORMAL_VECTOR.declare(
+      trace,
+      name,
+      { ...distribution.parameters, ...options },
+      isGenerated,
+    );
   }
   let { family, parameters } = fromDescription(distribution) as DistributionDescription;
   let [lower, upper] = [-Infinity, Infinity];
@@ -37,5 +39,11 @@ export function declareDistributed(
     [lower, upper] = [Math.max(lower, min), Math.min(upper, max)];
     ({ family, parameters } = whole);
   }
-  return declare(trace, family as FamilyName, name, { ...parameters, lower, upper, ...options });
+  return declare(
+    trace,
+    family as FamilyName,
+    name,
+    { ...parameters, lower, upper, ...options },
+    isGenerated,
+  );
 }

@@ -10,16 +10,21 @@ export { defineModel, type Model, type ModelDraws } from "./define-model";
 export type {
   Bounds,
   BuilderMethods,
+  CategoryOptions,
   Declarations,
   DirichletOptions,
   Families,
   FamilyOptions,
+  Generators,
+  LkjOptions,
   LogDensities,
   LogProbabilities,
   MixtureComponent,
   MixtureOptions,
   ModelBuilder,
   NormalVectorOptions,
+  Observations,
+  OrdinalOptions,
   VariableOptions,
 } from "./builder-types";
 export type { Combined, CombinedAll, Expression, Operand, Reduced } from "./expression";

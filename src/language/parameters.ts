@@ -26,6 +26,7 @@ export function addParameter(
   const refusal = support.refusal(region);
   if (refusal) throw new InputError(`${name} ${refusal}`);
   checkLimits(name, region);
+  for (const { node } of [lower, upper]) trace.checkNotDrawn(name, node);
   const freeShape = support.freeShape(shape);
   const free = new Formula(graph, graph.input(trace.dimension, freeShape));
   trace.dimension += sizeOf(freeShape);
@@ -65,4 +66,12 @@ export function checkLimits(name: string, { shape, lower, upper }: Region, discr
       `${element} has no possible value: its lower limit is ${low}, and its upper ${high}`,
     );
   }
+}
+
+/** The error for a discrete variable that has no data. */
+export function unobservedError(name: string): InputError {
+  return new InputError(
+    `${name} is discrete, so it must be observed: only continuous parameters can be sampled. ` +
+      "Sum over a discrete unknown, as m.mixture does; or draw it after the fact, with m.generate",
+  );
 }

@@ -3,7 +3,7 @@ import type { NodeId } from "../graph/node";
 import { checkObject } from "../input/check";
 import { InputError } from "../input/errors";
 import { anInteger, type OptionTable, readOptions } from "../input/options";
-import { checkRank, transpose } from "./shaping";
+import { checkRank } from "./shaping";
 import type { Trace } from "./trace";
 
 /** The axis to work along. In a matrix, 0 gives a value for each column, and 1 for each row. */
@@ -36,8 +36,7 @@ export function reduce(
   else if (method === "softmax") checkRank(trace, "softmax without an axis", id, [1]);
 
   const whole = new Formula(trace.graph, id);
-  const turn = (x: Formula): Formula =>
-    axis === 0 && x.rank === 2 ? new Formula(x.graph, transpose(trace, x.node)) : x;
+  const turn = (x: Formula): Formula => (axis === 0 && x.rank === 2 ? x.transpose() : x);
   // Without a view in the way, a log density's sum can be pushed down through this one.
   if (axis === undefined && method === "sum") return whole.sum().node;
   const rows = axis === undefined ? whole.view(0, [whole.size]) : turn(whole);

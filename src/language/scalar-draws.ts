@@ -1,16 +1,22 @@
+import type { FamilyParameter } from "../distributions/parameters";
 import { FAMILIES, type FamilyName } from "../distributions/table";
 import { truncated } from "../distributions/truncated";
 import { elementAt } from "../graph/node";
-import type { Limits } from "../input/check";
+import { InputError } from "../input/errors";
 import type { Rng } from "../random/rng";
 
 /** Tries at a value between limits before its quantile is worked out, which is slower. */
 const QUICK_TRIES = 20;
 
-/** Whether a number is finite and within limits. */
-export function isWithin(value: number, limits: Limits): boolean {
-  const { min = -Infinity, max = Infinity, above = -Infinity, below = Infinity } = limits;
-  return value > above && value < below && value >= min && value <= max;
+/**
+ * The value to draw with, or NaN if a parameter is out of its range. One that has overflowed, or has
+ * underflowed to the end of its range, stands for the limit of the distribution there.
+ */
+export function drawableValue(value: number, rules: FamilyParameter): number {
+  const { above = -Infinity, min = above, max = Infinity, count, computable } = rules;
+  if (!(value >= min && value <= max) || (count && !Number.isInteger(value))) return NaN;
+  if (computable?.min === undefined) return value;
+  return Math.min(Math.max(value, computable.min), computable.max ?? Infinity);
 }
 
 /**
@@ -28,18 +34,26 @@ export function elementDrawer(
   const given: Record<string, number> = {};
   return (i) => {
     for (let k = 0; k < parameters.length; k++) {
-      const [key, limits] = parameters[k];
-      if (!isWithin((given[key] = elementAt(inputs[k], i)), limits)) return NaN;
+      const [key, rules] = parameters[k];
+      if (Number.isNaN((given[key] = drawableValue(elementAt(inputs[k], i), rules)))) return NaN;
     }
     const support = definition.support?.(given);
     if (support && support[0] > support[1]) return NaN;
     if (!lower) return definition.draw(rng, given);
     const [min, max] = [elementAt(lower, i), elementAt(upper, i)];
+    let value = NaN;
     for (let tries = 0; tries < QUICK_TRIES; tries++) {
-      const value = definition.draw(rng, given);
+      value = definition.draw(rng, given);
       if (Number.isNaN(value) || (value >= min && value <= max)) return value;
     }
     if (!(min < max)) return min === max && definition.discrete ? min : NaN;
-    return truncated(FAMILIES[family](given), { min, max }).sample(rng);
+    try {
+      return truncated(FAMILIES[family](given), { min, max }).sample(rng);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      // The distribution is a point, or so far from the limits that all it keeps is at the nearer one.
+      const isAtLimit = Object.values(given).every(Number.isFinite);
+      return isAtLimit ? Math.min(Math.max(value, min), max) : NaN;
+    }
   };
 }

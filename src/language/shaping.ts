@@ -1,6 +1,7 @@
 import { readList, type Vector } from "../input/arrays";
 import { checkInteger, isList } from "../input/check";
 import { InputError, show } from "../input/errors";
+import { Formula } from "../graph/formula";
 import { checkSize, type GraphBuilder } from "../graph/graph";
 import { describeShape, isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
 import type { PlainOperationName } from "../graph/operations/table";
@@ -121,12 +122,8 @@ export function reshape(trace: Trace, id: NodeId, size: unknown): NodeId {
 }
 
 export function transpose(trace: Trace, id: NodeId): NodeId {
-  const [rows, columns] = checkRank(trace, "transpose", id, [2]);
-  return trace.graph.gather(
-    id,
-    [columns, rows],
-    (i) => (i % rows) * columns + Math.floor(i / rows),
-  );
+  checkRank(trace, "transpose", id, [2]);
+  return new Formula(trace.graph, id).transpose().node;
 }
 
 /** The diagonal of a square matrix, or the square matrix with a vector on its diagonal. */
@@ -134,7 +131,8 @@ export function diagonal(trace: Trace, id: NodeId): NodeId {
   const { graph } = trace;
   const [size, columns] = checkRank(trace, "diagonal", id, [1, 2]);
   if (columns !== undefined) {
-    return graph.gather(id, [checkSquare(trace, "diagonal", id)], (i) => i * (size + 1));
+    checkSquare(trace, "diagonal", id);
+    return new Formula(graph, id).diagonal().node;
   }
   const padded = graph.apply("concat", [id, graph.number(0)], [size + 1]);
   return graph.gather(padded, [size, size], (i) => (i % (size + 1) === 0 ? i / (size + 1) : size));

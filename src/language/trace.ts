@@ -4,7 +4,7 @@ import { InputError, listSome, show } from "../input/errors";
 import { Formula } from "../graph/formula";
 import { checkSize, GraphBuilder } from "../graph/graph";
 import { describeShape, isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
-import type { Definition, Law, Named, Parameter, Term } from "./definition";
+import type { Definition, Drawn, Law, Named, Parameter, Term } from "./definition";
 import { Transcript } from "./transcript";
 
 /** What data may hold besides finite numbers: infinities, or NaN and null for what is missing. */
@@ -26,12 +26,17 @@ export class Trace {
   readonly transcript = new Transcript();
   readonly parameters: Parameter[] = [];
   readonly terms: Term[] = [];
+  readonly generated: Drawn[] = [];
+  /** What a fit's draws hold besides the parameters, if the model's function returns nothing. */
+  readonly extraOutputs: Named[] = [];
   /** The unconstrained coordinates so far. */
   dimension = 0;
   /** The loop whose function is running, if one is. */
   loop?: string;
   private readonly names = new Set<string>();
   private finished = false;
+  /** For each node that has been asked about, or comes before one: see {@link drawnIn}. */
+  private readonly sources: (Drawn | undefined)[] = [];
 
   /** Reserves the name of a new variable. */
   claim(name: unknown): string {
@@ -64,17 +69,55 @@ export class Trace {
     { node, shape }: Formula,
     observed?: Term["observed"],
   ): void {
+    this.checkNotDrawn(name, node);
     this.terms.push({ name, node, shape, role, observed });
   }
 
   /** Adds the log likelihood of `x`, and returns `x`. */
   observe(name: string, x: Formula, logpdf: Formula, law: Law): Formula {
-    this.addTerm(name, "likelihood", logpdf, {
-      shape: x.shape,
-      law,
-      data: x.values,
-    });
+    this.addTerm(name, "likelihood", logpdf, { shape: x.shape, law, data: x.values });
     return x;
+  }
+
+  /** Adds a value that is drawn afresh for each draw of the parameters. */
+  draw(name: string, shape: Shape, law: Law): Formula {
+    const { graph } = this;
+    if (sizeOf(shape) === 0) return new Formula(graph, graph.constant(new Float64Array(0), shape));
+    const attributes = { variable: this.generated.push({ name, shape, law }) - 1 };
+    return new Formula(graph, graph.append({ op: "draw", inputs: law.inputs, shape, attributes }));
+  }
+
+  /** Adds a value to the outputs of a model that returns nothing, and returns it. */
+  report(name: string, value: Formula): Formula {
+    this.extraOutputs.push({ name, node: value.node, shape: value.shape });
+    return value;
+  }
+
+  /** A value from {@link draw} that a node depends on, if there is one. */
+  drawnIn(id: NodeId): Drawn | undefined {
+    const { graph, generated, sources } = this;
+    if (generated.length === 0) return undefined;
+    while (sources.length <= id) {
+      const node = graph.nodes[sources.length];
+      sources.push(
+        node.op === "draw"
+          ? generated[node.attributes.variable]
+          : node.inputs.map((input) => sources[input]).find(Boolean),
+      );
+    }
+    return sources[id];
+  }
+
+  checkNotDrawn(name: string, id: NodeId): void {
+    const drawn = this.drawnIn(id);
+    if (!drawn) return;
+    const isData = this.terms.some((term) => term.name === drawn.name);
+    throw new InputError(
+      `${name} cannot depend on ${drawn.name}, ` +
+        (isData
+          ? "whose missing values are predicted after the fact, and not sampled. Leave those rows out, or sum over their values"
+          : "which is drawn after the fact and is not in the density. Declare it without generate"),
+    );
   }
 
   /** {@link lift}, as a formula. */
@@ -148,13 +191,14 @@ export class Trace {
     const shape = describeShape(nodes[id].shape);
     const nameAt = (at: NodeId): string | [] => {
       const node = nodes[at];
+      if (node.op === "draw") return this.generated[node.attributes.variable].name;
       return node.op === "parameter" ? this.parameters[node.attributes.index].name : [];
     };
-    if (nodes[id].op === "parameter") return `${nameAt(id)} (${shape})`;
+    const isNamed = (at: NodeId): boolean => ["parameter", "draw"].includes(nodes[at].op);
+    if (isNamed(id)) return `${nameAt(id)} (${shape})`;
     const reached = new Set([id]);
     for (const node of reached) {
-      if (nodes[node].op !== "parameter")
-        for (const input of nodes[node].inputs) reached.add(input);
+      if (!isNamed(node)) for (const input of nodes[node].inputs) reached.add(input);
     }
     if ([...reached].some((at) => nodes[at].op === "placeholder"))
       return `a value that changes from step to step (${shape}); use it outside the loop`;
@@ -165,10 +209,10 @@ export class Trace {
   /** Ends the trace. */
   finish(outputs: Named[]): Definition {
     this.finished = true;
-    const { graph, parameters, terms } = this;
+    const { graph, parameters, terms, generated } = this;
     if (this.dimension === 0) throw new InputError("the model has no parameter to sample");
     const fingerprints = this.transcript.fingerprints();
-    return { nodes: graph.nodes.slice(), parameters, terms, outputs, fingerprints };
+    return { nodes: graph.nodes.slice(), parameters, terms, generated, outputs, fingerprints };
   }
 }
 

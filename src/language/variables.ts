@@ -14,7 +14,8 @@ import {
   variableOptions,
 } from "./arguments";
 import { Distributed } from "./distributed";
-import { addParameter, checkLimits } from "./parameters";
+import { observe } from "./observations";
+import { addParameter, checkLimits, unobservedError } from "./parameters";
 import type { Trace } from "./trace";
 
 /** The options of a family: its parameters, and limits. */
@@ -52,9 +53,14 @@ function distribute(
   return { distributed, shape };
 }
 
-/** Declares a parameter with a prior, or observed data with their distribution. */
-export function declare(trace: Trace, family: FamilyName, name: string, options: unknown): Formula {
-  trace.claim(name);
+/** Declares a parameter with a prior, observed data with their distribution, or a generated variable. */
+export function declare(
+  trace: Trace,
+  family: FamilyName,
+  name: string,
+  options: unknown,
+  isGenerated: boolean,
+): Formula {
   const settings = readOptionsOf(name, options, {
     ...familyOptions(trace, family),
     ...variableOptions(trace),
@@ -63,29 +69,44 @@ export function declare(trace: Trace, family: FamilyName, name: string, options:
   const { distributed, shape } = distribute(trace, name, family, settings, {
     fixed: fixedShape(name, settings),
   });
-  const { given, lower, upper, truncated } = distributed;
-  const inputs = [...given, ...(truncated ? [lower, upper] : [])].map(({ node }) => node);
-  const law = { family, inputs, truncated, ordered };
-  if (observed) {
-    if (ordered) throw new InputError(`${name} is observed, so it cannot be ordered`);
-    const [, x] = observed;
-    distributed.checkObserved(x);
-    return trace.observe(name, x, distributed.logLikelihood(x), law);
+  const { discrete } = distributed.family;
+  if (isGenerated) {
+    if (ordered && (discrete || shape.length !== 1))
+      throw new InputError(`${name} is ordered, so it must be a vector of a continuous family`);
+    return trace.draw(name, shape, { ...distributed.law, ordered });
   }
-  if (distributed.family.discrete) {
-    throw new InputError(
-      `${name} is discrete, so it must be observed: only continuous parameters can be sampled. ` +
-        "Sum over a discrete unknown, as m.mixture does",
-    );
+  if (!observed) {
+    if (discrete) throw unobservedError(name);
+    return addWithPrior(trace, name, distributed, shape, ordered);
   }
+  if (ordered) throw new InputError(`${name} is observed, so it cannot be ordered`);
+  distributed.checkObserved(observed[1]);
+  return observe(trace, name, observed[1], {
+    law: distributed.law,
+    logLikelihood: (x, present) => distributed.select(present).logLikelihood(x),
+    impute: discrete
+      ? undefined
+      : (own, missing) =>
+          addWithPrior(trace, own, distributed.select(missing), [missing.indices!.length], false),
+  });
+}
+
+function addWithPrior(
+  trace: Trace,
+  name: string,
+  prior: Distributed,
+  shape: Shape,
+  ordered: boolean,
+): Formula {
+  const { lower, upper, law } = prior;
   const x = addParameter(
     trace,
     name,
     ordered ? "ordered" : "interval",
     { shape, lower, upper },
-    law,
+    { ...law, ordered },
   );
-  trace.addTerm(name, "prior", distributed.logpdfInside(x));
+  trace.addTerm(name, "prior", prior.logpdfInside(x));
   return x;
 }
 

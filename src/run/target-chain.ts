@@ -133,6 +133,12 @@ export function recognizeTarget(spec: TargetChainSpec, position: Position): void
   );
 }
 
+/** Whether a target has the log density that a stored chain had at its position. */
+export function isSameDensity({ dimension, logDensity }: Target, position: Position): boolean {
+  const { coordinates, logDensity: was } = position as TargetPosition;
+  return coordinates?.length === dimension && isNear(logDensity(coordinates), was);
+}
+
 /** Refuses a stored chain whose last draw is not what this model records at its position. */
 export function recognizeDraw(spec: TargetChainSpec, position: Position, draw: Float64Array): void {
   const row = new Float64Array(draw.length);

@@ -20,6 +20,8 @@ export interface Breach {
  * may be any numbers. Saved runs hold positions in those coordinates, so a map must never change.
  */
 export interface Support {
+  /** Whether some elements have one value everywhere, as on the diagonal of a correlation matrix. */
+  hasFixedElements?: boolean;
   /** Why there can be no such parameter, if there cannot. It follows the parameter's name. */
   refusal(region: Region): string | undefined;
   /** The shape of the coordinates of a parameter of this shape. */

@@ -79,6 +79,39 @@ const CASES = {
     apply(op, [some(-4, 4), constant([n], 0, 3), constant([n], 3, 5)]),
   logitOutcomeSum: (op, { apply, some, constant, n }) =>
     apply(op, [some(-4, 4), constant([n], 0, 3), constant([], 3, 5)], []),
+  toCutpoint(op, { apply, input, some, n, graph }) {
+    const cutpoints = graph.map("add", input([3], 0, 1), graph.constant(Float64Array.of(0, 2, 4)));
+    const outcomes = new Int32Array(n).map((_, i) => 1 + (i % 3));
+    return apply(op, [some(...ANY), cutpoints], [n], { outcomes, shift: -1, count: 3 });
+  },
+  orderedLogisticSum(op, { apply, input, some, n, graph }) {
+    const cutpoints = graph.map("add", input([3], 0, 1), graph.constant(Float64Array.of(0, 2, 4)));
+    return apply(op, [some(-60, 60), cutpoints], [], {
+      outcomes: new Int32Array(n).map((_, i) => i),
+    });
+  },
+  normalLogMass: (op, tools) =>
+    elementwise(
+      ...(tools.flip()
+        ? [
+            [-3, 0],
+            [0.2, 4],
+          ]
+        : [
+            [25, 25.1],
+            [25.2, 25.3],
+          ]),
+    )(op, tools),
+  betaBinomialLogOdds: (op, { apply, some, graph }) =>
+    apply(op, [graph.number(3), graph.number(9), some(...POSITIVE), some(...POSITIVE)]),
+  correlationFactor: (op, { apply, input, n }) =>
+    apply(op, [input([(n * (n + 1)) / 2], ...ANY)], [n + 1, n + 1], { side: n + 1 }),
+  correlationMatrix(op, tools) {
+    const side = tools.n + 1;
+    return tools.apply(op, [CASES.correlationFactor("correlationFactor", tools)], [side, side], {
+      side,
+    });
+  },
   add: elementwise(ANY, ANY),
   sub: elementwise(ANY, ANY),
   mul: elementwise(ANY, ANY),

@@ -114,7 +114,9 @@ test("each element and row is drawn with its own arguments and limits", () => {
     y: [1, 6],
   };
   for (const [name, each] of Object.entries(means))
-    each.forEach((mean, i) => expectMean(predicted[name][i], mean));
+    each.forEach((mean, i) =>
+      expectMean(each.length === 4 ? predicted[name][i >> 1][i % 2] : predicted[name][i], mean),
+    );
 });
 
 test("posterior predictive draws have the exact moments, also at new predictors", () => {

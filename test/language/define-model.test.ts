@@ -69,7 +69,7 @@ test.each([
   ],
   [(m) => m.normal("y", { ...standard, observed: undefined }), /y's observed must be a number/],
   [
-    (m) => m.normal("y", { ...standard, observed: [1, NaN] }),
+    (m) => m.normal("y", { ...standard, observed: [1, Infinity] }),
     /y's observed\[1\] must be a finite number/,
   ],
   [

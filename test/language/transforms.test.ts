@@ -46,14 +46,31 @@ const CASES = {
     (m) => void m.dirichlet("x", { concentration: 1, size: 4 }),
     ({ x }) => x.every((v) => v > 0) && Math.abs(x.reduce((a, b) => a + b) - 1) < 1e-14,
   ],
+  // These also list the elements that fix the rest. Their priors are flat, or the test cancels them.
+  "rows of simplexes": [
+    (m) => void m.dirichlet("x", { concentration: 1, size: [2, 3] }),
+    ({ x }) => [0, 3].every((i) => Math.abs(x[i] + x[i + 1] + x[i + 2] - 1) < 1e-14),
+    [0, 1, 3, 4],
+  ],
+  "correlation matrix": [
+    (m) => void m.lkj("x", { concentration: 1, size: 3 }),
+    ({ x }) =>
+      x[4] === 1 && x[5] === x[7] && x[1] ** 2 + x[2] ** 2 + x[5] ** 2 < 1 + 2 * x[1] * x[2] * x[5],
+    [3, 6, 7],
+  ],
+  "correlation factor": [
+    (m) => m.addLogDensity(m.lkjCholesky("x", { concentration: 1, size: 3 }).at(1, 1).log().neg()),
+    ({ x }) => x[1] === 0 && x[8] > 0 && Math.abs(Math.hypot(x[6], x[7], x[8]) - 1) < 1e-14,
+    [3, 6, 7],
+  ],
 };
 
 test.each(Object.keys(CASES))("%s: keeps its constraint, has its Jacobian, and inverts", (name) => {
-  const [build, holds] = CASES[name];
+  const [build, holds, free] = CASES[name];
   const { target, outputs, definition } = inspect(build);
   const size = target.dimension;
   const excess = (point) => {
-    const element = (i) => (at) => Object.values(outputs(at)).flat()[i];
+    const element = (i) => (at) => Object.values(outputs(at)).flat()[free?.[i] ?? i];
     const rows = point.map((_, i) => point.map((_, j) => slope(element(i), point, j)));
     return target.logDensity(point) - logAbsDeterminant(rows);
   };
@@ -67,7 +84,13 @@ test.each(Object.keys(CASES))("%s: keeps its constraint, has its Jacobian, and i
     const init = Object.fromEntries(
       definition.parameters.map(({ name, shape }) => [
         name,
-        shape.length ? values[name] : values[name][0],
+        shape.length < 2
+          ? shape.length
+            ? values[name]
+            : values[name][0]
+          : Array.from({ length: shape[0] }, (_, i) =>
+              values[name].slice(i * shape[1], (i + 1) * shape[1]),
+            ),
       ]),
     );
     expectClose([...readNamedStarts(init, definition, [0]).all], point, 1e-9);
@@ -87,11 +110,13 @@ test("every support has a case", () => {
 
 // Saved runs hold positions in these coordinates.
 test("the coordinates are those of the first release", () => {
-  const found = Object.values(CASES).map(([build]) => {
-    const { target, outputs } = inspect(build);
-    const point = [0.3, -1.1, 0.7, 1.9, -0.4].slice(0, target.dimension);
-    return [...outputs(point).x, target.logDensity(point)];
-  });
+  const found = Object.values(CASES)
+    .filter(([, , free]) => !free)
+    .map(([build]) => {
+      const { target, outputs } = inspect(build);
+      const point = [0.3, -1.1, 0.7, 1.9, -0.4].slice(0, target.dimension);
+      return [...outputs(point).x, target.logDensity(point)];
+    });
   const stored = [
     [3.34985881, 2.33287108, -0.8],
     [0.650141192, -3.33287108, -0.8],

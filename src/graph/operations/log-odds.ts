@@ -1,3 +1,4 @@
+import { betaBinomialLogOdds } from "../../numeric/beta-binomial";
 import { logBetaPowers, logGammaPowers, pointOfLogit } from "../../numeric/density-powers";
 import { incompleteBetaLogOdds } from "../../numeric/incomplete-beta";
 import { incompleteGammaLogOdds } from "../../numeric/incomplete-gamma";
@@ -6,7 +7,7 @@ import { log1mExp, log1pExp, log1pSquare, logistic } from "../../numeric/log-sca
 import { normalCdf, normalCentralMass, normalLogCdf, normalLogPdf } from "../../numeric/normal";
 import { studentLogOdds } from "../../numeric/student-t";
 import { elementAt } from "../node";
-import { maskOf } from "./broadcast";
+import { addProduct, maskOf } from "./broadcast";
 import { defineOperation, type Operation, perElement } from "./operation";
 
 /** Whether the special functions hold for a shape. */
@@ -100,6 +101,27 @@ export const LOG_ODDS = {
     (logit, alpha, beta) => incompleteBetaLogOdds(alpha, beta, pointOfLogit(logit)),
     (logit, alpha, beta) => logBetaPowers(alpha, beta, pointOfLogit(logit)),
   ),
+  /** Of a beta-binomial count, which like `trials` is data. */
+  betaBinomialLogOdds: defineOperation({
+    inputs: ["count", "trials", "alpha", "beta"],
+    // Its work grows with the trials, which are not known here; this is for a few dozen.
+    cost: perElement(1000),
+    prepare: ({ out }) => ({
+      byAlpha: new Float64Array(out.length),
+      byBeta: new Float64Array(out.length),
+    }),
+    forward({ count, trials, alpha, beta, out, byAlpha, byBeta }) {
+      for (let i = 0; i < out.length; i++) {
+        const [k, n, a, b] = [count, trials, alpha, beta].map((input) => elementAt(input, i));
+        const holds = k < n && isShape(a) && isShape(b);
+        [out[i], byAlpha[i], byBeta[i]] = holds ? betaBinomialLogOdds(k, n, a, b) : [NaN, NaN, NaN];
+      }
+    },
+    backward({ dalpha, dbeta, dout, byAlpha, byBeta }) {
+      addProduct(dalpha, byAlpha, dout, 1);
+      addProduct(dbeta, byBeta, dout, 1);
+    },
+  }),
   /**
    * The log probability between two points, from the log odds at each. Nothing overflows in
    * logistic(to) - logistic(from) = logistic(to) logistic(-from) (1 - exp(from - to)).

@@ -1,13 +1,15 @@
 import type { NodeData } from "../node";
 import { BINARY } from "./binary";
-import { HMM } from "./hmm";
 import { CHOICES } from "./choices";
+import { CORRELATION } from "./correlation";
+import { HMM } from "./hmm";
 import { LOG_ODDS } from "./log-odds";
 import { LOGIT } from "./logit";
 import { MATRIX } from "./matrix";
 import { NORMAL } from "./normal";
 import { ODE } from "./ode";
 import type { AnyOperation, AttributeValues } from "./operation";
+import { ORDINAL } from "./ordinal";
 import { ROWS } from "./rows";
 import { SCAN } from "./scan";
 import { SEQUENCE } from "./sequence";
@@ -25,7 +27,9 @@ export const OPERATIONS = {
   ...ROWS,
   ...SEQUENCE,
   ...MATRIX,
+  ...CORRELATION,
   ...LOG_ODDS,
+  ...ORDINAL,
   ...SCAN,
   ...HMM,
   ...ODE,

@@ -1,69 +1,80 @@
-import { POSITIVE } from "../../distributions/parameters";
-import { InputError } from "../../input/errors";
+import { POSITIVE, SHAPE } from "../../distributions/parameters";
+import type { Formula } from "../../graph/formula";
 import type { OptionTable } from "../../input/options";
-import { SIMPLEX_TOLERANCE } from "../../supports/simplex";
 import {
+  anObservation,
   anOperand,
+  asRows,
   fixedShape,
-  type Labelled,
   readOptionsOf,
   stretchAll,
   variableOptions,
 } from "../arguments";
 import type { DirichletOptions } from "../builder-types";
+import type { Law } from "../definition";
+import { observe } from "../observations";
 import { addParameter } from "../parameters";
-import { isWithin } from "../scalar-draws";
+import { drawableValue } from "../scalar-draws";
 import { checkRank } from "../shaping";
 import type { Trace } from "../trace";
+import { checkSumsToOne, weightsOfRow } from "./categories";
 import type { JointFamily } from "./joint-family";
 
-function checkShares(trace: Trace, [label, shares]: Labelled): void {
-  checkRank(trace, label, shares.node, [1, 2]);
-  const sums = shares.rowSums().values;
-  const row = sums?.findIndex((sum) => Math.abs(sum - 1) > SIMPLEX_TOLERANCE) ?? -1;
-  if (row < 0) return;
-  throw new InputError(
-    `${label}${shares.rank === 2 ? `[${row}]` : ""} must sum to 1, but sums to ${sums![row]}`,
-  );
+/** One log density for a vector, and one for each row of a matrix. */
+function logpdf(x: Formula, concentration: Formula): Formula {
+  const terms = x.log().mul(concentration.sub(1)).sub(concentration.logGamma());
+  return terms.rowSums().add(concentration.rowSums().logGamma());
 }
 
-/** Positive shares that sum to 1. */
+function lawOf({ node, rank }: Formula): Law {
+  return { family: "dirichlet", inputs: [node], rowInputs: rank === 2 ? [node] : [] };
+}
+
+function addShares(trace: Trace, name: string, concentration: Formula): Formula {
+  const region = { shape: concentration.shape, lower: concentration.of(0) };
+  const x = addParameter(trace, name, "simplex", region, lawOf(concentration));
+  trace.addTerm(name, "prior", logpdf(x, concentration));
+  return x;
+}
+
+/** Positive shares that sum to 1, or a matrix whose rows are independent such vectors. */
 export const DIRICHLET: JointFamily = {
-  declare(trace, name, options) {
-    const check = anOperand(trace, POSITIVE);
+  declare(trace, name, options, isGenerated) {
     const settings = readOptionsOf(name, options, {
-      concentration: { check, required: true },
+      concentration: { check: anOperand(trace, POSITIVE), required: true },
       size: variableOptions(trace).size,
-      observed: { check },
+      observed: { check: anObservation(trace, POSITIVE) },
     } satisfies OptionTable<DirichletOptions>);
-    const { observed } = settings;
-    const { shape, stretched } = stretchAll(
-      trace,
-      [settings.concentration],
-      fixedShape(name, settings),
-    );
-    if (observed) checkShares(trace, observed);
+    const { concentration: given, size } = settings;
+    const observed = settings.observed && asRows(settings.observed, given[1].shape.at(-1) ?? 1);
+    const { shape, stretched } = stretchAll(trace, [given], fixedShape(name, { size, observed }));
     const concentration = stretched[0].fill(shape);
-    const law = { family: "dirichlet", inputs: [concentration.node] };
-    const x =
-      observed?.[1] ??
-      addParameter(trace, name, "simplex", { shape, lower: concentration.of(0) }, law);
-    const terms = x.log().mul(concentration.sub(1)).sub(concentration.logGamma());
-    const logpdf = terms.rowSums().add(concentration.rowSums().logGamma());
-    if (observed) return trace.observe(name, x, logpdf, law);
-    trace.addTerm(name, "prior", logpdf);
-    return x;
+    if (isGenerated) {
+      checkRank(trace, `${name}'s concentration`, concentration.node, [1, 2]);
+      return trace.draw(name, shape, lawOf(concentration));
+    }
+    if (!observed) return addShares(trace, name, concentration);
+    checkSumsToOne(trace, observed);
+    // A vector that is missing is chosen as the one row of a matrix.
+    const rows = concentration.view(0, shape.length === 1 ? [1, ...shape] : shape);
+    return observe(trace, name, observed[1], {
+      law: lawOf(concentration),
+      byRow: true,
+      logLikelihood: (x, present) => logpdf(x, present.rows(rows).view(0, x.shape)),
+      impute: (own, missing) => addShares(trace, own, missing.rows(rows)),
+    });
   },
   // Gamma draws, scaled to sum to 1; on the log scale, as small concentrations make them underflow.
   draw({ shape }, [concentration], out, rng) {
     const width = shape.at(-1)!;
-    for (let start = 0; start < out.length; start += width) {
-      const logs = concentration
-        .slice(start, start + width)
-        .map((each) => (isWithin(each, POSITIVE) ? rng.logGamma(each) : NaN));
-      const largest = logs.reduce((a, b) => Math.max(a, b));
-      const sum = logs.reduce((total, log) => total + Math.exp(log - largest), 0);
-      logs.forEach((log, i) => (out[start + i] = Math.exp(log - largest) / sum));
+    const logs = concentration.map((given) => {
+      const each = drawableValue(given, SHAPE);
+      return Number.isNaN(each) ? each : rng.logGamma(each);
+    });
+    for (let row = 0; row * width < out.length; row++) {
+      const weights = weightsOfRow(logs, width, row);
+      const sum = weights.reduce((a, b) => a + b);
+      weights.forEach((weight, i) => (out[row * width + i] = weight / sum));
     }
   },
 };

@@ -6,8 +6,8 @@ import type { Trace } from "../trace";
 
 /** A family that is not one of single numbers: its value, or one of its arguments, is a whole vector. */
 export interface JointFamily {
-  /** Its method of `m`, which records a law under the family's name. The variable's name is claimed. */
-  declare(trace: Trace, name: string, options: unknown): Formula;
+  /** Its method of `m`, or of `m.generate`. Its law has the family's name. The variable's name is claimed. */
+  declare(trace: Trace, name: string, options: unknown, isGenerated: boolean): Formula;
   /** Its method of `m.logpdf`, if it has one. `name` is what messages call that. */
   logpdf?(trace: Trace, name: string, x: Formula, options: unknown): Formula;
   /** Fills `out` with a draw, given the values of the law's inputs; with NaN, if they are out of range. */

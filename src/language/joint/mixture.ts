@@ -5,15 +5,18 @@ import { InputError, show } from "../../input/errors";
 import { oneOf, type OptionTable } from "../../input/options";
 import {
   anOperand,
+  fixedShape,
   type Labelled,
   parameterOptions,
   parametersFrom,
   readOptionsOf,
   stretchAll,
+  variableOptions,
 } from "../arguments";
-import type { MixtureComponent, MixtureOptions } from "../builder-types";
+import type { MixtureComponent, MixtureOptions, VariableOptions } from "../builder-types";
 import { Distributed } from "../distributed";
 import { express, type Operand } from "../expression";
+import { observe } from "../observations";
 import { elementDrawer } from "../scalar-draws";
 import type { Trace } from "../trace";
 import type { JointFamily } from "./joint-family";
@@ -45,8 +48,9 @@ function readComponents(
 
 /** Data whose every element comes from one of several distributions. */
 export const MIXTURE: JointFamily = {
-  declare(trace, name, options) {
-    const { weights, components, observed } = readOptionsOf(name, options, {
+  declare(trace, name, options, isGenerated) {
+    const { size, observed: anObserved } = variableOptions(trace);
+    const settings = readOptionsOf(name, options, {
       weights: {
         check: (label: string, given: Operand) => readWeights(trace, label, given),
         required: true,
@@ -56,35 +60,49 @@ export const MIXTURE: JointFamily = {
           readComponents(trace, label, given),
         required: true,
       },
-      observed: { check: anOperand(trace), required: true },
-    } satisfies OptionTable<MixtureOptions>);
+      size,
+      observed: anObserved,
+    } satisfies OptionTable<Omit<MixtureOptions, "observed"> & Omit<VariableOptions, "ordered">>);
+    const { weights, components, observed } = settings;
+    if (!observed && !isGenerated)
+      throw new InputError(`${name} is a mixture, so it must be observed`);
     if (weights.length !== components.length) {
       throw new InputError(
         `${name} has ${weights.length} weights, but ${components.length} components`,
       );
     }
-    const [source, x] = observed;
+    const all = [...weights, ...components.flatMap(({ operands }) => operands)];
+    const { shape } = stretchAll(trace, all, fixedShape(name, settings));
     const parts = components.map(({ label, family, operands }, k) => {
       const [weight, ...given] = stretchAll(
         trace,
         [weights[k], ...operands],
-        [source, x.shape],
+        [name, shape],
       ).stretched;
       return { weight, distributed: new Distributed(trace, label, family, given) };
     });
     if (new Set(parts.map(({ distributed }) => distributed.family.discrete ?? false)).size > 1) {
       throw new InputError(`${name}'s components must be all discrete or all continuous`);
     }
-    const total = parts.map(({ weight }) => weight).reduce((sum, weight) => sum.add(weight));
-    const logpdf = parts
-      .map(({ weight, distributed }) => distributed.logLikelihood(x).add(weight.log()))
-      .reduce((sum, term) => sum.apply("logAddExp", term));
-    return trace.observe(name, x, logpdf.sub(total.log()), {
+    const law = {
       family: "mixture",
       components: components.map(({ family }) => family),
       inputs: parts.flatMap(({ weight, distributed }) =>
         [weight, ...distributed.given].map(({ node }) => node),
       ),
+    };
+    if (!observed) return trace.draw(name, shape, law);
+    const total = parts.map(({ weight }) => weight).reduce((sum, weight) => sum.add(weight));
+    // Missing values are predicted: as parameters, they would each have several modes.
+    return observe(trace, name, observed[1], {
+      law,
+      logLikelihood: (x, present) =>
+        parts
+          .map(({ weight, distributed }) =>
+            distributed.select(present).logLikelihood(x).add(present.elements(weight).log()),
+          )
+          .reduce((sum, term) => sum.apply("logAddExp", term))
+          .sub(present.elements(total).log()),
     });
   },
   draw({ law }, inputs, out, rng) {

@@ -1,11 +1,11 @@
-import { Formula } from "../../graph/formula";
+import type { Formula } from "../../graph/formula";
 import { elementAt, type Shape } from "../../graph/node";
 import { InputError } from "../../input/errors";
 import type { OptionTable } from "../../input/options";
 import { multiplyLower } from "../../numeric/cholesky";
-import { LOG_ROOT_TWO_PI } from "../../numeric/constants";
 import {
   anOperand,
+  asRows,
   type FixedShape,
   fixedShape,
   type Labelled,
@@ -19,6 +19,7 @@ import { addParameter } from "../parameters";
 import { checkSquare } from "../shaping";
 import type { Trace } from "../trace";
 import type { JointFamily } from "./joint-family";
+import { normalRowsLogpdf, observeWithGaps } from "./normal-rows";
 
 interface Given<Value> {
   mean: Value;
@@ -43,14 +44,10 @@ function distribute(
   given: Given<Labelled>,
   fixed?: FixedShape,
 ): { mean: Formula; factor: Formula; shape: Shape } {
-  const { graph } = trace;
   const key = oneKeyOf(name, given, ["covariance", "cholesky"]);
   const [label, matrix] = given[key]!;
   const side = checkSquare(trace, label, matrix.node);
-  const factor =
-    key === "cholesky"
-      ? matrix
-      : new Formula(graph, graph.apply("cholesky", [matrix.node], matrix.shape, { side }));
+  const factor = key === "cholesky" ? matrix : matrix.cholesky();
   const isFactor = (value: number, i: number): boolean =>
     i % (side + 1) === 0 ? value > 0 : i % side < i / side || value === 0;
   if (factor.values?.every(isFactor) === false) {
@@ -65,38 +62,32 @@ function distribute(
   return { mean: stretchAll(trace, [given.mean], [name, shape]).stretched[0], factor, shape };
 }
 
-/** One log density for a vector, and one for each row of a matrix. */
-function logpdf(x: Formula, mean: Formula, factor: Formula): Formula {
-  const { graph, shape } = x;
-  const [side] = factor.shape;
-  const z = new Formula(
-    graph,
-    graph.apply("solveLower", [factor.node, x.sub(mean).node], shape, { side }),
-  );
-  const diagonal = factor.gather([side], (i) => i * (side + 1));
-  const logVolume = diagonal
-    .log()
-    .sum()
-    .add(side * LOG_ROOT_TWO_PI);
-  return z.apply("normalExponent", 0, 1, 0).rowSums().sub(logVolume);
-}
-
 /** A normal vector, or a matrix whose rows are independent normal vectors. */
 export const NORMAL_VECTOR: JointFamily = {
-  declare(trace, name, options) {
+  declare(trace, name, options, isGenerated) {
     const { size, observed } = variableOptions(trace);
     const settings = readOptionsOf(name, options, { ...optionsOf(trace), size, observed });
+    const side = (settings.covariance ?? settings.cholesky)?.[1].shape[0] ?? 0;
+    settings.observed &&= asRows(settings.observed, side);
+    settings.mean = asRows(settings.mean, side);
     const { mean, factor, shape } = distribute(trace, name, settings, fixedShape(name, settings));
-    const law = { family: "multivariateNormal", inputs: [mean.node, factor.node] };
+    const rowInputs = shape.length === 2 ? [mean.node] : [];
+    const law = { family: "multivariateNormal", inputs: [mean.node, factor.node], rowInputs };
+    if (isGenerated) return trace.draw(name, shape, law);
     const x = settings.observed?.[1] ?? addParameter(trace, name, "interval", { shape }, law);
-    if (settings.observed) return trace.observe(name, x, logpdf(x, mean, factor), law);
-    trace.addTerm(name, "prior", logpdf(x, mean, factor));
+    if (x.values?.includes(NaN)) {
+      const covariance = settings.covariance?.[1] ?? factor.matmul(factor.transpose());
+      return observeWithGaps(trace, name, x, { mean, covariance, law });
+    }
+    const logpdf = normalRowsLogpdf(x, mean, factor);
+    if (settings.observed) return trace.observe(name, x, logpdf, law);
+    trace.addTerm(name, "prior", logpdf);
     return x;
   },
   logpdf(trace, name, x, options) {
     const settings = readOptionsOf(name, options, optionsOf(trace));
     const { mean, factor } = distribute(trace, name, settings, [`${name}'s value`, x.shape]);
-    return logpdf(x, mean, factor);
+    return normalRowsLogpdf(x, mean, factor);
   },
   draw({ shape }, [mean, factor], out, rng) {
     const size = shape.at(-1)!;

@@ -1,12 +1,22 @@
+import { CATEGORICAL } from "./categorical";
 import { DIRICHLET } from "./dirichlet";
 import type { JointFamily } from "./joint-family";
+import { LKJ, LKJ_CHOLESKY } from "./lkj";
 import { MIXTURE } from "./mixture";
+import { MULTINOMIAL } from "./multinomial";
 import { NORMAL_VECTOR } from "./multivariate-normal";
+import { ORDERED_LOGISTIC, ORDERED_PROBIT } from "./ordinal";
 
 /** Every joint family, by the name of its method of `m`. */
 export const JOINT_FAMILIES = {
   multivariateNormal: NORMAL_VECTOR,
   dirichlet: DIRICHLET,
+  lkj: LKJ,
+  lkjCholesky: LKJ_CHOLESKY,
+  categorical: CATEGORICAL,
+  multinomial: MULTINOMIAL,
+  orderedLogistic: ORDERED_LOGISTIC,
+  orderedProbit: ORDERED_PROBIT,
   mixture: MIXTURE,
 } satisfies Record<string, JointFamily>;
 

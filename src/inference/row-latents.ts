@@ -1,0 +1,43 @@
+import type { NodeId } from "../graph/node";
+import { compile, programTarget } from "../language/compile";
+import type { Definition, Parameter } from "../language/definition";
+import type { Checkpoint } from "../run/checkpoint";
+import { isSameDensity } from "../run/target-chain";
+
+/**
+ * The parameters that have a value for each row of some data, such as a row's own random effect. They
+ * reach that row by its place alone, with no `take` to say whose value it is.
+ */
+export function findRowLatents({ nodes, parameters, terms }: Definition): Set<Parameter> {
+  const reached = new Set<NodeId>();
+  const visit = (ids: readonly NodeId[], rows: number): void => {
+    if (rows >= 2) for (const id of ids) if (nodes[id].shape[0] === rows) reached.add(id);
+  };
+  for (const { role, node, shape, observed } of terms) {
+    if (observed) visit(observed.law.rowInputs ?? observed.law.inputs, observed.shape[0]);
+    else if (role === "likelihood") visit([node], shape[0]);
+  }
+  const latents = new Set<Parameter>();
+  for (const id of reached) {
+    const node = nodes[id];
+    const [rows] = node.shape;
+    if (node.op === "parameter") {
+      const parameter = parameters[node.attributes.index];
+      latents.add(parameter);
+      visit(parameter.law?.rowInputs ?? parameter.law?.inputs ?? [], rows);
+    } else if (node.op === "matmul") {
+      // On the right are coefficients, unless the left is a factor that varies, as in a Gaussian process.
+      const isFactor = nodes[node.inputs[0]].op === "cholesky";
+      visit(node.inputs.slice(0, isFactor ? 2 : 1), rows);
+    } else if (node.op !== "gather") visit(node.inputs, rows);
+  }
+  return latents;
+}
+
+/** Whether a run was made from other data than a model holds. A prior's numbers count as data. */
+export function isOfOtherData(definition: Definition, checkpoint: Checkpoint): boolean {
+  if (checkpoint.fingerprints.data === definition.fingerprints.data) return false;
+  // Outputs and generated variables may have numbers of their own, and old runs have no fingerprints.
+  const target = programTarget(compile(definition, [], false).density);
+  return !isSameDensity(target, checkpoint.chains[0].position);
+}

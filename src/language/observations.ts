@@ -1,0 +1,81 @@
+import type { Formula } from "../graph/formula";
+import { InputError } from "../input/errors";
+import type { Law } from "./definition";
+import type { Trace } from "./trace";
+
+/** Some of a variable's observations: all of them, if there are no `indices`. */
+export class Selection {
+  constructor(readonly indices?: readonly number[]) {}
+
+  /** Their part of a formula that is a scalar, or has an element for each observation. */
+  elements(whole: Formula): Formula {
+    const { indices } = this;
+    return indices && whole.rank > 0 ? whole.gather([indices.length], (i) => indices[i]) : whole;
+  }
+
+  /** Their part of a formula that is a shared vector, or has a row for each observation. */
+  rows(whole: Formula): Formula {
+    return this.indices && whole.rank === 2 ? whole.takeRows(this.indices) : whole;
+  }
+}
+
+export const ALL = new Selection();
+
+/** What {@link observe} needs to know of a distribution. */
+export interface Observable {
+  law: Law;
+  /** Whether an observation is a whole row, and not one element. */
+  byRow?: boolean;
+  /** The log density of each of some observations, whose values are `x`. */
+  logLikelihood(x: Formula, selection: Selection): Formula;
+  /** Declares a parameter for some observations, with its prior. Without this, they are predicted. */
+  impute?(name: string, selection: Selection): Formula;
+}
+
+/** Adds the likelihood of those observations that are not missing. Returns all, with the gaps filled. */
+export function observe(trace: Trace, name: string, x: Formula, observable: Observable): Formula {
+  const { law, byRow, logLikelihood, impute } = observable;
+  if (!x.values?.includes(NaN)) return trace.observe(name, x, logLikelihood(x, ALL), law);
+  const width = byRow ? x.shape.at(-1)! : 1;
+  const table = x.view(0, byRow ? [x.size / width, width] : [x.size]);
+  const [present, missing] = splitMissing(name, x.values, width);
+  const pick = (whole: Formula, selection: Selection): Formula =>
+    byRow ? selection.rows(whole) : selection.elements(whole);
+  trace.observe(name, x, logLikelihood(pick(table, present), present), law);
+  if (impute)
+    return fillGaps(
+      x,
+      imputing(trace, `${name}.missing`, (own) => impute(own, missing)),
+    );
+  return fillGaps(x, pick(trace.draw(name, x.shape, law).view(0, table.shape), missing));
+}
+
+/** Declares a parameter by `declare`, and marks it as standing for missing observations. */
+export function imputing(trace: Trace, name: string, declare: (name: string) => Formula): Formula {
+  const value = declare(trace.claim(name));
+  trace.parameters.at(-1)!.imputed = true;
+  return value;
+}
+
+/** Data with the elements of `gaps`, in order, in place of its NaNs. */
+export function fillGaps(x: Formula, gaps: Formula): Formula {
+  const values = x.values!;
+  let next = x.size;
+  return x.concat(gaps).gather(x.shape, (i) => (Number.isNaN(values[i]) ? next++ : i));
+}
+
+/** The observations of `width` values that are there, and those that are not. */
+function splitMissing(name: string, values: Float64Array, width: number): Selection[] {
+  const parts: number[][] = [[], []];
+  for (let row = 0; row * width < values.length; row++) {
+    const isMissing = Number.isNaN(values[row * width]);
+    parts[Number(isMissing)].push(row);
+    for (let j = 1; j < width; j++) {
+      if (Number.isNaN(values[row * width + j]) === isMissing) continue;
+      throw new InputError(
+        `row ${row} of ${name}'s observed is partly missing; its values go together, so give all or none`,
+      );
+    }
+  }
+  return parts.map((indices) => new Selection(indices));
+}
