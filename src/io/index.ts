@@ -4,6 +4,7 @@ export type { NiftiLike } from "./nifti/like";
 export { type NiftiImage, type NiftiPair, readNifti } from "./nifti/read-nifti";
 export type { NiftiData } from "./nifti/voxels";
 export { writeNifti, type WriteNiftiOptions } from "./nifti/write-nifti";
+export { type StanCsvFit, writeStanCsv } from "./stan-csv";
 export { readSurface } from "./surface/read-surface";
 export { readSurfaceValues, type SurfaceValuesOptions } from "./surface/read-surface-values";
 export type { Surface } from "./surface/surface";
