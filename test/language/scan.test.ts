@@ -156,7 +156,7 @@ test.each([
   [() => [{ initial: 0, over: [{ p: 1 }, { q: 1 }] }, same], "scan's over.p[1] must be"],
   [() => [{ initial: {}, over: [1] }, same], "scan's initial holds nothing"],
   [() => [{ initial: 0, over: [1] }], "scan's second argument must be a function"],
-  [() => [{ initial: 0, over: [1] }, same, 3], "but also has 3"],
+  [() => [{ initial: 0, over: [1] }, same, 3], "no use for argument 3"],
   [() => [{ initial: 0, over: [1] }, () => {}], "result of scan's function must be a number"],
   [() => [{ initial: 0, over: [1] }, (s) => [s, s]], "a vector of 2, but initial is a scalar"],
   [() => [{ initial: { p: 0 }, over: [1] }, ({ p }) => p], "must be { p }, as initial is"],

@@ -2,6 +2,7 @@ import { type NodeData, type Program, sizeOf } from "../node";
 import { type AnyOperation, mapSubgraphs, nameInputs } from "../operations/operation";
 import { type GraphNode, operationOf } from "../operations/table";
 import type { Buffers, Evaluator, EvaluatorOptions } from "./evaluator";
+import { inRegisters } from "./registers";
 
 /** The adjoint of a constant. */
 const NONE = new Float64Array(0);
@@ -82,7 +83,11 @@ function bind(node: NodeData, inputs: Buffers[], output: Buffers, gradient: bool
   const operation = operationOf(node)!;
   const step = Object.assign(
     nameInputs(operation, inputs, output),
-    mapSubgraphs(operation, node, (body) => new JavaScriptEvaluator(body, { gradient })),
+    mapSubgraphs(
+      operation,
+      node,
+      (body) => inRegisters(body) ?? new JavaScriptEvaluator(body, { gradient }),
+    ),
   );
   return Object.assign(step, operation.prepare?.(step));
 }

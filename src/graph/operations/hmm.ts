@@ -23,7 +23,7 @@ function isStochastic(transition: Float64Array, states: number): boolean {
 }
 
 /** Working space for the passage from one step to the next. */
-class Passage {
+export class Passage {
   /** f[t]. */
   readonly filtered: Float64Array;
   /** f[t][i] / p[t + 1][j] for one j. Times A[i][j], it is the chance that state j came from state i. */

@@ -1,18 +1,16 @@
 import type { Formula } from "../../graph/formula";
+import { checkArity } from "../../input/arity";
 import { checkFunction } from "../../input/check";
-import { InputError, show } from "../../input/errors";
 import type { Trace } from "../trace";
 import { pack, type Part, readLike } from "./bundle";
 
 /** The caller's function, which must be the last of a loop's arguments. */
 export function readCallback(
   name: string,
-  [callback, ...extra]: readonly unknown[],
+  given: readonly unknown[],
 ): (...given: unknown[]) => unknown {
-  if (extra.length > 0) {
-    throw new InputError(`${name} takes options and a function, but also has ${show(extra[0])}`);
-  }
-  return checkFunction(`${name}'s second argument`, callback) as (...given: unknown[]) => unknown;
+  checkArity(`m.${name}`, given, 2);
+  return checkFunction(`${name}'s second argument`, given[1]) as (...given: unknown[]) => unknown;
 }
 
 /**

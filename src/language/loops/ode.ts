@@ -16,7 +16,7 @@ import type { LoopState, OdeOptions } from "./types";
 /** `m.ode`. */
 export function ode(trace: Trace, options: unknown, ...rest: unknown[]): unknown {
   const { graph } = trace;
-  const slope = readCallback("ode", rest);
+  const slope = readCallback("ode", [options, ...rest]);
   const ofRank = (rank: number) => (label: string, given: Operand) => {
     const formula = trace.formula(label, given);
     checkRank(trace, label, formula.node, [rank]);

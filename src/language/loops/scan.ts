@@ -19,7 +19,7 @@ import type { LoopState, ScanOptions, ScanRows } from "./types";
 
 /** `m.scan`. Its parts are packed into one vector of states and one matrix of rows. */
 export function scan(trace: Trace, options: unknown, ...rest: unknown[]): unknown {
-  const next = readCallback("scan", rest);
+  const next = readCallback("scan", [options, ...rest]);
   const { initial, over } = trace.transcript.record("m.scan", [options], () =>
     readOptionsOf("scan", options, {
       initial: {
