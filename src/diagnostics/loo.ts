@@ -3,10 +3,7 @@ import { InputError } from "../input/errors";
 import { argsort } from "../numeric/argsort";
 import { readChain } from "./chains";
 import { sdOf, standardize } from "./moments";
-import { fitPareto, paretoQuantile } from "./pareto";
-
-/** A shorter tail of weights cannot be fitted. */
-const MIN_TAIL = 5;
+import { MIN_TAIL, paretoLimit, smoothTail, tailLengthOf } from "./pareto";
 
 /** What {@link loo} returns. */
 export interface Loo {
@@ -74,7 +71,7 @@ export function looByObservation(
   fill: (observation: number, logLik: Float64Array) => void,
 ): Loo {
   const [elpd, pLoo, paretoK] = [0, 1, 2].map(() => new Float64Array(observations));
-  const limit = Math.min(0.7, 1 - 1 / Math.log10(draws));
+  const limit = paretoLimit(draws);
   const unreliable: number[] = [];
   const column = new Float64Array(draws);
   for (let i = 0; i < observations; i++) {
@@ -100,7 +97,7 @@ function leaveOut(logLik: Float64Array): { elpd: number; pLoo: number; paretoK: 
   const [lowest, highest] = [logLik[order[0]], logLik[order[draws - 1]]];
   const weightAt = (place: number): number => Math.exp(lowest - logLik[order[place]]);
 
-  const tailLength = Math.ceil(Math.min(0.2 * draws, 3 * Math.sqrt(draws)));
+  const tailLength = tailLengthOf(draws);
   const tail = Float64Array.from({ length: tailLength }, (_, i) => weightAt(tailLength - 1 - i));
   const hasTail = tailLength < MIN_TAIL || weightAt(draws - 1) < 1;
   const paretoK = hasTail ? smoothTail(tail, weightAt(tailLength)) : NaN;
@@ -117,16 +114,4 @@ function leaveOut(logLik: Float64Array): { elpd: number; pLoo: number; paretoK: 
   }
   const elpd = lowest + Math.log(products / weights);
   return { elpd, pLoo: highest + Math.log(likelihoods / draws) - elpd, paretoK };
-}
-
-/** Replaces the largest weights, ascending, by quantiles of a fitted tail. Returns its shape. */
-function smoothTail(tail: Float64Array, cutoff: number): number {
-  if (tail.length < MIN_TAIL) return Infinity;
-  if (tail[0] === 1) return Infinity;
-  const pareto = fitPareto(tail.map((weight) => weight - cutoff));
-  if (!Number.isFinite(pareto.shape) || tail[0] === 0) return Infinity;
-  for (let i = 0; i < tail.length; i++) {
-    tail[i] = Math.min(1, cutoff + paretoQuantile(pareto, (i + 0.5) / tail.length));
-  }
-  return pareto.shape;
 }

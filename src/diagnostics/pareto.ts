@@ -1,3 +1,6 @@
+/** A shorter tail of weights cannot be fitted. */
+export const MIN_TAIL = 5;
+
 /** The generalised Pareto distribution, with P(X > x) = (1 + shape x / scale)^(-1 / shape). */
 export interface Pareto {
   shape: number;
@@ -41,4 +44,26 @@ export function fitPareto(sorted: Float64Array): Pareto {
 /** The x with P(X <= x) = p. */
 export function paretoQuantile({ shape, scale }: Pareto, p: number): number {
   return (scale * Math.expm1(-shape * Math.log1p(-p))) / shape;
+}
+
+/** How many of the largest importance weights to smooth. */
+export function tailLengthOf(draws: number): number {
+  return Math.ceil(Math.min(0.2 * draws, 3 * Math.sqrt(draws)));
+}
+
+/** The largest shape at which smoothed weights can be trusted. */
+export function paretoLimit(draws: number): number {
+  return Math.min(0.7, 1 - 1 / Math.log10(draws));
+}
+
+/** Replaces the largest weights, ascending, by quantiles of a fitted tail. Returns its shape. */
+export function smoothTail(tail: Float64Array, cutoff: number): number {
+  if (tail.length < MIN_TAIL) return Infinity;
+  if (tail[0] === 1) return Infinity;
+  const pareto = fitPareto(tail.map((weight) => weight - cutoff));
+  if (!Number.isFinite(pareto.shape) || tail[0] === 0) return Infinity;
+  for (let i = 0; i < tail.length; i++) {
+    tail[i] = Math.min(1, cutoff + paretoQuantile(pareto, (i + 0.5) / tail.length));
+  }
+  return pareto.shape;
 }

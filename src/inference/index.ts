@@ -1,6 +1,9 @@
 export type { NamedDraws } from "./draws";
 export type { Fitted } from "./each-draw";
 export { logLikelihood } from "./log-likelihood";
+export { approximate, type ApproximateOptions, type Approximation } from "./modes/approximate";
+export { findMode, type Mode, type ValueOf } from "./modes/find-mode";
+export type { ModeOptions } from "./modes/options";
 export { posteriorPredictive, type Prediction, priorPredictive } from "./predictive";
 export { type Fit, type ModelFit, sample, type SampleOptions } from "./sample";
 export type { RowsOption } from "./simulation";

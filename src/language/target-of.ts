@@ -1,11 +1,14 @@
 import { createEvaluator } from "../graph/evaluators/create";
-import { describeShape } from "../graph/node";
+import { describeShape, type Shape } from "../graph/node";
 import { isList } from "../input/check";
 import { InputError, show } from "../input/errors";
 import type { Target } from "../samplers/kernel";
 import { compile, nameCoordinates, programTarget } from "./compile";
 import { type Density, densityTarget } from "./define-density";
 import type { Model } from "./define-model";
+
+/** A model or a density. */
+export type Subject = Model<unknown> | Density<unknown>;
 
 /** The flat target of a model or of a density, from {@link targetOf}. */
 export interface ModelTarget extends Target {
@@ -24,13 +27,8 @@ export interface ModelTarget extends Target {
  */
 export function targetOf(model: Model<unknown>): Required<ModelTarget>;
 export function targetOf(density: Density<unknown>): ModelTarget;
-export function targetOf(subject: Model<unknown> | Density<unknown>): ModelTarget {
-  if ((subject?.kind !== "model" && subject?.kind !== "density") || !subject.definition) {
-    throw new InputError(
-      `targetOf needs the result of defineModel or defineDensity, but has ${show(subject)}`,
-    );
-  }
-  const { definition } = subject;
+export function targetOf(subject: Subject): ModelTarget {
+  const { definition } = checkSubject("targetOf", subject);
   const { density, report } = compile(
     definition,
     definition.parameters,
@@ -54,13 +52,28 @@ export function targetOf(subject: Model<unknown> | Density<unknown>): ModelTarge
       ((x, gradient) => logDensityGradient(check("x", x), check("gradient", gradient))),
     parametersAt(x) {
       reporter.forward(check("x", x));
-      const entries = definition.parameters.map(({ name, shape }, k) => {
-        const values = Array.from(reporter.roots[k].value);
-        if (shape.length < 2) return [name, shape.length === 0 ? values[0] : values];
-        const [length, width] = shape;
-        return [name, Array.from({ length }, (_, i) => values.slice(i * width, (i + 1) * width))];
-      });
+      const entries = definition.parameters.map(({ name, shape }, k) => [
+        name,
+        nest(reporter.roots[k].value, shape),
+      ]);
       return Object.fromEntries(entries);
     },
   };
+}
+
+/** @param name The function that needs it. */
+export function checkSubject(name: string, subject: Subject): Subject {
+  if ((subject?.kind === "model" || subject?.kind === "density") && subject.definition)
+    return subject;
+  throw new InputError(
+    `${name} needs the result of defineModel or defineDensity, but has ${show(subject)}`,
+  );
+}
+
+/** A number, a vector, or a matrix as rows. */
+export function nest(flat: Float64Array, shape: Shape): number | number[] | number[][] {
+  const values = Array.from(flat);
+  if (shape.length < 2) return shape.length === 0 ? values[0] : values;
+  const [length, width] = shape;
+  return Array.from({ length }, (_, i) => values.slice(i * width, (i + 1) * width));
 }

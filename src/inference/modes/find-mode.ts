@@ -1,0 +1,81 @@
+import type { Chains } from "../../diagnostics/chains";
+import { createEvaluator } from "../../graph/evaluators/create";
+import { checkArity } from "../../input/arity";
+import { readOptions } from "../../input/options";
+import { compile } from "../../language/compile";
+import type { Density } from "../../language/define-density";
+import type { Model } from "../../language/define-model";
+import type { Definition, Named } from "../../language/definition";
+import { checkSubject, nest, type Subject } from "../../language/target-of";
+import { createRng, type Seed } from "../../random/rng";
+import type { Warning } from "../../run/types";
+import type { NamedDraws } from "../draws";
+import { MODE_OPTIONS, type ModeOptions, perform } from "./options";
+import { searchForMode } from "./search";
+import { terrainOf, withoutJacobians } from "./terrain";
+
+/** A number in place of the draws of each element. */
+export type ValueOf<Draws> = Draws extends Chains
+  ? number
+  : Draws extends Chains[]
+    ? number[]
+    : number[][];
+
+/** What {@link findMode} returns. */
+export interface Mode<Draws = NamedDraws> {
+  /** Every parameter, by the name that it was declared with. A matrix comes as rows. */
+  parameters: Record<string, number | number[] | number[][]>;
+  /** What the model's function returns. */
+  outputs: { [Name in keyof Draws]: ValueOf<Draws[Name]> };
+  /** The log density there, without Jacobians. */
+  logDensity: number;
+  /** False if the search stopped short of a mode. */
+  converged: boolean;
+  warnings: Warning[];
+  seed: Seed;
+}
+
+/**
+ * The highest mode that it can find of the density as it is written, so without Jacobians: with flat
+ * priors, the maximum likelihood estimate. It rejects if there is none, and warns if it is in doubt.
+ *
+ * @example
+ * (await findMode(model)).parameters.slope;
+ */
+export function findMode<Draws>(
+  model: Model<Draws> | Density<Draws>,
+  options?: ModeOptions,
+): Promise<Mode<Draws>>;
+export async function findMode(
+  model: Subject,
+  options: ModeOptions = {},
+  ...extra: unknown[]
+): Promise<Mode<unknown>> {
+  checkArity("findMode", [model, options, ...extra], 2);
+  const { definition } = checkSubject("findMode", model);
+  const settings = readOptions("the options object of findMode", options, MODE_OPTIONS);
+  const { init, seed } = settings;
+  const terrain = terrainOf({ ...model, definition: withoutJacobians(definition) }, init);
+  const search = searchForMode(terrain, settings, createRng(seed, "mode"));
+  const { summit, warnings } = await perform(settings, search);
+  return {
+    parameters: valuesAt(definition, definition.parameters, summit.position),
+    outputs: valuesAt(definition, definition.outputs, summit.position),
+    logDensity: summit.value,
+    converged: summit.isTop,
+    warnings,
+    seed,
+  };
+}
+
+function valuesAt(
+  definition: Definition,
+  named: readonly Named[],
+  position: Float64Array,
+): Mode["parameters"] {
+  const evaluator = createEvaluator(compile(definition, named, false).report);
+  evaluator.forward(position);
+  return Object.fromEntries(
+    named.map(({ name, shape }, k) => [name, nest(evaluator.roots[k].value, shape)]),
+  );
+}

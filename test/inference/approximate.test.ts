@@ -1,0 +1,70 @@
+import { approximate, defineDensity, defineModel, logLikelihood, positive } from "../../src";
+import { expectClose, expectMean } from "../language/support";
+
+const quiet = { seed: 1, onWarning() {} };
+const codes = ({ warnings }) => warnings.map(({ code }) => code);
+
+test("a normal posterior is met exactly, whatever its units", async () => {
+  const model = defineModel((m) => {
+    const a = m.normal("a", { mean: 3e5, sd: 1e4 });
+    const b = m.normal("b", { mean: a.mul(1e-8), sd: 1e-6 });
+    return { z: b.sub(a.mul(1e-8)).mul(1e6) };
+  });
+  const { draws, parameters, paretoK, ess, warnings } = await approximate(model, quiet);
+  expect([paretoK, warnings]).toEqual([0, []]);
+  expectClose(ess, 10_000, 1e-6);
+  expectMean(parameters.a, 3e5);
+  expectMean(parameters.a, 1e8, (a) => (a - 3e5) ** 2);
+  expectMean(draws.z, 1, (z) => z * z);
+});
+
+test("the weights correct the normal, and Jacobians count", async () => {
+  // The posterior is gamma(12, 4). The normal alone would give a mean of 3.13.
+  const model = defineModel((m) => {
+    const rate = m.gamma("rate", { shape: 2, rate: 1 });
+    m.poisson("y", { rate, observed: [3, 5, 2] });
+  });
+  const density = defineDensity({
+    parameters: { rate: positive() },
+    logDensity: ({ rate }) => 11 * Math.log(rate) - 4 * rate,
+  });
+  const options = { ...quiet, draws: 4000 };
+  for (const subject of [model, density]) {
+    const { draws } = await approximate(subject, options);
+    expect(draws.rate.map(({ length }) => length)).toEqual([4000]);
+    expectMean(draws.rate, 3);
+    expectMean(draws.rate, 0.75, (rate) => (rate - 3) ** 2);
+  }
+  const fit = await approximate(model, quiet);
+  expect(await approximate(model, quiet)).toEqual(fit);
+  const rate = fit.draws.rate[0][7];
+  expectClose(logLikelihood(model, fit)[7][2], 2 * Math.log(rate) - rate - Math.LN2);
+});
+
+test.each([
+  ["heavy tails", (m) => void m.cauchy("a", { scale: 1, size: 3 })],
+  [
+    "a funnel",
+    (m) => void m.normal("z", { mean: 0, sd: m.logNormal("s", { meanLog: 0, sdLog: 1 }), size: 5 }),
+  ],
+])("Pareto k warns of %s", async (_, build) => {
+  const onWarning = jest.fn();
+  const fit = await approximate(defineModel(build), { seed: 1, onWarning });
+  expect(fit.paretoK).toBeGreaterThan(0.7);
+  expect(codes(fit)).toEqual(["high-pareto-k"]);
+  expect(onWarning.mock.calls).toEqual([fit.warnings]);
+});
+
+test("a second mode, which no weight can show, has a warning of its own", async () => {
+  const model = defineModel((m) => {
+    m.normal("y", { mean: m.normal("a", { mean: 0.1, sd: 1 }).square(), sd: 0.1, observed: 4 });
+  });
+  expect(codes(await approximate(model, quiet))).toEqual(["several-modes"]);
+});
+
+test("an improper posterior, and too many unknowns, are refused", async () => {
+  const flat = defineModel((m) => void m.flat("a"));
+  await expect(approximate(flat, quiet)).rejects.toThrow("no normal fits");
+  const large = defineModel((m) => void m.normal("a", { mean: 0, sd: 1, size: 2001 }));
+  await expect(approximate(large, quiet)).rejects.toThrow("up to 2000 unknowns");
+});
