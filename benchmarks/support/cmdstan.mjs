@@ -47,21 +47,24 @@ function condaCompiler() {
 }
 
 /**
- * Samples a compiled program, one chain after another. Returns `{ draws, divergences, seconds }`:
+ * Samples a compiled program, one chain after another. Returns `{ draws, divergences, leapfrogs, seconds }`:
  * `draws.mu` is a scalar's chains and `draws.theta[i]` an element's (matrices by column), and
  * `seconds` is the CPU time of the whole processes, warm-up and output included. `settings` are
- * further words for CmdStan's `sample` method, such as `["adapt", "delta=0.95"]`.
+ * further words for CmdStan's `sample` method, such as `["adapt", "delta=0.95"]`, and `init` has
+ * values to start from.
  */
 export async function runStan({ executable }, data, options = {}) {
-  const { seed = 1, chains = 4, warmup = 1000, draws = 1000, settings = [] } = options;
+  const { seed = 1, chains = 4, warmup = 1000, draws = 1000, settings = [], init } = options;
   const cwd = await mkdtemp(join(tmpdir(), "ergodic-stan-"));
   try {
     const plain = (_, value) => (ArrayBuffer.isView(value) ? Array.from(value) : value);
     await writeFile(join(cwd, "data.json"), JSON.stringify(data, plain));
+    if (init) await writeFile(join(cwd, "init.json"), JSON.stringify(init, plain));
     const outputs = [];
     let seconds = 0;
     for (let id = 1; id <= chains; id++) {
       const method = ["sample", `num_warmup=${warmup}`, `num_samples=${draws}`, ...settings];
+      if (init) method.push("init=init.json");
       const rest = `id=${id} random seed=${seed} data file=data.json output file=out.csv refresh=0`;
       seconds += await childCpuTime([executable, ...method, ...rest.split(" ")], { cwd });
       outputs.push(await readFile(join(cwd, "out.csv"), "utf8"));
@@ -80,16 +83,17 @@ function readDraws(outputs) {
       .map((line) => line.split(",")),
   );
   const draws = {};
-  let divergences = 0;
+  let [divergences, leapfrogs] = [0, 0];
   tables[0][0].forEach((column, j) => {
     const chains = tables.map((rows) => Float64Array.from(rows.slice(1), (row) => Number(row[j])));
     const [name, index] = column.split(".");
     if (name === "divergent__") divergences = chains.flatMap((c) => [...c]).filter(Boolean).length;
+    if (name === "n_leapfrog__") leapfrogs = chains.flatMap((c) => [...c]).reduce((a, b) => a + b);
     if (name.endsWith("__")) return;
     if (index) (draws[name] ??= []).push(chains);
     else draws[name] = chains;
   });
-  return { draws, divergences };
+  return { draws, divergences, leapfrogs };
 }
 
 /** Node cannot read a child's CPU time, and CmdStan reports wall time; bash's `time` can. */

@@ -1,53 +1,11 @@
-import { readFileSync } from "node:fs";
 import models from "../../benchmarks/support/posteriordb-models.cjs";
-import {
-  bounded,
-  defineDensity,
-  defineModel,
-  essMean,
-  ordered,
-  positive,
-  real,
-  sample,
-  summarize,
-} from "../../src";
-import { publicData } from "../support/public-data";
+import { bounded, defineDensity, defineModel, ordered, positive, real, sample } from "../../src";
+import { expectReference, loadPosterior } from "../support/posteriordb";
 
-const load = (name) => JSON.parse(readFileSync(publicData(`posteriordb/${name}.json`), "utf8"));
 const options = { seed: 1, onWarning() {} };
 
-/** Compares means, sds and three quantiles, each within four standard errors of both sets of draws. */
-function expectReference(fit, { parameters }) {
-  const scalars = Object.entries(fit.draws).flatMap(([name, draws]) =>
-    Array.isArray(draws[0])
-      ? draws.map((chains, i) => [`${name}[${i + 1}]`, chains])
-      : [[name, draws]],
-  );
-  expect(scalars.map(([name]) => name).sort()).toEqual(Object.keys(parameters).sort());
-  const misses = [];
-  for (const [name, chains] of scalars) {
-    const reference = parameters[name];
-    const compare = (what, f, expected) => {
-      const values = chains.map((chain) => chain.map(f));
-      const [{ mean, sd }] = summarize({ values });
-      const z = (mean - expected) / (sd * Math.sqrt(1 / essMean(values) + 1 / reference.ess_bulk));
-      if (!(Math.abs(z) < 4)) misses.push(`${what} of ${name}: z = ${z}`);
-    };
-    compare("mean", (x) => x, reference.mean);
-    compare("variance", (x) => (x - reference.mean) ** 2, reference.sd ** 2);
-    for (const [key, p] of Object.entries({ q05: 0.05, q50: 0.5, q95: 0.95 })) {
-      compare(key, (x) => Number(x < reference[key]), p);
-    }
-  }
-  expect(misses).toEqual([]);
-  // Non-centred eight schools gives any NUTS a stray divergence now and then.
-  expect(fit.warnings.filter(({ code }) => code !== "divergences")).toEqual([]);
-  const divergences = (fit.stats.divergent ?? []).flatMap((chain) => [...chain]).filter(Boolean);
-  expect(divergences.length).toBeLessThan(8);
-}
-
 test.each(Object.keys(models))("defineModel matches %s", async (name) => {
-  const { data, reference } = load(name);
+  const { data, reference } = loadPosterior(name);
   expectReference(
     await sample(
       defineModel((m) => models[name].build(m, data)),
@@ -96,6 +54,6 @@ const densities = {
 };
 
 test.each(Object.keys(densities))("defineDensity matches %s without a gradient", async (name) => {
-  const { data, reference } = load(name);
+  const { data, reference } = loadPosterior(name);
   expectReference(await sample(defineDensity(densities[name](data)), options), reference);
 });
