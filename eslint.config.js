@@ -48,6 +48,8 @@ export default defineConfig(
         "error",
         { name: "structuredClone", message: "jsdom lacks it: use copyOf, in input/plain.ts." },
       ],
+      // Public functions hand their `arguments` to input/arity.ts, and keep their own signatures.
+      "prefer-rest-params": "off",
       "no-eval": "error",
       "no-new-func": "error",
     },

@@ -5,6 +5,7 @@ import type { Model } from "../language/define-model";
 import { copyRoots, type Evaluator } from "../graph/evaluators/evaluator";
 import { describeShape } from "../graph/node";
 import type { Definition, Parameter } from "../language/definition";
+import type { Origin } from "./row-latents";
 import type { ModelFit } from "./sample";
 
 /** The most numbers that may be returned: 4 GB. */
@@ -12,7 +13,7 @@ const MAX_VALUES = 5e8;
 
 /** What predictions and log likelihoods need of a fit. */
 export type Fitted = Pick<ModelFit<unknown>, "parameters" | "seed"> &
-  Partial<Pick<ModelFit<unknown>, "checkpoint">>;
+  Partial<Pick<ModelFit<unknown>, "checkpoint">> & { origin?: Origin };
 
 export function definitionOf(model: Model<unknown>): Definition {
   if (model?.kind === "model") return model.definition;

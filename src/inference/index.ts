@@ -5,6 +5,7 @@ export { approximate, type ApproximateOptions, type Approximation } from "./mode
 export { findMode, type Mode, type ValueOf } from "./modes/find-mode";
 export type { ModeOptions } from "./modes/options";
 export { posteriorPredictive, type Prediction, priorPredictive } from "./predictive";
+export type { Origin } from "./row-latents";
 export { type Fit, type ModelFit, sample, type SampleOptions } from "./sample";
 export type { RowsOption } from "./simulation";
 export type { NamedStart } from "./starts";

@@ -125,7 +125,23 @@ function predict(
   const entries = splitColumns(values, column).map((draws, k) => [values[k].name, draws]);
   return {
     draws: Object.fromEntries(entries.slice(0, outputs.length)),
-    predicted: Object.fromEntries(entries.slice(outputs.length)),
+    predicted: refuseUndrawn(Object.fromEntries(entries.slice(outputs.length)), terms),
     seed,
   };
+}
+
+/** Makes it an error to ask for new data from a likelihood that has only densities. It lists no such key. */
+function refuseUndrawn<Predicted>(predicted: Predicted, terms: Definition["terms"]): Predicted {
+  for (const { name, role, observed } of terms) {
+    if (role !== "likelihood" || observed) continue;
+    Object.defineProperty(predicted, name, {
+      get() {
+        throw new InputError(
+          `${name} cannot be predicted: m.hmm and m.addLogLikelihood are given only the densities of ` +
+            "data, and not a distribution to draw from",
+        );
+      },
+    });
+  }
+  return predicted;
 }

@@ -1,8 +1,20 @@
 import type { NodeId } from "../graph/node";
 import { compile, programTarget } from "../language/compile";
 import type { Definition, Parameter } from "../language/definition";
-import type { Checkpoint } from "../run/checkpoint";
+import type { Checkpoint, Position } from "../run/checkpoint";
 import { isSameDensity } from "../run/target-chain";
+
+/** Operations that take values by step, packed together. */
+const LOOPS = ["scan", "hmmFilter"];
+const PACKING = [...LOOPS, "concat", "gather", "view"];
+
+/** What a node is made from, through loops and the packing of their inputs and results. */
+function packedInto(nodes: Definition["nodes"], id: NodeId): NodeId[] {
+  const parts = new Set(nodes[id].inputs);
+  for (const part of parts)
+    if (PACKING.includes(nodes[part].op)) for (const input of nodes[part].inputs) parts.add(input);
+  return [...parts];
+}
 
 /**
  * The parameters that have a value for each row of some data, such as a row's own random effect. They
@@ -25,6 +37,8 @@ export function findRowLatents({ nodes, parameters, terms }: Definition): Set<Pa
       const parameter = parameters[node.attributes.index];
       latents.add(parameter);
       visit(parameter.law?.rowInputs ?? parameter.law?.inputs ?? [], rows);
+    } else if (LOOPS.includes(node.op) || LOOPS.includes(nodes[node.inputs[0]]?.op)) {
+      visit(packedInto(nodes, id), rows);
     } else if (node.op === "matmul") {
       // On the right are coefficients, unless the left is a factor that varies, as in a Gaussian process.
       const isFactor = nodes[node.inputs[0]].op === "cholesky";
@@ -34,10 +48,16 @@ export function findRowLatents({ nodes, parameters, terms }: Definition): Set<Pa
   return latents;
 }
 
+/** The fingerprints of the model that some draws are of, and a point with its log density. */
+export interface Origin {
+  fingerprints: Checkpoint["fingerprints"];
+  position: Position;
+}
+
 /** Whether a run was made from other data than a model holds. A prior's numbers count as data. */
-export function isOfOtherData(definition: Definition, checkpoint: Checkpoint): boolean {
-  if (checkpoint.fingerprints.data === definition.fingerprints.data) return false;
+export function isOfOtherData(definition: Definition, { fingerprints, position }: Origin): boolean {
+  if (fingerprints.data === definition.fingerprints.data) return false;
   // Outputs and generated variables may have numbers of their own, and old runs have no fingerprints.
   const target = programTarget(compile(definition, [], false).density);
-  return !isSameDensity(target, checkpoint.chains[0].position);
+  return !isSameDensity(target, position);
 }

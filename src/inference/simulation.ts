@@ -102,7 +102,11 @@ function chooseFresh(
     for (const latent of latents) checkOwnPrior(definition, latent);
     return new Set([...imputed, ...latents]);
   }
-  if (!fit.checkpoint || !isOfOtherData(definition, fit.checkpoint)) return new Set();
+  const {
+    checkpoint,
+    origin = checkpoint && { ...checkpoint, position: checkpoint.chains[0].position },
+  } = fit;
+  if (!origin || !isOfOtherData(definition, origin)) return new Set();
   if (latents.length === 0) return new Set(imputed);
   throw new InputError(
     `the model holds other data than the fit did, and each row has its own value of ` +

@@ -34,9 +34,8 @@ type Column = [name: string, chains: Chains];
  * @example
  * writeStanCsv(fit).forEach((text, chain) => writeFileSync(`fit-${chain + 1}.csv`, text));
  */
-export function writeStanCsv(fit: StanCsvFit): string[];
-export function writeStanCsv(fit: StanCsvFit, ...extra: unknown[]): string[] {
-  checkCallback("writeStanCsv", [fit, ...extra]);
+export function writeStanCsv(fit: StanCsvFit): string[] {
+  checkCallback("writeStanCsv", arguments);
   checkResult("fit", fit, "a fit", ["draws"]);
   const variables = variableColumns(fit);
   if (variables.length === 0) throw new InputError("fit has no draws");

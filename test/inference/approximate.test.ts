@@ -1,4 +1,12 @@
-import { approximate, defineDensity, defineModel, logLikelihood, positive } from "../../src";
+import {
+  approximate,
+  defineDensity,
+  defineModel,
+  findMode,
+  logLikelihood,
+  positive,
+  posteriorPredictive,
+} from "../../src";
 import { expectClose, expectMean } from "../language/support";
 
 const quiet = { seed: 1, onWarning() {} };
@@ -67,4 +75,47 @@ test("an improper posterior, and too many unknowns, are refused", async () => {
   await expect(approximate(flat, quiet)).rejects.toThrow("no normal fits");
   const large = defineModel((m) => void m.normal("a", { mean: 0, sd: 1, size: 2001 }));
   await expect(approximate(large, quiet)).rejects.toThrow("up to 2000 unknowns");
+});
+
+test("generated quantities are drawn, and have no value at a mode", async () => {
+  const model = defineModel((m) => {
+    const mean = m.normal("mean", { mean: 1, sd: 3 });
+    const shocks = m.generate.normal("shocks", { mean: 0, sd: 2, size: 4 });
+    const path = m.scan({ initial: mean, over: shocks }, (level, shock) => level.add(shock));
+    return { mean, last: path.at(-1) };
+  });
+  expectMean((await approximate(model, quiet)).draws.last, 25, (x) => (x - 1) ** 2);
+  expect((await findMode(model, quiet)).outputs).toEqual({ mean: expect.closeTo(1), last: NaN });
+});
+
+test.each([
+  [
+    "a scan",
+    (m, z, observed) => {
+      const options = { initial: { level: 0, steps: 0 }, over: { z, one: [1, 1, 1] } };
+      const { level } = m.scan(options, (state, row) => ({
+        level: state.level.add(row.z),
+        steps: state.steps.add(row.one),
+      }));
+      m.normal("y", { mean: level, sd: 1, observed });
+    },
+  ],
+  [
+    "a hidden Markov model",
+    (m, z, y) => {
+      const byState = [0, 1].map((k) => m.logpdf.normal(y, { mean: z.add(k), sd: 1 }));
+      const even = [0.5, 0.5];
+      m.hmm("y", {
+        initial: even,
+        transition: [even, even],
+        logEmissions: m.of(byState).transpose(),
+      });
+    },
+  ],
+])("the steps' own values in %s are not reused for other data", async (_, observe) => {
+  const modelOf = (y) =>
+    defineModel((m) => observe(m, m.normal("z", { mean: 0, sd: 1, size: 3 }), y));
+  const fit = await approximate(modelOf([1, 2, 3]), { ...quiet, draws: 10 });
+  expect(logLikelihood(modelOf([1, 2, 3]), fit)).toHaveLength(10);
+  expect(() => posteriorPredictive(modelOf([0, 5, 1]), fit)).toThrow("its own value of z");
 });

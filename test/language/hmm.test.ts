@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { defineModel, logLikelihood, sample } from "../../src";
+import { defineModel, logLikelihood, posteriorPredictive, sample } from "../../src";
 import { expectClose, expectGradient, inspect, quiet, uniforms } from "./support";
 
 /** The log likelihood, and each step's state probabilities, from a list of all the paths. */
@@ -86,7 +86,7 @@ test("data that no path can give have no density", () => {
   expect(target.logDensity([0])).toBe(-Infinity);
 });
 
-test("a pointwise likelihood is that of a step given those before", async () => {
+test("a pointwise likelihood is that of a step given those before, and no data are predicted", async () => {
   const y = [0.1, 2.3, 1.9, -0.4];
   const model = defineModel((m) => {
     const mu = m.normal("mu", { mean: [0, 2], sd: 0.5 });
@@ -94,6 +94,9 @@ test("a pointwise likelihood is that of a step given those before", async () => 
     m.hmm("path", { initial, transition, logEmissions: logEmissions.transpose() });
   });
   const fit = await sample(model, { ...quiet, chains: 1, warmup: 20, draws: 10 });
+  const { predicted } = posteriorPredictive(model, fit);
+  expect(Object.keys(predicted)).toEqual([]);
+  expect(() => predicted.path).toThrow("path cannot be predicted");
   const means = fit.parameters.mu.map(([chain]) => chain[3]);
   const rows = y.map((v) => means.map((mean) => -((v - mean) ** 2 + Math.log(2 * Math.PI)) / 2));
   const upTo = (t) => enumerate(initial, transition, rows.slice(0, t)).log;

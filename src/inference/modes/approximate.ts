@@ -13,6 +13,8 @@ import { createRng, type Rng, type Seed } from "../../random/rng";
 import type { Warning } from "../../run/types";
 import { type NamedDraws, splitColumns } from "../draws";
 import { checkResultSize } from "../each-draw";
+import { drawer } from "../random-draws";
+import type { Origin } from "../row-latents";
 import { factorCurvature } from "./factor-curvature";
 import { resample } from "./importance";
 import { MODE_OPTIONS, type ModeOptions, perform } from "./options";
@@ -53,6 +55,8 @@ export interface Approximation<Draws = NamedDraws> {
   ess: number;
   warnings: Warning[];
   seed: Seed;
+  /** Lets predictions tell whether a model holds the data that this was made from. */
+  origin: Origin;
 }
 
 /**
@@ -69,9 +73,8 @@ export function approximate<Draws>(
 export async function approximate(
   model: Subject,
   options: ApproximateOptions = {},
-  ...extra: unknown[]
 ): Promise<Approximation<unknown>> {
-  checkArity("approximate", [model, options, ...extra], 2);
+  checkArity("approximate", arguments, 2);
   const { definition } = checkSubject("approximate", model);
   const settings = readOptions("the options object of approximate", options, APPROXIMATE_OPTIONS);
   checkResultSize(countValues([...definition.parameters, ...definition.outputs]), [settings.draws]);
@@ -121,7 +124,10 @@ function* drawNearMode(
   // The same stream gives the same proposals again, so that none need be kept.
   const { parameters, outputs } = definition;
   const recorded = [...parameters, ...outputs];
-  const reporter = createEvaluator(compile(definition, recorded, false).report);
+  const generating = createRng(seed, "generated");
+  const reporter = createEvaluator(compile(definition, recorded, false).report, {
+    draw: drawer(definition.generated, () => generating),
+  });
   const row = new Float64Array(countValues(recorded));
   const table = new Float64Array(row.length * draws);
   const again = createRng(seed, "proposals");
@@ -143,5 +149,9 @@ function* drawNearMode(
     ess,
     warnings: warning ? [...warnings, warning] : warnings,
     seed,
+    origin: {
+      fingerprints: definition.fingerprints,
+      position: { coordinates: summit.position, logDensity: summit.value },
+    },
   };
 }

@@ -25,7 +25,7 @@ export type ValueOf<Draws> = Draws extends Chains
 export interface Mode<Draws = NamedDraws> {
   /** Every parameter, by the name that it was declared with. A matrix comes as rows. */
   parameters: Record<string, number | number[] | number[][]>;
-  /** What the model's function returns. */
+  /** What the model's function returns. What `m.generate` would draw is NaN. */
   outputs: { [Name in keyof Draws]: ValueOf<Draws[Name]> };
   /** The log density there, without Jacobians. */
   logDensity: number;
@@ -46,12 +46,8 @@ export function findMode<Draws>(
   model: Model<Draws> | Density<Draws>,
   options?: ModeOptions,
 ): Promise<Mode<Draws>>;
-export async function findMode(
-  model: Subject,
-  options: ModeOptions = {},
-  ...extra: unknown[]
-): Promise<Mode<unknown>> {
-  checkArity("findMode", [model, options, ...extra], 2);
+export async function findMode(model: Subject, options: ModeOptions = {}): Promise<Mode<unknown>> {
+  checkArity("findMode", arguments, 2);
   const { definition } = checkSubject("findMode", model);
   const settings = readOptions("the options object of findMode", options, MODE_OPTIONS);
   const { init, seed } = settings;
@@ -73,7 +69,9 @@ function valuesAt(
   named: readonly Named[],
   position: Float64Array,
 ): Mode["parameters"] {
-  const evaluator = createEvaluator(compile(definition, named, false).report);
+  const evaluator = createEvaluator(compile(definition, named, false).report, {
+    draw: (_, __, out) => void out.fill(NaN),
+  });
   evaluator.forward(position);
   return Object.fromEntries(
     named.map(({ name, shape }, k) => [name, nest(evaluator.roots[k].value, shape)]),
