@@ -1,3 +1,4 @@
+import { checkCallback } from "../input/arity";
 import { readNumbers } from "../input/arrays";
 import { checkObject, isList } from "../input/check";
 import { InputError, show } from "../input/errors";
@@ -25,6 +26,7 @@ export interface LooComparison {
  * console.table(compareLoo({ normal: loo(normalLogLik), robust: loo(robustLogLik) }));
  */
 export function compareLoo(models: Readonly<Record<string, Loo>>): LooComparison[] {
+  checkCallback("compareLoo", arguments);
   checkObject("models", models, "an object of results of loo");
   const entries = Object.entries(models).map(([name, result]) => {
     if (typeof result?.elpd !== "number" || !result.pointwise || !isList(result.unreliable)) {

@@ -1,3 +1,4 @@
+import { checkArity } from "../input/arity";
 import type { Vector } from "../input/arrays";
 import { InputError } from "../input/errors";
 import { aNumber, type OptionTable, readOptions } from "../input/options";
@@ -52,6 +53,7 @@ export function checkShares({ first, last }: Required<GewekeOptions>): Required<
  * Math.abs(z) < 1.96; // true for 19 in 20 stationary chains
  */
 export function geweke(chain: Vector, options: GewekeOptions = {}): Geweke {
+  checkArity("geweke", arguments, 2);
   const draws = readChain("chain", chain);
   const shares = checkShares(readOptions("options", options, GEWEKE_OPTIONS));
   const n = draws.length;
@@ -66,7 +68,7 @@ export function geweke(chain: Vector, options: GewekeOptions = {}): Geweke {
   // Means far from 0 would lose digits in their difference, so it is taken between deviations.
   const { unit, deviations } = standardize(draws);
   const meanOf = ({ start, end }: GewekeWindow): number =>
-    deviations.subarray(start, end).reduce((sum, x) => sum + x, 0) / (end - start);
+    standardize(deviations.subarray(start, end)).mean;
   const se = Math.hypot(first.se, last.se);
   const difference = se === 0 ? first.mean - last.mean : unit * (meanOf(first) - meanOf(last));
   return { z: difference / se, first, last };

@@ -1,3 +1,4 @@
+import { checkCallback } from "../input/arity";
 import { type ArrayView, readRows, type Vector } from "../input/arrays";
 import { InputError } from "../input/errors";
 import { argsort } from "../numeric/argsort";
@@ -38,6 +39,7 @@ export const DATA_HASHES = /* @__PURE__ */ new WeakMap<object, string>();
  * const { elpd, se, unreliable } = loo(logLik);
  */
 export function loo(logLik: ArrayLike<Vector> | ArrayView): Loo {
+  checkCallback("loo", arguments);
   const rows = readRows("logLik", logLik).map((row, draw) => readChain(`logLik[${draw}]`, row));
   const observations = rows[0]?.length ?? 0;
   if (rows.length < 2 || observations === 0) {

@@ -1,3 +1,4 @@
+import { checkArity } from "../input/arity";
 import { readNumbers, type Vector } from "../input/arrays";
 import { checkNumber } from "../input/check";
 import { type ChainsLike, pool, readUnevenChains } from "./chains";
@@ -18,6 +19,7 @@ export function quantileOfSorted(sorted: Float64Array, probability: number): num
  * const [lower, median, upper] = quantiles(fit.draws.slope, [0.025, 0.5, 0.975]);
  */
 export function quantiles(chains: ChainsLike, probabilities: Vector): number[] {
+  checkArity("quantiles", arguments, 2);
   const sorted = pool(readUnevenChains("chains", chains)).sort();
   return Array.from(readNumbers("probabilities", probabilities), (probability, i) =>
     quantileOfSorted(sorted, checkNumber(`probabilities[${i}]`, probability, { min: 0, max: 1 })),
@@ -32,6 +34,7 @@ export function quantiles(chains: ChainsLike, probabilities: Vector): number[] {
  * const [lower, upper] = hpd(fit.draws.slopeSd, 0.95);
  */
 export function hpd(chains: ChainsLike, probability = 0.95): [lower: number, upper: number] {
+  checkArity("hpd", arguments, 2);
   const sorted = pool(readUnevenChains("chains", chains)).sort();
   checkNumber("probability", probability, { above: 0, max: 1 });
   const n = sorted.length;

@@ -1,3 +1,4 @@
+import { checkCallback } from "../input/arity";
 import { type ChainsLike, readChains } from "./chains";
 import { fold, normalScores, rank, type Ranked, scoreTable } from "./ranks";
 import { centreHalves, type Halves, split } from "./split";
@@ -26,6 +27,7 @@ export function rhatOfRanks(draws: Ranked, table: Float64Array): number {
  * rhat(fit.draws.slope);
  */
 export function rhat(chains: ChainsLike): number {
+  checkCallback("rhat", arguments);
   const draws = rank(split(readChains("chains", chains)));
   return draws ? rhatOfRanks(draws, scoreTable(draws)) : NaN;
 }

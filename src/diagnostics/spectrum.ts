@@ -1,5 +1,5 @@
-import { laggedSum } from "./lagged-sums";
-import { centre, sumOfSquares } from "./moments";
+import { dot } from "../numeric/vectors";
+import { centre } from "./moments";
 
 /** The spectral density at frequency zero: n times the variance of the mean of n draws. */
 export interface SpectralDensity {
@@ -16,14 +16,14 @@ export interface SpectralDensity {
 export function spectrumAtZero(series: Float64Array): SpectralDensity {
   const n = series.length;
   centre(series, 0, n);
-  const squares = sumOfSquares(series);
+  const squares = dot(series, series);
   if (n < 3 || !(squares >= 0)) return { spectrum: NaN, order: 0 };
   if (squaresAboutLine(series) <= Number.EPSILON * squares) return { spectrum: 0, order: 0 };
 
   const highest = Math.min(n - 1, Math.floor(10 * Math.log10(n)));
   const covariances = Array.from(
     { length: highest + 1 },
-    (_, lag) => laggedSum(series, { count: 1, length: n }, lag) / n,
+    (_, lag) => dot(series.subarray(lag), series) / n,
   );
   let best = { spectrum: NaN, order: 0 };
   let [variance, lowestAic] = [covariances[0], Infinity];

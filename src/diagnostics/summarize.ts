@@ -1,3 +1,4 @@
+import { checkCallback } from "../input/arity";
 import type { DrawTree } from "./chains";
 import { listScalars, type NamedChains } from "./draw-tree";
 import { essOfSeries, essOfTails } from "./ess";
@@ -34,6 +35,7 @@ export interface SummaryRow {
  * console.table(summarize({ slope: fit.draws.slope }));
  */
 export function summarize(draws: DrawTree): SummaryRow[] {
+  checkCallback("summarize", arguments);
   return listScalars("draws", draws).map(summarizeScalar);
 }
 

@@ -1,3 +1,4 @@
+import { checkCallback, guardMethods } from "../input/arity";
 import { checkChoice } from "../input/check";
 import { InputError } from "../input/errors";
 import { aNumber, type OptionTable, readOptions } from "../input/options";
@@ -35,12 +36,12 @@ const COORDINATES = Object.keys(GIVEN);
  * d.conditional({ x: 2 }).mean; // of y: 1
  */
 export function bivariateNormal(parameters: MultivariateNormalParameters): BivariateNormal {
+  checkCallback("bivariateNormal", arguments);
   const joint = defineNormalVector("bivariateNormal", parameters, 2);
   const means = [...joint.mean];
   const sds = joint.covariance.map((row, i) => Math.sqrt(row[i]));
   const correlation = joint.covariance[0][1] / sds[0] / sds[1];
-  return {
-    ...joint,
+  const own = guardMethods<Omit<BivariateNormal, keyof MultivariateNormal>>("bivariateNormal", {
     correlation,
     marginal: (coordinate) => {
       const i = COORDINATES.indexOf(checkChoice("marginal's coordinate", coordinate, COORDINATES));
@@ -64,5 +65,6 @@ export function bivariateNormal(parameters: MultivariateNormalParameters): Bivar
         sd: sds[other] * Math.sqrt((1 - correlation) * (1 + correlation)),
       });
     },
-  };
+  });
+  return { ...joint, ...own };
 }

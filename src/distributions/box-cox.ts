@@ -1,3 +1,4 @@
+import { checkArity } from "../input/arity";
 import { checkNumber } from "../input/check";
 import { InputError, show } from "../input/errors";
 
@@ -24,6 +25,7 @@ function checkedLog(y: number, lambda: number): number {
  * boxCox(4, 0.5); // 2
  */
 export function boxCox(y: number, lambda: number): number {
+  checkArity("boxCox", arguments, 2);
   return boxCoxOfLog(checkedLog(y, lambda), lambda);
 }
 
@@ -35,6 +37,7 @@ export function boxCox(y: number, lambda: number): number {
  * inverseBoxCox(2, 0.5); // 4
  */
 export function inverseBoxCox(z: number, lambda: number): number {
+  checkArity("inverseBoxCox", arguments, 2);
   checkNumber("lambda", lambda);
   if (typeof z !== "number") throw new InputError(`z must be a number, but is ${show(z)}`);
   const product = lambda * z;
@@ -55,6 +58,7 @@ export function inverseBoxCox(z: number, lambda: number): number {
  * normal({ mean: 0, sd: 1 }).logpdf(boxCox(4, 0.5)) + boxCoxLogJacobian(4, 0.5);
  */
 export function boxCoxLogJacobian(y: number, lambda: number): number {
+  checkArity("boxCoxLogJacobian", arguments, 2);
   const logY = checkedLog(y, lambda);
   return lambda === 1 && !Number.isNaN(y) ? 0 : (lambda - 1) * logY;
 }

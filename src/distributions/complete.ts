@@ -1,3 +1,4 @@
+import { checkCallback } from "../input/arity";
 import { InputError, show } from "../input/errors";
 import { log1pExp, logistic } from "../numeric/log-scale";
 import type { Rng } from "../random/rng";
@@ -91,21 +92,41 @@ export function completeDistribution<Parameters>(
     mean,
     variance: formulas.variance ?? sd * sd,
     sd,
-    logpdf,
-    pdf: (x) => {
+    logpdf(x) {
+      checkCallback("logpdf", arguments);
+      return logpdf(x);
+    },
+    pdf(x) {
+      checkCallback("pdf", arguments);
       const log = logpdf(x);
       return formulas.pdf && log > -Infinity ? formulas.pdf(x) : Math.exp(log);
     },
-    cdf: (x) => tail(tails.cdf, x, 0, 1),
-    logcdf: (x) => tail(tails.logcdf, x, -Infinity, 0),
-    sf: (x) => tail(tails.sf, x, 1, 0),
-    logsf: (x) => tail(tails.logsf, x, 0, -Infinity),
-    quantile: (p) => {
+    cdf(x) {
+      checkCallback("cdf", arguments);
+      return tail(tails.cdf, x, 0, 1);
+    },
+    logcdf(x) {
+      checkCallback("logcdf", arguments);
+      return tail(tails.logcdf, x, -Infinity, 0);
+    },
+    sf(x) {
+      checkCallback("sf", arguments);
+      return tail(tails.sf, x, 1, 0);
+    },
+    logsf(x) {
+      checkCallback("logsf", arguments);
+      return tail(tails.logsf, x, 0, -Infinity);
+    },
+    quantile(p) {
+      checkCallback("quantile", arguments);
       if (isMissing("p", p)) return NaN;
       if (p < 0 || p > 1) throw new InputError(`p must be from 0 to 1, but is ${p}`);
       if (p === 0 || min === max) return min;
       return p === 1 ? max : formulas.quantile(p);
     },
-    sample: (rng) => facts.sample(checkRng(rng)),
+    sample(rng) {
+      checkCallback("sample", arguments);
+      return facts.sample(checkRng(rng));
+    },
   };
 }

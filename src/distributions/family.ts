@@ -1,4 +1,5 @@
 import type { Formula } from "../graph/formula";
+import { checkCallback } from "../input/arity";
 import { checkInteger, checkKeys, checkNumber } from "../input/check";
 import type { Rng } from "../random/rng";
 import { completeDistribution, type ScalarForm } from "./complete";
@@ -76,8 +77,9 @@ export function defineFamily<const Table extends ParameterTable, Extras = unknow
     };
   });
   const argument = `${name}'s argument`;
-  const make = (given: object): Distribution<ValuesOf<Table>> & Extras => {
+  function make(given: object): Distribution<ValuesOf<Table>> & Extras {
     checkKeys(argument, given, keys);
+    checkCallback(name, arguments);
     const checked: Record<string, number> = {};
     for (const { key, label, check, limits, absent } of fields) {
       const value = (given as Record<string, unknown>)[key];
@@ -98,6 +100,6 @@ export function defineFamily<const Table extends ParameterTable, Extras = unknow
     return (form.extras ? Object.assign(distribution, form.extras) : distribution) as ReturnType<
       typeof make
     >;
-  };
+  }
   return Object.assign(make, { definition });
 }

@@ -1,3 +1,4 @@
+import { checkCallback } from "../input/arity";
 import { logGammaPowers } from "../numeric/density-powers";
 import { incompleteGammaLogOdds } from "../numeric/incomplete-gamma";
 import { logGamma1p } from "../numeric/log-gamma";
@@ -49,7 +50,10 @@ export const gamma = defineFamily({
     };
     const logOdds = (x: number): number =>
       incompleteGammaLogOdds(shape, rate * x, logProduct(rate, x));
-    const sampleLog = (rng: Rng): number => checkRng(rng).logGamma(shape) - logRate;
+    function sampleLog(rng: Rng): number {
+      checkCallback("sampleLog", arguments);
+      return checkRng(rng).logGamma(shape) - logRate;
+    }
     return {
       mean: shape / rate,
       sd: Math.sqrt(shape) / rate,

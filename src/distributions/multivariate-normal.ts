@@ -1,3 +1,4 @@
+import { checkCallback, guardMethods } from "../input/arity";
 import { readList, readNumbers, readRows, type ArrayView, type Vector } from "../input/arrays";
 import { InputError, show } from "../input/errors";
 import { type OptionTable, readOptions } from "../input/options";
@@ -123,7 +124,7 @@ export function defineNormalVector(
     return Number.isNaN(squaredDistance) ? -Infinity : logPeak - 0.5 * squaredDistance;
   };
   const mean = Array.from(centre);
-  return {
+  return guardMethods<MultivariateNormal>(family, {
     family,
     parameters: { mean, covariance },
     mean,
@@ -136,7 +137,7 @@ export function defineNormalVector(
       multiplyLower(factor, length, work, work);
       return mean.map((_, i) => centre[i] + work[i]);
     },
-  };
+  });
 }
 
 /**
@@ -147,5 +148,6 @@ export function defineNormalVector(
  * d.logpdf(d.sample(createRng(1)));
  */
 export function multivariateNormal(parameters: MultivariateNormalParameters): MultivariateNormal {
+  checkCallback("multivariateNormal", arguments);
   return defineNormalVector("multivariateNormal", parameters);
 }

@@ -1,3 +1,4 @@
+import { checkArity } from "../input/arity";
 import { checkNumber } from "../input/check";
 import { InputError, show } from "../input/errors";
 import { type Check, type OptionTable, readOptions } from "../input/options";
@@ -43,6 +44,7 @@ export function truncated(
   distribution: Distribution,
   limits: { min?: number; max?: number },
 ): Distribution<{ distribution: DistributionDescription; min?: number; max?: number }> {
+  checkArity("truncated", arguments, 2);
   if (typeof distribution?.logcdf !== "function") {
     const found = distribution?.family
       ? `a ${distribution.family} without a cdf`

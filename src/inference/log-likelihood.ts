@@ -1,4 +1,5 @@
 import { DATA_HASHES } from "../diagnostics/loo";
+import { checkArity } from "../input/arity";
 import { readList } from "../input/arrays";
 import { checkChoice } from "../input/check";
 import { InputError } from "../input/errors";
@@ -24,6 +25,7 @@ export function logLikelihood(
   fit: Fitted,
   options: { variables?: readonly string[] } & RowsOption = {},
 ): Float64Array[] {
+  checkArity("logLikelihood", arguments, 3);
   const definition = definitionOf(model);
   const observed = definition.terms.filter(({ role }) => role === "likelihood");
   const names = observed.map(({ name }) => name);

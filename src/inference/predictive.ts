@@ -1,4 +1,5 @@
 import type { Chains } from "../diagnostics/chains";
+import { checkArity } from "../input/arity";
 import { InputError } from "../input/errors";
 import { anInteger, type OptionTable, readOptions } from "../input/options";
 import { checkSeed, createRng, freshSeed, type Seed } from "../random/rng";
@@ -36,6 +37,7 @@ export function priorPredictive<Draws>(
   model: Model<Draws>,
   options: { draws?: number; seed?: Seed } = {},
 ): Prediction<Draws> {
+  checkArity("priorPredictive", arguments, 2);
   const definition = definitionOf(model);
   const { draws, seed } = readOptions("the options object of priorPredictive", options, {
     draws: { check: anInteger({ min: 1 }), default: 1000 },
@@ -60,6 +62,7 @@ export function posteriorPredictive<Draws>(
   fit: Fitted,
   options: { seed?: Seed } & RowsOption = {},
 ): Prediction<Draws> {
+  checkArity("posteriorPredictive", arguments, 3);
   const definition = definitionOf(model);
   const settings = readOptions("the options object of posteriorPredictive", options, {
     seed: { check: aSeed },

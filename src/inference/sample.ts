@@ -1,4 +1,5 @@
 import type { Chains } from "../diagnostics/chains";
+import { checkArity } from "../input/arity";
 import type { ArrayView, Vector } from "../input/arrays";
 import { type OptionTable, pickOptions } from "../input/options";
 import { checkFit } from "../run/check-fit";
@@ -60,10 +61,11 @@ export function sample<Draws>(
   options?: SampleOptions<NamedStart>,
 ): Promise<Fit<Draws>>;
 export function sample(target: Target, options?: SampleOptions): Promise<Fit<{ x: Chains[] }>>;
-export function sample(
+export async function sample(
   subject: Model | Density | Target,
   options: AnyOptions = {},
 ): Promise<Fit<unknown>> {
+  checkArity("sample", arguments, 2);
   return withRun({ name: "sample", optionNames: Object.keys(SAMPLE_OPTIONS) }, options, (run) =>
     isDefined(subject) ? sampleDefined(subject, run) : sampleTarget(subject, run),
   );

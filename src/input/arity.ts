@@ -1,10 +1,16 @@
 import { InputError } from "./errors";
 
-/** Refuses arguments past the `most` that a function uses. `undefined` counts as absent. */
+/** The error for an argument, counted from 1, that a function would ignore. */
+export function unusedArgument(name: string, place: number): InputError {
+  return new InputError(`${name} has no use for argument ${place}`);
+}
+
+/**
+ * Refuses arguments past the `most` that a function uses; `undefined` counts as absent. Every public
+ * function starts with this or {@link checkCallback}, given its `arguments`.
+ */
 export function checkArity(name: string, given: ArrayLike<unknown>, most: number): void {
-  for (let i = most; i < given.length; i++) {
-    if (given[i] !== undefined) throw new InputError(`${name} has no use for argument ${i + 1}`);
-  }
+  while (most < given.length) if (given[most++] !== undefined) throw unusedArgument(name, most);
 }
 
 /** The index in the last call that may have come from `Array.from`. */
@@ -31,4 +37,24 @@ export function endsWithPlace(given: ArrayLike<unknown>, place: number): boolean
     index < (list?.length ?? 0) &&
     Object.is(list![index], given[place])
   );
+}
+
+/** Makes methods of an object, by default all its own, refuse more arguments than their `length`. */
+export function guardMethods<T extends object>(
+  name: string,
+  object: T,
+  keys = Object.keys(object),
+): T {
+  const members = object as Record<string, unknown>;
+  for (const key of keys) {
+    const method = members[key];
+    if (typeof method !== "function") continue;
+    const [label, most] = [`${name}.${key}`, method.length];
+    const check = most <= 1 ? checkCallback : checkArity;
+    members[key] = function (): unknown {
+      check(label, arguments, most);
+      return method.apply(object, arguments);
+    };
+  }
+  return object;
 }

@@ -1,3 +1,4 @@
+import { checkArity } from "../input/arity";
 import { readList, type Vector } from "../input/arrays";
 import { InputError, listSome, show } from "../input/errors";
 import { type OptionTable, readOptions } from "../input/options";
@@ -71,6 +72,7 @@ export function levels<Name extends Label>(
   labels: Vector<Name | null | undefined>,
   options: LevelsOptions<Name> = {},
 ): Levels<Name> {
+  checkArity("levels", arguments, 2);
   const list = readList("labels", labels);
   const texts = Array.from(list, (label, row) => textOf("labels", row, label));
   const { names = findNames(list, texts) } = readOptions(

@@ -1,5 +1,6 @@
 import { createEvaluator } from "../graph/evaluators/create";
 import { describeShape, type Shape } from "../graph/node";
+import { checkCallback, guardMethods } from "../input/arity";
 import { isList } from "../input/check";
 import { InputError, show } from "../input/errors";
 import type { Target } from "../samplers/kernel";
@@ -28,6 +29,7 @@ export interface ModelTarget extends Target {
 export function targetOf(model: Model<unknown>): Required<ModelTarget>;
 export function targetOf(density: Density<unknown>): ModelTarget;
 export function targetOf(subject: Subject): ModelTarget {
+  checkCallback("targetOf", arguments);
   const { definition } = checkSubject("targetOf", subject);
   const { density, report } = compile(
     definition,
@@ -43,7 +45,7 @@ export function targetOf(subject: Subject): ModelTarget {
     if (isList(x) && x.length === dimension) return x;
     throw new InputError(`${name} must be ${describeShape([dimension])}, but is ${show(x)}`);
   };
-  return {
+  return guardMethods<ModelTarget>("target", {
     dimension,
     ...nameCoordinates(definition),
     logDensity: (x) => logDensity(check("x", x)),
@@ -58,7 +60,7 @@ export function targetOf(subject: Subject): ModelTarget {
       ]);
       return Object.fromEntries(entries);
     },
-  };
+  });
 }
 
 /** @param name The function that needs it. */

@@ -1,4 +1,5 @@
 import xor4096 from "seedrandom/lib/xor4096.js";
+import { checkArity, unusedArgument } from "../input/arity";
 import { InputError, show } from "../input/errors";
 import { Hasher } from "./hash";
 import { HEIGHTS, LAYERS, TAIL_START, WIDTHS } from "./ziggurat";
@@ -42,6 +43,7 @@ interface UniformSource {
   state(): Omit<RngState, "pending">;
 }
 
+/** Its methods are too hot to use `arguments`, so they name the first one that they refuse. */
 class Stream implements Rng {
   private readonly block: Float64Array;
   private used: number;
@@ -51,7 +53,8 @@ class Stream implements Rng {
     this.used = source.blockSize;
   }
 
-  uniform(): number {
+  uniform(extra?: unknown): number {
+    if (extra !== undefined) throw unusedArgument("rng.uniform", 1);
     if (this.used === this.block.length) this.refill();
     return this.block[this.used++];
   }
@@ -61,11 +64,13 @@ class Stream implements Rng {
     this.used = 0;
   }
 
-  integer(count: number): number {
+  integer(count: number, extra?: unknown): number {
+    if (extra !== undefined) throw unusedArgument("rng.integer", 2);
     return Math.floor(this.uniform() * count);
   }
 
-  normal(): number {
+  normal(extra?: unknown): number {
+    if (extra !== undefined) throw unusedArgument("rng.normal", 1);
     // The leading bits of one uniform choose the layer, and the rest a signed place along it.
     const scaled = this.uniform() * LAYERS;
     const layer = scaled | 0;
@@ -86,12 +91,14 @@ class Stream implements Rng {
     }
   }
 
-  exponential(): number {
+  exponential(extra?: unknown): number {
+    if (extra !== undefined) throw unusedArgument("rng.exponential", 1);
     return -Math.log(this.uniform());
   }
 
   /** Marsaglia and Tsang's squeeze: d (1 + c x)^3 is nearly gamma for a normal x. */
-  gamma(shape: number): number {
+  gamma(shape: number, extra?: unknown): number {
+    if (extra !== undefined) throw unusedArgument("rng.gamma", 2);
     if (!(shape >= 1 && shape < Infinity)) return Math.exp(this.logGamma(shape));
     const d = shape - 1 / 3;
     const c = 1 / Math.sqrt(9 * d);
@@ -107,7 +114,8 @@ class Stream implements Rng {
     }
   }
 
-  logGamma(shape: number): number {
+  logGamma(shape: number, extra?: unknown): number {
+    if (extra !== undefined) throw unusedArgument("rng.logGamma", 2);
     if (!(shape > 0 && shape < Infinity)) {
       throw new InputError(`a gamma draw needs a finite shape above 0, but got ${show(shape)}`);
     }
@@ -116,11 +124,13 @@ class Stream implements Rng {
     return Math.log(this.gamma(shape + 1)) - this.exponential() / shape;
   }
 
-  save(): RngState {
+  save(extra?: unknown): RngState {
+    if (extra !== undefined) throw unusedArgument("rng.save", 1);
     return { ...this.source.state(), pending: this.block.slice(this.used) };
   }
 
-  restore({ pending, ...state }: RngState): void {
+  restore({ pending, ...state }: RngState, extra?: unknown): void {
+    if (extra !== undefined) throw unusedArgument("rng.restore", 2);
     this.source = seeded(state);
     this.used = this.block.length - pending.length;
     this.block.set(pending, this.used);
@@ -149,6 +159,7 @@ export function freshSeed(): number {
  * normal({ mean: 0, sd: 1 }).sample(rng);
  */
 export function createRng(seed: Seed | (() => number) = freshSeed(), stream: Seed = 0): Rng {
+  checkArity("createRng", arguments, 2);
   if (typeof seed === "function") return new Stream(wrap(seed));
   // xor4096's own seeding passes through 32 bits, so all 4,096 are filled from a wider hash.
   const hasher = new Hasher().text(JSON.stringify([checkSeed(seed), checkSeed(stream)]));

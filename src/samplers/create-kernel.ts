@@ -1,3 +1,4 @@
+import { checkArity, guardMethods } from "../input/arity";
 import { InputError, show } from "../input/errors";
 import { anInteger, checkedLater, type OptionTable, readOptions } from "../input/options";
 import type { Rng } from "../random/rng";
@@ -41,6 +42,7 @@ function checkRng(name: string, rng: Rng): Rng {
  * kernel.step(); // position now holds a draw
  */
 export function createKernel(sampler: Sampler, context: KernelContext): Kernel {
+  checkArity("createKernel", arguments, 2);
   const checked = readSampler("sampler", sampler);
   const given = readOptions("the context of createKernel", context, CONTEXT_OPTIONS);
   const { position } = given;
@@ -54,7 +56,8 @@ export function createKernel(sampler: Sampler, context: KernelContext): Kernel {
   const bad = position.findIndex((value) => !Number.isFinite(value));
   if (bad >= 0) throw new InputError(`position[${bad}] must be finite, but is ${position[bad]}`);
   checkStart(target, position, target.logDensity(position));
-  return buildKernel(checked, { ...given, target });
+  const kernel = buildKernel(checked, { ...given, target });
+  return guardMethods("kernel", kernel, ["step", "refresh", "endWarmup", "save", "restore"]);
 }
 
 /** `createKernel` for arguments that are already checked. */

@@ -1,3 +1,4 @@
+import { checkCallback } from "../input/arity";
 import { readNumbers, type Vector } from "../input/arrays";
 import { checkNumber, type Limits } from "../input/check";
 import { InputError } from "../input/errors";
@@ -35,6 +36,7 @@ const GRAPH_OPTIONS = {
  * graph({ size: 3, edges: [[0, 1], [1, 2]], weights: [1, 0.5] });
  */
 export function graph(options: GraphOptions): Graph {
+  checkCallback("graph", arguments);
   const given = readOptions("graph's argument", options, GRAPH_OPTIONS);
   const { size, weights, lengths } = given;
   const edges = toIndices("edges", given.edges, 2, size);

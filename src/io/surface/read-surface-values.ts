@@ -1,3 +1,4 @@
+import { checkArity } from "../../input/arity";
 import { InputError } from "../../input/errors";
 import { anInteger, type OptionTable, readOptions } from "../../input/options";
 import { type Bytes, viewBytes } from "../bytes";
@@ -42,6 +43,7 @@ export async function readSurfaceValues(
   file: Bytes,
   options: SurfaceValuesOptions = {},
 ): Promise<NiftiData[]> {
+  checkArity("readSurfaceValues", arguments, 2);
   const { vertexCount } = readOptions("options", options, SURFACE_VALUES_OPTIONS);
   const frames = await readFrames(viewBytes("The file", file), vertexCount);
   const { length } = frames[0];

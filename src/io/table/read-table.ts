@@ -1,3 +1,4 @@
+import { checkArity } from "../../input/arity";
 import { InputError, listSome, show } from "../../input/errors";
 import { readOptions } from "../../input/options";
 import type { Bytes } from "../bytes";
@@ -23,6 +24,7 @@ const MAX_COLUMNS = 1_000_000;
  * table.numbers("age"); // Float64Array [31.5, NaN]
  */
 export function readTable(file: string | Bytes, options: ReadTableOptions = {}): Table {
+  checkArity("readTable", arguments, 2);
   const settings = readOptions("options", options, READ_TABLE_OPTIONS);
   const { comments, delimiter, decimal, headerLine, names, skipLines, lastLine, ragged } = settings;
   const missing = missingCells(settings);

@@ -1,3 +1,4 @@
+import { guardMethods } from "../../input/arity";
 import { readList, type Vector } from "../../input/arrays";
 import { checkFunction } from "../../input/check";
 import { InputError } from "../../input/errors";
@@ -32,7 +33,7 @@ export interface Table {
 
 /** The table of some of a file's rows. */
 export function createTable(columns: Columns, reader: CellReader, rows: Uint32Array): Table {
-  return {
+  return guardMethods<Table>("table", {
     names: [...columns.names],
     rowCount: rows.length,
     numbers(name) {
@@ -56,7 +57,7 @@ export function createTable(columns: Columns, reader: CellReader, rows: Uint32Ar
       });
       return createTable(columns, reader, kept);
     },
-  };
+  });
 }
 
 function viewRow(columns: Columns, reader: CellReader, row: number): TableRow {

@@ -1,4 +1,5 @@
 import Papa from "papaparse";
+import { checkArity } from "../../input/arity";
 import { readList, type Vector } from "../../input/arrays";
 import { checkObject, isList } from "../../input/check";
 import { InputError, show } from "../../input/errors";
@@ -24,6 +25,7 @@ const WRITE_TABLE_OPTIONS = {
  * writeTable([{ name: "slope", mean: -0.25 }]); // "name,mean\nslope,-0.25\n"
  */
 export function writeTable(rows: Vector<object>, options: WriteTableOptions = {}): string {
+  checkArity("writeTable", arguments, 2);
   const { delimiter } = readOptions("options", options, WRITE_TABLE_OPTIONS);
   const list = Array.from(readList("rows", rows), writeRow);
   const keys = new Set<string>();

@@ -1,3 +1,4 @@
+import { checkArity } from "../../input/arity";
 import { type Run, withRun } from "../../run/run";
 import type { ModelSpec } from "../../run/settings";
 import { readSampler, type Sampler } from "../../samplers/sampler";
@@ -36,7 +37,8 @@ function costOf({ known }: ModelGroup): number {
  * const fit = await fitEiv({ x, y, group }, { seed: 1 });
  * quantiles(fit.draws.slope, [0.025, 0.5, 0.975]);
  */
-export function fitEiv(data: EivData, options: EivOptions = {}): Promise<EivFit> {
+export async function fitEiv(data: EivData, options: EivOptions = {}): Promise<EivFit> {
+  checkArity("fitEiv", arguments, 2);
   return withRun(FIT_SPEC, options, (run) => fitWith(run, data));
 }
 

@@ -1,3 +1,4 @@
+import { checkArity, guardMethods } from "../../input/arity";
 import { readNumbers, type Vector } from "../../input/arrays";
 import { checkFunction } from "../../input/check";
 import { InputError } from "../../input/errors";
@@ -45,6 +46,7 @@ export interface EivTarget {
  * const fit = await sample(target, { init });
  */
 export function eivTarget(data: EivData, options: EivTargetOptions = {}): EivTarget {
+  checkArity("eivTarget", arguments, 2);
   const { angle, onWarning } = readOptions("the options object of eivTarget", options, {
     ...MODEL_OPTIONS,
     angle: { check: aNumber({ above: 0, below: Math.PI / 2 }) },
@@ -71,8 +73,8 @@ export function eivTarget(data: EivData, options: EivTargetOptions = {}): EivTar
   const density = new EivDensity(model, form);
   const { target } = density;
   const rng = createRng(0);
-  return {
-    target,
+  return guardMethods<EivTarget>("eivTarget", {
+    target: guardMethods("target", { ...target }),
     init: density.positionOf(startingState(model, form, 0, rng)),
     groups: study.labels,
     parametersAt(position) {
@@ -88,5 +90,5 @@ export function eivTarget(data: EivData, options: EivTargetOptions = {}): EivTar
       );
       return { slope, slopeSd, groupSlope, sigmaX, sigmaY, sigmaTrue, correlation };
     },
-  };
+  });
 }

@@ -1,3 +1,4 @@
+import { checkArity } from "../../input/arity";
 import { type Run, withRun } from "../../run/run";
 import type { ModelSpec } from "../../run/settings";
 import { logRatiosOf } from "./data/locations";
@@ -26,6 +27,7 @@ import type { StmData, StmFit, StmOptions } from "./types";
  * toGrid(space, fit.maps.beta.age.pFwe);
  */
 export async function fitStm(data: StmData, options: StmOptions = {}): Promise<StmFit> {
+  checkArity("fitStm", arguments, 2);
   const spec: ModelSpec = {
     name: "fitStm",
     optionNames: Object.keys({ ...STM_MODEL_OPTIONS, ...OUTPUT_OPTIONS, ...TEST_OPTIONS }),

@@ -1,3 +1,4 @@
+import { checkArity, guardMethods } from "../../input/arity";
 import { readNumbers, type Vector } from "../../input/arrays";
 import { checkKeys } from "../../input/check";
 import { InputError } from "../../input/errors";
@@ -55,6 +56,7 @@ const TARGET_OPTIONS = {
  * await sample(target, { sampler: nuts(), init: target.init });
  */
 export async function stmTarget(data: StmData, options: StmTargetOptions = {}): Promise<StmTarget> {
+  checkArity("stmTarget", arguments, 2);
   const spec = { name: "stmTarget", optionNames: Object.keys(STM_MODEL_OPTIONS) };
   checkKeys("the options object of stmTarget", options, Object.keys(TARGET_OPTIONS));
   return withRun(spec, { ...options, workers: 0 }, async (run) => {
@@ -67,7 +69,7 @@ export async function stmTarget(data: StmData, options: StmTargetOptions = {}): 
     const posterior = new FlatPosterior(model);
     const start = createState(model);
     drawStart(model, start, createRng(0));
-    return {
+    return guardMethods<StmTarget>("target", {
       ...posterior.target(study.design.names, locations.usable),
       init: posterior.flatten(start),
       parametersAt(x) {
@@ -77,7 +79,7 @@ export async function stmTarget(data: StmData, options: StmTargetOptions = {}): 
         }
         return parametersOf(posterior.unflatten(point), study, prepared);
       },
-    };
+    });
   });
 }
 

@@ -1,3 +1,4 @@
+import { checkArity } from "../../input/arity";
 import { type OptionTable, readOptions } from "../../input/options";
 import {
   measureAgreement,
@@ -55,6 +56,7 @@ export async function plotBlandAltman(
   data: EivData | ComparisonData,
   options: BlandAltmanOptions = {},
 ): Promise<string> {
+  checkArity("plotBlandAltman", arguments, 2);
   const settings = readOptions("options", options, BLAND_ALTMAN_OPTIONS);
   const { reference, scale, probability, coverage } = settings;
   const isComparison = (data as ComparisonData)?.methods !== undefined;

@@ -1,3 +1,4 @@
+import { checkArity } from "../../input/arity";
 import { aBoolean, oneOf, type OptionTable, readOptions } from "../../input/options";
 import { medianOf } from "../../numeric/median";
 import { checkEivFit } from "../../models/eiv/predict/fitted";
@@ -49,6 +50,7 @@ export async function plotResiduals(
   data: EivData,
   options: ResidualsOptions = {},
 ): Promise<string> {
+  checkArity("plotResiduals", arguments, 3);
   const settings = readOptions("options", options, RESIDUALS_OPTIONS);
   checkEivFit(fit);
   const { pairs, groups } = readFittedPoints(fit, data);

@@ -1,3 +1,4 @@
+import { checkArity } from "../../input/arity";
 import type { Vector } from "../../input/arrays";
 import { anInteger, oneOf, type OptionTable, readOptions } from "../../input/options";
 import { readMap } from "../../models/stm/clusters/significance";
@@ -37,6 +38,7 @@ export async function plotPosteriorMaps(
   maps: PlottedMaps,
   options: PosteriorMapsOptions = {},
 ): Promise<string> {
+  checkArity("plotPosteriorMaps", arguments, 3);
   const settings = readOptions("options", options, POSTERIOR_MAPS_OPTIONS);
   const volume = describeVolume(readLattice(space));
   const panels = readPanels(space, checkMaps(maps));

@@ -1,3 +1,4 @@
+import { checkArity } from "../../input/arity";
 import type { Vector } from "../../input/arrays";
 import { InputError } from "../../input/errors";
 import { readOptions } from "../../input/options";
@@ -28,6 +29,7 @@ export async function plotProfile(
   maps: PlottedMaps,
   options: ThresholdOptions = {},
 ): Promise<string> {
+  checkArity("plotProfile", arguments, 3);
   const settings = readOptions("options", options, THRESHOLD_OPTIONS);
   const lattice = readLattice(space);
   if (lattice.shape.filter((extent) => extent > 1).length > 1) {

@@ -1,3 +1,4 @@
+import { checkArity } from "../../input/arity";
 import { readList, readNumbers, type Vector } from "../../input/arrays";
 import { checkChoice, checkInteger, checkObject } from "../../input/check";
 import { InputError, show } from "../../input/errors";
@@ -65,6 +66,7 @@ export async function plotSurface(
   map: Vector | PlottedMaps,
   options: SurfaceOptions = {},
 ): Promise<string> {
+  checkArity("plotSurface", arguments, 3);
   const settings = readOptions("options", options, SURFACE_OPTIONS);
   const mesh = readMesh(space, settings);
   const shown = readShown(mesh, map, settings);

@@ -1,4 +1,5 @@
 import { studentT } from "../../../distributions/student-t";
+import { checkArity } from "../../../input/arity";
 import { InputError } from "../../../input/errors";
 import { aNumber, oneOf, type OptionTable, readOptions } from "../../../input/options";
 import { logQuotient } from "../../../numeric/log-scale";
@@ -64,6 +65,7 @@ export interface AgreementLimits {
  * const { bias, lowerLimit, upperLimit } = agreement({ x, y, item }, { reference: "x" });
  */
 export function agreement(data: EivData, options: AgreementOptions): AgreementLimits & PairCounts {
+  checkArity("agreement", arguments, 2);
   const settings = readOptions("options", options ?? {}, AGREEMENT_OPTIONS);
   const { given, rows, counts } = readCompleteRows(data, settings.onWarning);
   const { bias, lowerLimit, upperLimit } = measureAgreement(given, rows, settings);

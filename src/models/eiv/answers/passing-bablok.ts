@@ -1,4 +1,5 @@
 import { quantileOfSorted } from "../../../diagnostics/quantiles";
+import { checkArity } from "../../../input/arity";
 import { InputError } from "../../../input/errors";
 import { oneOf, type OptionTable, readOptions } from "../../../input/options";
 import { normalQuantile } from "../../../numeric/normal";
@@ -42,6 +43,7 @@ export interface PassingBablok extends PairCounts {
  * const { slope, intercept } = passingBablok({ x, y }); // each { estimate, lower, upper }
  */
 export function passingBablok(data: EivData, options: PassingBablokOptions = {}): PassingBablok {
+  checkArity("passingBablok", arguments, 2);
   const settings = readOptions("options", options, PASSING_BABLOK_OPTIONS);
   const { given, rows, counts } = readCompleteRows(data, settings.onWarning);
   const warn = (code: string, message: string): void => {

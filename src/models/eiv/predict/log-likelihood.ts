@@ -1,4 +1,5 @@
 import { DATA_HASHES } from "../../../diagnostics/loo";
+import { checkArity } from "../../../input/arity";
 import { readList, type Vector } from "../../../input/arrays";
 import { checkInteger } from "../../../input/check";
 import { InputError } from "../../../input/errors";
@@ -41,6 +42,7 @@ export function logLikelihoodEiv(
   data: EivData,
   options: EivLikelihoodOptions = {},
 ): Float64Array[] {
+  checkArity("logLikelihoodEiv", arguments, 3);
   checkEivFit(fit);
   const { without } = readOptions("options", options, LIKELIHOOD_OPTIONS);
   const { pairs, groups } = readFittedPoints(fit, data);

@@ -1,3 +1,4 @@
+import { checkArity } from "../../../input/arity";
 import { InputError, show } from "../../../input/errors";
 import {
   aNumber,
@@ -81,6 +82,7 @@ export function predictY(
   rows: EivRows,
   options: EivPredictionOptions = {},
 ): EivPrediction {
+  checkArity("predictY", arguments, 3);
   checkEivFit(fit);
   const given = readOptions("rows", rows, ROWS);
   return predict(fit, { ...given, y: given.x }, options, "y", (draws, { x, errors }, out) => {
@@ -102,6 +104,7 @@ export function predictTrueValues(
   rows: EivPairRows,
   options: EivPredictionOptions = {},
 ): EivPrediction {
+  checkArity("predictTrueValues", arguments, 3);
   checkEivFit(fit);
   return predict(fit, readOptions("rows", rows, PAIR_ROWS), options, "x", (draws, point, out) =>
     draws.truthGiven(point.x, point.y, point.errors, out),

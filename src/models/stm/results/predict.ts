@@ -1,4 +1,5 @@
 import { inverseBoxCox } from "../../../distributions/box-cox";
+import { checkArity } from "../../../input/arity";
 import { checkResult } from "../../../input/results";
 import { type Coding, readNewRow } from "../design/coding";
 import type { CovariateValue } from "../design/factor";
@@ -26,6 +27,7 @@ export function predictMedian(
   fit: { predictor: StmPredictor },
   covariates: Readonly<Record<string, CovariateValue>>,
 ): Float64Array {
+  checkArity("predictMedian", arguments, 2);
   checkResult("fit", fit, "a result of fitStm", ["predictor"]);
   const { coding, beta, lambda, shift, geometricMean } = fit.predictor;
   const row = readNewRow(coding, covariates);
