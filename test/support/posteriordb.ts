@@ -19,10 +19,11 @@ export function missesOf(fit, { parameters }, heavy = []) {
   const misses = [];
   for (const [name, chains] of scalars) {
     const reference = parameters[name];
-    const compare = (what, f, expected) => {
+    const compare = (what, f, expected, knownSd = undefined) => {
       const values = chains.map((chain) => chain.map(f));
       const [{ mean, sd }] = summarize({ values });
-      const z = (mean - expected) / (sd * Math.sqrt(1 / essMean(values) + 1 / reference.ess_bulk));
+      const error = (knownSd ?? sd) * Math.sqrt(1 / essMean(values) + 1 / reference.ess_bulk);
+      const z = (mean - expected) / error;
       if (!(Math.abs(z) < 4)) misses.push(`${what} of ${name}: z = ${z}`);
     };
     if (!heavy.includes(name)) {
@@ -30,7 +31,8 @@ export function missesOf(fit, { parameters }, heavy = []) {
       compare("variance", (x) => (x - reference.mean) ** 2, reference.sd ** 2);
     }
     for (const [key, p] of Object.entries({ q05: 0.05, q50: 0.5, q95: 0.95 })) {
-      if (key in reference) compare(key, (x) => Number(x < reference[key]), p);
+      if (!(key in reference)) continue;
+      compare(key, (x) => Number(x < reference[key]), p, Math.sqrt(p * (1 - p)));
     }
   }
   return misses;
