@@ -12,6 +12,7 @@ import {
   programTarget,
 } from "../language/compile";
 import { type DensityFunctions, densityTarget } from "../language/define-density";
+import { costOf } from "../graph/cost";
 import { createEvaluator } from "../graph/evaluators/create";
 import { copyRoots } from "../graph/evaluators/evaluator";
 import type { Definition } from "../language/definition";
@@ -61,6 +62,7 @@ export function modelChainSpec(plan: ModelPlan): TargetChainSpec {
     record,
     describe,
     checkGradient: functions !== undefined,
+    gradientCost: functions ? undefined : costOf(density),
   };
 }
 

@@ -30,6 +30,8 @@ export interface TargetChainSpec {
   record(position: Float64Array, row: Float64Array): void;
   /** False for a gradient that the library derived itself. */
   checkGradient?: boolean;
+  /** The work of a gradient in multiply-adds, if it can be counted. */
+  gradientCost?: number;
   /** Words a position for a message, in the user's units. */
   describe?(position: Float64Array): string;
 }

@@ -110,6 +110,7 @@ class SampledBlock {
       names: indices.map((index) => nameOf(target, index)),
       transformed: target.transformed && indices.map((index) => target.transformed![index]),
       checkGradient: target.checkGradient,
+      gradientCost: target.gradientCost,
       describe: (x) => target.describe(this.put(x)),
       logDensity: (x) => target.logDensity(this.put(x)),
       logDensityGradient:

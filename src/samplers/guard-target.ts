@@ -9,6 +9,8 @@ const MAX_VALUES_SHOWN = 20;
 export interface GuardedTarget extends Target {
   /** False for a gradient that the library derived itself. */
   readonly checkGradient: boolean;
+  /** The work of a gradient in multiply-adds, where the library could count it. */
+  readonly gradientCost?: number;
   /** Words a point for a message: "mu = 1, sigma = 2". */
   describe(x: Float64Array): string;
 }
@@ -63,11 +65,12 @@ export function checkStart(target: GuardedTarget, x: Float64Array, logDensity: n
 /** Wraps a target so that an error in it is reported with the point, and kept as the cause. */
 export function guardTarget(
   target: Target,
-  options: Partial<Pick<GuardedTarget, "checkGradient" | "describe">> = {},
+  options: Partial<Pick<GuardedTarget, "checkGradient" | "gradientCost" | "describe">> = {},
 ): GuardedTarget {
   const { dimension, names, transformed } = target;
   const {
     checkGradient = true,
+    gradientCost,
     describe = (x) =>
       listSome(
         Array.from(x, (value, i) => `${nameOf(target, i)} = ${value}`),
@@ -79,6 +82,7 @@ export function guardTarget(
     names,
     transformed,
     checkGradient,
+    gradientCost,
     describe,
     logDensity(x) {
       try {

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { defineModel } from "../../src/language/index";
 import { dot } from "../../src/numeric/vectors";
 import { createRng } from "../../src/random/rng";
 import { denseFactor } from "../../src/samplers/adaptation/dense";
@@ -81,6 +82,28 @@ test("the default metric is dense only where that pays, and others as asked", ()
   expect(Object.keys(learntMetric(nuts({ metric: "dense" }), plain))).toContain("factor");
   expect(Object.keys(learntMetric(nuts({ metric: "diagonal" }), ridge))).toEqual(["scale"]);
   expect([...learntMetric(nuts({ metric: "unit" }), plain).scale]).toEqual([1, 1, 1]);
+});
+
+test("mild correlations get a dense metric only in a model whose gradient is costly", async () => {
+  const { dimension, logDensityGradient, logDensity } = autoregressive(Array(40).fill(1), 0.6);
+  const metricOf = async (subject) => {
+    const { checkpoint } = await fitOf(subject, { chains: 1, warmup: 600, draws: 1 });
+    return checkpoint.chains[0].tuning.state.sampler.state.tuning.metric;
+  };
+  // The same posterior, with each innovation observed this many times at a share of the weight.
+  const model = (copies) =>
+    defineModel((m) => {
+      const x = m.flat("x", { size: dimension });
+      const innovations = m.concat(x.at(0).mul(0.8), x.slice(1, 40).sub(x.slice(0, 39).mul(0.6)));
+      const rows = Array.from({ length: dimension * copies }, (_, n) => n % dimension);
+      const sd = 0.8 * Math.sqrt(copies);
+      m.normal("y", { mean: innovations.take(rows), sd, observed: rows.map(() => 0) });
+    });
+  expect(await metricOf(model(100))).toHaveProperty("factor");
+  expect(await metricOf(model(1))).not.toHaveProperty("factor");
+  expect(await metricOf({ dimension, logDensityGradient, logDensity })).not.toHaveProperty(
+    "factor",
+  );
 });
 
 test("one long axis among 400 dimensions gets a low-rank metric, and short trajectories", async () => {

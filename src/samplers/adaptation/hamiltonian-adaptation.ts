@@ -1,6 +1,7 @@
+import type { GuardedContext } from "../guard-target";
 import type { HamiltonianKernel } from "../hmc/hamiltonian-kernel";
 import { NoUTurnTree } from "../hmc/no-u-turn-tree";
-import type { KernelContext, KernelState } from "../kernel";
+import type { KernelState } from "../kernel";
 import type { HamiltonianSettings } from "../options";
 import type { Adaptation } from "./adaptive-kernel";
 import { DrawWindow, type WindowState } from "./draw-window";
@@ -54,14 +55,14 @@ export class HamiltonianAdaptation implements Adaptation<HamiltonianAdaptationSt
   constructor(
     private readonly kernel: HamiltonianKernel,
     private readonly settings: HamiltonianSettings & { maxDepth: number; pathLength?: number },
-    private readonly context: KernelContext,
+    private readonly context: GuardedContext,
   ) {
     const { metric, maxDepth } = settings;
-    const { dimension } = context.target;
+    const { dimension, gradientCost } = context.target;
     const form = typeof metric === "string" && metric !== "unit" ? metric : undefined;
     this.tree = new NoUTurnTree(maxDepth, context);
     this.window = new DrawWindow(dimension, context.warmup, leastCapacity(form, dimension));
-    this.learner = form && new MetricLearner(form, this.window);
+    this.learner = form && new MetricLearner(form, this.window, gradientCost);
   }
 
   start(warmupFollows: boolean): void {

@@ -11,8 +11,16 @@ const MAX_DENSE_DIMENSIONS = 1000;
 const SEARCH_SHARE = 0.25;
 /** The first scales are within this factor of 1. */
 const MAX_FIRST_SCALE = 1e20;
+/** The sampler's own work in a leapfrog step. */
+const STEP_COST = 200;
+const STEP_COST_A_DIMENSION = 20;
 
 type MetricForm = "auto" | "diagonal" | "dense";
+
+/** A caller's function cannot be counted, so it is taken to be cheap. */
+function guessGradientCost(dimension: number): number {
+  return 300 + 30 * dimension;
+}
 
 /** The draws that a window must have room for, if a form of metric needs more than usual. */
 export function leastCapacity(form: MetricForm | undefined, dimension: number): number | undefined {
@@ -26,12 +34,13 @@ export function leastCapacity(form: MetricForm | undefined, dimension: number): 
 export class MetricLearner {
   /** The work that a search for correlations may now take. It is all the state beside the window. */
   budget = 0;
-  /** A guess at the work of a leapfrog step under a diagonal metric, the gradient included. */
+  /** The work of a leapfrog step under a diagonal metric, the gradient included. */
   private readonly stepCost: number;
 
   constructor(
     private readonly form: MetricForm,
     private readonly window: DrawWindow,
+    gradientCost = guessGradientCost(window.dimension),
   ) {
     const { dimension } = window;
     if (form === "dense" && dimension > MAX_DENSE_DIMENSIONS) {
@@ -40,7 +49,7 @@ export class MetricLearner {
           `${dimension}; the default metric finds the strongest correlations in any number`,
       );
     }
-    this.stepCost = 500 + 50 * dimension;
+    this.stepCost = STEP_COST + STEP_COST_A_DIMENSION * dimension + gradientCost;
   }
 
   /** A first guess from one gradient: a normal's is about 1 / variance, a unit away from its mean. */
