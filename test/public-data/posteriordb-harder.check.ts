@@ -1,0 +1,37 @@
+import models from "../../benchmarks/support/posteriordb-harder.cjs";
+import { defineModel, sample } from "../../src";
+import { countDivergences, expectReference, loadPosterior, missesOf } from "../support/posteriordb";
+
+const CENTRED = "eight_schools-eight_schools_centered";
+const ACCEL = "mcycle_gp-accel_gp";
+const HEAVY = { "one_comp_mm_elim_abs-one_comp_mm_elim_abs": ["K_m"] };
+
+async function fitPosterior(name) {
+  const { data, reference } = loadPosterior(`harder/${name}`);
+  const model = defineModel((m) => models[name](m, data));
+  const fit = await sample(model, { seed: 1, workers: 0, onWarning() {} });
+  return { fit, reference };
+}
+
+function expectDivergences(fit) {
+  const { message } = fit.warnings.find(({ code }) => code === "divergences");
+  expect(message).toMatch(new RegExp(`^${countDivergences(fit)} of `));
+}
+
+const matched = Object.keys(models).filter((name) => name !== CENTRED && name !== ACCEL);
+test.each(matched)("defineModel matches %s", async (name) => {
+  const { fit, reference } = await fitPosterior(name);
+  expectReference(fit, reference, HEAVY[name]);
+});
+
+test("the centred schools warn of divergences", async () => {
+  const { fit } = await fitPosterior(CENTRED);
+  expectDivergences(fit);
+});
+
+// The reference needed a target acceptance of 0.999, and a depth of 15.
+test("accel_gp warns of divergences, and its means are near the reference's", async () => {
+  const { fit, reference } = await fitPosterior(ACCEL);
+  expectDivergences(fit);
+  expect(missesOf(fit, reference).filter((miss) => miss.startsWith("mean"))).toEqual([]);
+}, 600_000);
