@@ -9,6 +9,7 @@ import { type NamedDraws, splitColumns } from "./draws";
 import { checkResultSize, definitionOf, eachDraw, type Fitted } from "./each-draw";
 import { sizeOf } from "../graph/node";
 import type { Definition } from "../language/definition";
+import { explainLoops } from "../language/loops/failures";
 import { undrawableError } from "./random-draws";
 import { ROWS_OPTION, type RowsOption, simulateAtFit, Simulation } from "./simulation";
 
@@ -95,7 +96,7 @@ function checkGenerative({ parameters, terms, nodes }: Definition): void {
 
 /** The outputs, and new values of each observed variable, at each draw of a simulation's input. */
 function predict(
-  { outputs, terms }: Definition,
+  { nodes, outputs, terms }: Definition,
   { simulation, columns, lengths }: ReturnType<typeof simulateAtFit>,
   seed: Seed,
   stream: string,
@@ -123,7 +124,7 @@ function predict(
   for (const variable of observed) {
     for (let i = 0; i < sizeOf(variable.shape); i++)
       if (column(next++).every((chain) => chain.every(Number.isNaN)))
-        throw undrawableError(variable, i);
+        throw undrawableError(variable, i, explainLoops(nodes));
   }
   const entries = splitColumns(values, column).map((draws, k) => [values[k].name, draws]);
   return {

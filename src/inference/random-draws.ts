@@ -25,10 +25,10 @@ export function drawer(variables: readonly Drawn[], rng: () => Rng): EvaluatorOp
 }
 
 /** The error for element i of a variable. */
-export function undrawableError({ name, shape, law }: Drawn, i: number): InputError {
+export function undrawableError({ name, shape, law }: Drawn, i: number, hint = ""): InputError {
   return new InputError(
     `${elementName(name, shape, i)} cannot be drawn: some values of the parameters give its ` +
-      `${law.family} distribution an argument that is out of range`,
+      `${law.family} distribution an argument that is out of range${hint}`,
   );
 }
 

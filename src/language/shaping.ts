@@ -5,7 +5,7 @@ import { Formula } from "../graph/formula";
 import { checkSize, type GraphBuilder } from "../graph/graph";
 import { describeShape, isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
 import type { PlainOperationName } from "../graph/operations/table";
-import { stretches, type Trace } from "./trace";
+import { Handle, stretches, type Trace } from "./trace";
 
 /** Repeats a vector as the rows of a matrix of `shape`. Operations stretch scalars themselves. */
 export function stretch(graph: GraphBuilder, id: NodeId, shape: Shape): NodeId {
@@ -71,8 +71,9 @@ function indexError(
   id: NodeId,
   range: string,
 ): InputError {
+  const found = index instanceof Handle ? "an expression" : show(index);
   return new InputError(
-    `${name} is ${show(index)}, but must be a whole number from ${range} for ${trace.describe(id)}`,
+    `${name} is ${found}, but must be a whole number from ${range} for ${trace.describe(id)}`,
   );
 }
 

@@ -114,6 +114,7 @@ test("the work is bounded, and a model that always meets the bound is told why",
     return { path };
   };
   expectClose(inspect(stiff()).outputs([1]).path, [0.999], 1e-5);
+  expect(() => priorPredictive(defineModel(stiff(50)), { draws: 5 })).toThrow("more than maxSteps");
   await expect(sample(defineModel(stiff(50)), quiet)).rejects.toThrow("more than maxSteps");
 });
 

@@ -166,6 +166,7 @@ test.each([
     (m) => [{ initial: 1, over: [1] }, (rate, k) => m.logpdf.poisson(k, { rate })],
     "use it outside the loop",
   ],
+  [(m) => [{ initial: 0, over: [1] }, (_, i) => m.of([1, 2]).at(i)], "at is an expression"],
   [(m) => [{ initial: 0, over: [1] }, () => m.flat("e")], "e is inside the function of scan"],
   [(m) => [{ initial: 0, over: [1] }, (s) => m.addLogDensity(s)], "inside the function of scan"],
 ])("bad scan %# is refused", (given, message) => {

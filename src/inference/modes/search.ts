@@ -17,7 +17,7 @@ const DEEP = 6;
 const UNMOVED = 1e-3;
 
 /** The highest mode that was found, and the reasons to doubt it. */
-export interface Found {
+export interface FoundMode {
   summit: Summit;
   warnings: Warning[];
 }
@@ -33,7 +33,7 @@ export function* searchForMode(
   terrain: Terrain,
   { starts, maxIterations }: Effort,
   rng: Rng,
-): Generator<void, Found> {
+): Generator<void, FoundMode> {
   const ends: Summit[] = [];
   for (let k = 0; k < starts; k++)
     ends.push(yield* ascend(terrain, terrain.start(rng), maxIterations));

@@ -38,7 +38,7 @@ export function readBundle(trace: Trace, label: string, given: unknown): Bundle 
 }
 
 /** Reads what must have the names and shapes of `parts`, which messages call `source`. */
-export function readLike(
+export function readMatching(
   trace: Trace,
   label: string,
   given: unknown,

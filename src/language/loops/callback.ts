@@ -2,7 +2,7 @@ import type { Formula } from "../../graph/formula";
 import { checkArity } from "../../input/arity";
 import { checkFunction } from "../../input/check";
 import type { Trace } from "../trace";
-import { pack, type Part, readLike } from "./bundle";
+import { pack, type Part, readMatching } from "./bundle";
 
 /** The caller's function, which must be the last of a loop's arguments. */
 export function readCallback(
@@ -28,7 +28,7 @@ export function callBack(
   try {
     const result = call();
     return trace.transcript.record(`${name} returns`, [result], () =>
-      pack(readLike(trace, `the result of ${name}'s function`, result, state, "initial")),
+      pack(readMatching(trace, `the result of ${name}'s function`, result, state, "initial")),
     );
   } finally {
     trace.loop = outer;

@@ -21,11 +21,13 @@ export type StateOf<T> = Reranked<T, [0, 1, 2]>;
 export type PathOf<T> = Reranked<T, [1, 2, 2]>;
 
 /** One step's part of what a scan runs over. */
-export type RowOf<T> = T extends Operand
-  ? Reranked<T, [0, 0, 1]>
-  : T extends readonly (infer Row)[]
-    ? StateOf<Row>
-    : Reranked<T, [0, 0, 1]>;
+export type RowOf<T> = 0 extends 1 & T
+  ? Expression
+  : T extends Operand
+    ? Reranked<T, [0, 0, 1]>
+    : T extends readonly (infer Row)[]
+      ? StateOf<Row>
+      : Reranked<T, [0, 0, 1]>;
 
 /** What a loop's function returns: a value, or one for each name of the state. */
 export type NextOf<T> = T extends Operand ? Operand : { readonly [Name in keyof T]: Operand };
