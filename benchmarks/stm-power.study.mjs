@@ -4,7 +4,7 @@ import { createRng, gmrf, testStm } from "ergodic";
 import { IMAGE_SETS, list, mean } from "./support/image-sets.mjs";
 import { verdict } from "./support/measure.mjs";
 
-const [sets = "slice,profiles", repeats = 200] = process.argv.slice(2);
+const [sets = "slice,profiles", repeats = 100] = process.argv.slice(2);
 const PERMUTATIONS = 199;
 const OPTIONS = { permutations: PERMUTATIONS, workers: 0, onWarning() {} };
 /** The share of locations in a patch, and its effect in sds, for 40 against 40 subjects. */

@@ -81,7 +81,7 @@ for (const { kind, name, method, blocks } of tests.tested) {
   const { unsmoothed, ...maps } = tests.maps[kind][name];
   await writeMaps(name, { ...maps, ...unsmoothed });
   const clusters = findClusters(space, tests.maps[kind][name]);
-  const how = method + (blocks.length > 0 ? `, with ${blocks.length} blocks` : "");
+  const how = method + (blocks.length > 0 ? `, in blocks` : "");
   console.log(`${name} (${how}): ${clusters.length} clusters at pFwe <= 0.05`);
   if (clusters.length > 0) console.table(clusters.slice(0, 10));
   await writeWhole(pathOf(`${name}_clusters.csv`), clusters.length > 0 ? writeTable(clusters) : "");

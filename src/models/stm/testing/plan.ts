@@ -1,10 +1,12 @@
-// How each hypothesis is to be resampled. That depends on the design alone, never on the images.
+// How each hypothesis is to be resampled. That depends on the design and the space, never on the images.
 
 import { InputError, listSome } from "../../../input/errors";
+import { columnsOf } from "../../../numeric/least-squares";
 import { type Blocking, RobustWald } from "../../../numeric/robust-wald";
 import { dot } from "../../../numeric/vectors";
 import type { Warning } from "../../../run/types";
 import { medianOf } from "../../../numeric/median";
+import type { Design } from "../design/design";
 import { groupsOf } from "../design/groups";
 import type { ImageStudy } from "../study";
 import {
@@ -40,7 +42,7 @@ export interface TestPlan extends EffectDesign {
   units: SplitDesign;
 }
 
-type Designed = Pick<ImageStudy, "design" | "blocks">;
+type Designed = Pick<ImageStudy, "design" | "blocks" | "space">;
 
 export function effectDesign(
   { design, blocks }: Designed,
@@ -132,13 +134,20 @@ function planTest(study: Designed, hypothesis: Hypothesis): TestPlan | string {
     const averaged = given.count < n ? given : undefined;
     const units = averaged ? averageDesign(rows, averaged) : rows;
     const { tested, isEstimable } = averaged ? new LocalDesign(units) : local;
-    if (isEstimable && (!averaged || shareBetween(local.tested[0], averaged) > 0.5)) {
+    const between = averaged ? shareBetween(local.tested[0], averaged) : 1;
+    if (isEstimable && between > 0.5) {
       const squares = tested[0].map((c) => c * c);
       const carriers = 1 / dot(squares, squares);
       const standsOut = squares.reduce((a, b) => Math.max(a, b)) > STANDING_OUT * medianOf(squares);
       // Many covariates can tie most rows by chance, which shuffles do not mind.
       const isOverTied = carrying < needed && given.count > needed && blocks.count < given.count;
-      if ((carriers < FEW_CARRIERS && standsOut) || isOverTied) {
+      // However large an effect, T^2 stops at the number of carriers, a third of the subjects for a
+      // normal covariate. Noise reaches about 2 log(20 size) somewhere in one map of twenty.
+      const isOutOfReach =
+        carriers < 2 * Math.log(20 * study.space.size) &&
+        between > 0.9 &&
+        isContinuous(study.design, weights[0]);
+      if ((carriers < FEW_CARRIERS && standsOut) || isOverTied || isOutOfReach) {
         return { ...common, method: "shuffles", carriers, averaged, units };
       }
     }
@@ -153,6 +162,13 @@ function planTest(study: Designed, hypothesis: Hypothesis): TestPlan | string {
   if (!isMeasured) return `one of the ${unit} is alone in its group, so nothing measures its error`;
   const carriers = weights.length ** 2 / dot(shares, shares);
   return { ...common, method: "flips", carriers, units: rows };
+}
+
+/** Whether a weighted sum has a column of more than two values. Groups keep their flips. */
+function isContinuous({ matrix, names }: Design, weights: number[]): boolean {
+  return columnsOf(matrix, names.length).some(
+    (column, k) => weights[k] !== 0 && new Set(column).size > 2,
+  );
 }
 
 /** Each block's mean of the values that are not NaN. */

@@ -65,7 +65,7 @@ function checkCarriers({ hypothesis, method, carriers }: TestPlan): Warning | un
   const [who, spread] =
     carriers > SINGLE_CASE
       ? [
-          `only about ${Math.round(carriers)} subjects`,
+          `only about ${Math.round(carriers)} subjects in effect`,
           "A wider spread is allowed for only if it is in the whole image",
         ]
       : ["only one subject", "Nothing can check that for a single case"];

@@ -80,6 +80,15 @@ describe("few carriers", () => {
     expect(maps.beta.x.pFwe[5]).toBeLessThanOrEqual(0.02);
   });
 
+  test("of a continuous covariate are shuffled on a map too large for flips", async () => {
+    const x = noise(1, 30, undefined, 3)[0];
+    const y = noise(2000, 30, (d, i) => (d === 7 ? 3 * (x[i] - 10) : 0));
+    const { tested, maps } = await quickTest(onLine(y, { x }), { scales: [0] });
+    expect(tested[0].carriers).toBeGreaterThan(8);
+    expect(maps.beta.x.pFwe[7]).toBe(0.01);
+    expect((await planOf(onLine(y.slice(7, 8), { x }))).method).toBe("flips");
+  });
+
   test("are told when no effect could be significant", async () => {
     const single = (n) =>
       quickTest(studyOf(n, { x: list(n, (i) => i === 0) }), { permutations: 999 });
