@@ -125,7 +125,8 @@ export function completeDistribution<Parameters>(
       return p === 1 ? max : formulas.quantile(p);
     },
     sample(rng) {
-      checkCallback("sample", arguments);
+      // Behind the test, `arguments` is not allocated for each of the many draws of a Gibbs sampler.
+      if (arguments.length > 1) checkCallback("sample", arguments);
       return facts.sample(checkRng(rng));
     },
   };

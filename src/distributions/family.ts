@@ -79,7 +79,7 @@ export function defineFamily<const Table extends ParameterTable, Extras = unknow
   const argument = `${name}'s argument`;
   function make(given: object): Distribution<ValuesOf<Table>> & Extras {
     checkKeys(argument, given, keys);
-    checkCallback(name, arguments);
+    if (arguments.length > 1) checkCallback(name, arguments);
     const checked: Record<string, number> = {};
     for (const { key, label, check, limits, absent } of fields) {
       const value = (given as Record<string, unknown>)[key];

@@ -28,7 +28,30 @@ export function exactComplement(graph: Rewritable, p: NodeId): NodeId | undefine
     return graph.map(node.op, graph.negate(node.inputs[0]));
   const log = logComplementIn(graph, p);
   if (log !== undefined) return graph.map("exp", log);
-  return subtractedIn(graph, node) ?? beforePicking(exactComplement, graph, p);
+  return (
+    subtractedIn(graph, node) ??
+    complementAboveFloor(graph, p) ??
+    beforePicking(exactComplement, graph, p)
+  );
+}
+
+/** 1 - p = (1 - g) (1 - q), for a curve p = g + (1 - g) q that rises from a rate of guessing. */
+function complementAboveFloor(graph: Rewritable, p: NodeId): NodeId | undefined {
+  const bothWays = (id: NodeId, op: string): NodeId[][] => {
+    const { op: own, inputs } = graph.nodes[id];
+    return own === op ? [inputs, [inputs[1], inputs[0]]] : [];
+  };
+  for (const [floor, product] of bothWays(p, "add")) {
+    for (const [range, q] of bothWays(product, "mul")) {
+      const total = (graph.numberOf(floor) ?? NaN) + (graph.numberOf(range) ?? NaN);
+      const fills = total === 1 || subtractedIn(graph, graph.nodes[range]) === floor;
+      // A logistic curve rounds to 1 only past 36, which is not worth a second exponential.
+      const rest =
+        fills && graph.nodes[q].op !== "logistic" ? exactComplement(graph, q) : undefined;
+      if (rest !== undefined) return graph.map("mul", range, rest);
+    }
+  }
+  return undefined;
 }
 
 /** A better form of log p, if there is one. */

@@ -191,6 +191,16 @@ test.each([
   expectGradient(target, [1]);
 });
 
+test("a lapse far up a probit curve that rises from a rate of guessing is not impossible", () => {
+  const { target } = inspect((m) => {
+    const [curve, guess] = [m.flat("u").normalCdf(), m.flat("guess")];
+    m.bernoulli("y", { probability: curve.mul(0.75).add(0.25), observed: 0 });
+    m.bernoulli("z", { probability: guess.add(m.sub(1, guess).mul(curve)), observed: 0 });
+  });
+  expectClose(target.logDensity([12, 0.5]), Math.log(0.75 * 0.5) + 2 * standard.logsf(12));
+  expectGradient(target, [12, 0.5]);
+});
+
 test("the gradient in a huge shape is that of the limit, which is 0", () => {
   const { target } = inspect((m) => {
     const shape = m.flat("logShape").exp();
@@ -206,8 +216,9 @@ test("an observed end is accepted where its density is finite", () => {
     m.gamma("x", { shape: [1, 2], rate: a, observed: [0, 1] });
     m.weibull("y", { shape: 1, scale: a, observed: 0 });
     m.beta("z", { alpha: a, beta: 1, observed: 1 });
+    m.dirichlet("shares", { concentration: [1, 3], observed: [0, 1] });
   });
-  expectClose(target.logDensity([2]), 3 * Math.LN2 - 2);
+  expectClose(target.logDensity([2]), 3 * Math.LN2 - 2 + Math.log(3));
   expectGradient(target, [2]);
 });
 

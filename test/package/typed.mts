@@ -21,6 +21,12 @@ export function families(): void {
     });
     // @ts-expect-error It needs a mean, or its logarithm.
     m.negativeBinomial("j", { shape, observed: 2 });
+    const L = m.lkjCholesky("L", { size: 2, concentration: 2 });
+    const kinds = m.generate.categorical("kinds", { logits: m.add(1, L.sum({ axis: 1 }), L) });
+    const gaps = m.normal("x", { mean: 0, sd: 1, observed: [1.2, null] });
+    const ranks: [1, 1, 0] = [kinds.rank, gaps.rank, L.mean().rank];
+    // @ts-expect-error It needs cutpoints.
+    m.orderedProbit("r", { predictor: ranks, observed: [true, false, true] });
     // @ts-expect-error It has no rate.
     m.logProbability.weibull({ shape, rate: 1 });
   });

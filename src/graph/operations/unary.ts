@@ -154,8 +154,12 @@ export const UNARY = {
     forward({ x, out }) {
       for (let i = 0; i < out.length; i++) out[i] = normalLogCdf(x[i]);
     },
-    backward({ x, dx, dout }) {
-      for (let i = 0; i < dx.length; i++) if (dout[i] !== 0) dx[i] += dout[i] * normalHazard(-x[i]);
+    // The difference of the logarithms is quicker, and keeps its digits while they are moderate.
+    backward({ x, out, dx, dout }) {
+      for (let i = 0; i < dx.length; i++)
+        if (dout[i] !== 0)
+          dx[i] +=
+            dout[i] * (x[i] > -20 ? Math.exp(normalLogPdf(x[i]) - out[i]) : normalHazard(-x[i]));
     },
   }),
   /** log(1 + x^2). */

@@ -1,11 +1,15 @@
 import { POSITIVE, SHAPE } from "../../distributions/parameters";
+import { logPower } from "../../distributions/shared-formulas";
 import type { Formula } from "../../graph/formula";
+import { elementName } from "../../graph/node";
+import { InputError } from "../../input/errors";
 import type { OptionTable } from "../../input/options";
 import {
   anObservation,
   anOperand,
   asRows,
   fixedShape,
+  type Labelled,
   readOptionsOf,
   stretchAll,
   variableOptions,
@@ -22,8 +26,15 @@ import type { JointFamily } from "./joint-family";
 
 /** One log density for a vector, and one for each row of a matrix. */
 function logpdf(x: Formula, concentration: Formula): Formula {
-  const terms = x.log().mul(concentration.sub(1)).sub(concentration.logGamma());
+  const terms = logPower(x.log(), concentration).sub(concentration.logGamma());
   return terms.rowSums().add(concentration.rowSums().logGamma());
+}
+
+/** A share of 0 has a density of 0 or Infinity, unless its concentration is 1. */
+function checkZeros([label, { values, shape }]: Labelled, concentration: Formula): void {
+  const i = values?.findIndex((share, i) => share === 0 && concentration.values?.[i] !== 1) ?? -1;
+  if (i >= 0)
+    throw new InputError(`${elementName(label, shape, i)} must be greater than 0, but is 0`);
 }
 
 function lawOf({ node, rank }: Formula): Law {
@@ -43,7 +54,7 @@ export const DIRICHLET: JointFamily = {
     const settings = readOptionsOf(name, options, {
       concentration: { check: anOperand(trace, POSITIVE), required: true },
       size: variableOptions(trace).size,
-      observed: { check: anObservation(trace, POSITIVE) },
+      observed: { check: anObservation(trace, { min: 0 }) },
     } satisfies OptionTable<DirichletOptions>);
     const { concentration: given, size } = settings;
     const observed = settings.observed && asRows(settings.observed, given[1].shape.at(-1) ?? 1);
@@ -55,6 +66,7 @@ export const DIRICHLET: JointFamily = {
     }
     if (!observed) return addShares(trace, name, concentration);
     checkSumsToOne(trace, observed);
+    checkZeros(observed, concentration);
     // A vector that is missing is chosen as the one row of a matrix.
     const rows = concentration.view(0, shape.length === 1 ? [1, ...shape] : shape);
     return observe(trace, name, observed[1], {
