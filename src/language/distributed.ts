@@ -5,7 +5,7 @@ import { elementAt, elementName } from "../graph/node";
 import { InputError } from "../input/errors";
 import { isFiniteAt } from "../supports/support";
 import type { Law } from "./definition";
-import type { Selection } from "./observations";
+import type { Subset } from "./observations";
 import type { Trace } from "./trace";
 
 /** Takes the place of a value outside the support, so that the formula and its gradient stay finite. */
@@ -53,9 +53,9 @@ export class Distributed {
   }
 
   /** The distributions of some of its elements. */
-  select(selection: Selection): Distributed {
+  select(subset: Subset): Distributed {
     const [given, limits] = [this.given, this.limits].map((wholes) =>
-      wholes.map((whole) => selection.elements(whole)),
+      wholes.map((whole) => subset.elements(whole)),
     );
     return new Distributed(this.trace, this.name, this.familyName, given, limits);
   }

@@ -4,7 +4,7 @@ import type { Law } from "./definition";
 import type { Trace } from "./trace";
 
 /** Some of a variable's observations: all of them, if there are no `indices`. */
-export class Selection {
+export class Subset {
   constructor(readonly indices?: readonly number[]) {}
 
   /** Their part of a formula that is a scalar, or has an element for each observation. */
@@ -19,7 +19,7 @@ export class Selection {
   }
 }
 
-export const ALL = new Selection();
+export const ALL = new Subset();
 
 /** What {@link observe} needs to know of a distribution. */
 export interface Observable {
@@ -27,9 +27,9 @@ export interface Observable {
   /** Whether an observation is a whole row, and not one element. */
   byRow?: boolean;
   /** The log density of each of some observations, whose values are `x`. */
-  logLikelihood(x: Formula, selection: Selection): Formula;
+  logLikelihood(x: Formula, subset: Subset): Formula;
   /** Declares a parameter for some observations, with its prior. Without this, they are predicted. */
-  impute?(name: string, selection: Selection): Formula;
+  impute?(name: string, subset: Subset): Formula;
 }
 
 /** Adds the likelihood of those observations that are not missing. Returns all, with the gaps filled. */
@@ -39,8 +39,8 @@ export function observe(trace: Trace, name: string, x: Formula, observable: Obse
   const width = byRow ? x.shape.at(-1)! : 1;
   const table = x.view(0, byRow ? [x.size / width, width] : [x.size]);
   const [present, missing] = splitMissing(name, x.values, width);
-  const pick = (whole: Formula, selection: Selection): Formula =>
-    byRow ? selection.rows(whole) : selection.elements(whole);
+  const pick = (whole: Formula, subset: Subset): Formula =>
+    byRow ? subset.rows(whole) : subset.elements(whole);
   trace.observe(name, x, logLikelihood(pick(table, present), present), law);
   if (impute)
     return fillGaps(
@@ -65,7 +65,7 @@ export function fillGaps(x: Formula, gaps: Formula): Formula {
 }
 
 /** The observations of `width` values that are there, and those that are not. */
-function splitMissing(name: string, values: Float64Array, width: number): Selection[] {
+function splitMissing(name: string, values: Float64Array, width: number): Subset[] {
   const parts: number[][] = [[], []];
   for (let row = 0; row * width < values.length; row++) {
     const isMissing = Number.isNaN(values[row * width]);
@@ -77,5 +77,5 @@ function splitMissing(name: string, values: Float64Array, width: number): Select
       );
     }
   }
-  return parts.map((indices) => new Selection(indices));
+  return parts.map((indices) => new Subset(indices));
 }

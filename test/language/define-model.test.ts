@@ -9,7 +9,7 @@ import {
   simulateEiv,
   summarize,
 } from "../../src";
-import { expectMean, quiet } from "./support";
+import { careful, expectMean, quiet } from "./support";
 
 test("conjugate models give their exact posteriors", async () => {
   const model = defineModel((m) => {
@@ -26,7 +26,7 @@ test("conjugate models give their exact posteriors", async () => {
     m.flat("b", { lower: 0, upper: m.sub(1, m.flat("a", { lower: 0, upper: 1 })) });
     m.normal("cut", { mean: m.normal("centre", { mean: 0, sd: 1 }), sd: 1, lower: 0 });
   });
-  const { draws, warnings } = await sample(model, { ...quiet, chains: 2, warmup: 400 });
+  const { draws, warnings } = await sample(model, { ...careful, warmup: 400 });
   expect(warnings).toEqual([]);
   const means = [
     [draws.p, 0.7],

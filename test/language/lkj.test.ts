@@ -1,5 +1,5 @@
 import { defineModel, priorPredictive, sample } from "../../src";
-import { expectClose, expectGradient, expectMean, inspect, quiet, uniforms } from "./support";
+import { careful, expectClose, expectGradient, expectMean, inspect, uniforms } from "./support";
 
 test("the flat density is 1 over the volume of the correlation matrices", () => {
   const { outputs } = inspect((m) => {
@@ -33,7 +33,7 @@ test.each(["lkj", "lkjCholesky"])(
       const R = family === "lkj" ? x : x.matmul(x.transpose());
       return { pairs: [R.at(0, 1), R.at(3, 2), R.at(1, 3)] };
     });
-    const fit = await sample(model, { ...quiet, chains: 2, warmup: 300 });
+    const fit = await sample(model, { ...careful, warmup: 300 });
     expect(fit.warnings).toEqual([]);
     for (const { draws } of [fit, priorPredictive(model, { seed: 1, draws: 3000 })])
       for (const chains of draws.pairs) expectMean(chains, 1 / 6, (r) => r * r);

@@ -8,10 +8,10 @@ import {
   sample,
   targetOf,
 } from "../../src";
-import { expectClose, expectGradient, expectMean, inspect, quiet } from "./support";
+import { careful, expectClose, expectGradient, expectMean, inspect } from "./support";
 
 const standard = { mean: 0, sd: 1 };
-const short = { ...quiet, chains: 2, warmup: 300 };
+const short = { ...careful, warmup: 300 };
 
 test("missing values are imputed or predicted, and are no part of the likelihood", async () => {
   const model = defineModel((m) => {

@@ -1,8 +1,10 @@
-import { createRng, defineModel, mcseMean } from "../../src";
+import { createRng, defineModel, mcseMean, nuts } from "../../src";
 import { compile, programTarget } from "../../src/language/compile";
 import { createEvaluator } from "../../src/graph/evaluators/create";
 
 export const quiet = { seed: 1, workers: 0, onWarning() {} };
+/** For tests that allow no warning. At the default step, the log of a bounded value diverges now and then. */
+export const careful = { ...quiet, chains: 2, sampler: nuts({ targetAcceptance: 0.95 }) };
 
 /** A model's flat target, the operations of its gradient, and a function that gives its outputs. */
 export function inspect(build) {

@@ -1,7 +1,7 @@
 import { defineOperation } from "./operation";
 
 /** Operations that reduce each row of a matrix, of `width` elements, to one number. */
-export const ROWS = {
+export const ROW_REDUCTIONS = {
   rowSums: defineOperation({
     inputs: ["x"],
     attributes: { width: "number" },

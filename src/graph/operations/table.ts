@@ -10,7 +10,7 @@ import { NORMAL } from "./normal";
 import { ODE } from "./ode";
 import type { AnyOperation, AttributeValues } from "./operation";
 import { ORDINAL } from "./ordinal";
-import { ROWS } from "./rows";
+import { ROW_REDUCTIONS } from "./rows";
 import { SCAN } from "./scan";
 import { SEQUENCE } from "./sequence";
 import { SUMS } from "./sums";
@@ -24,7 +24,7 @@ export const OPERATIONS = {
   ...NORMAL,
   ...LOGIT,
   ...SUMS,
-  ...ROWS,
+  ...ROW_REDUCTIONS,
   ...SEQUENCE,
   ...MATRIX,
   ...CORRELATION,
