@@ -183,7 +183,8 @@ describe("a predictor in large units", () => {
         const a = m.normal("a", { mean: 0, sd: 5 });
         likelihoods[name](m, m.flat("b").mul(x).add(a));
       });
-      const { draws } = await fitOf(model, { chains, warmup: 300, draws: 100 });
+      // The linear model lies against a hard edge, where 100 draws have an ESS of only 4.
+      const { draws } = await fitOf(model, { chains, warmup: 300, draws: 1000 });
       return draws.b.map((chain) => chain.map((b) => b * unit));
     };
     const [{ mean, sd }] = summarize({ b: await slopes(0.1, 2) });
