@@ -166,6 +166,31 @@ async function scaling() {
   console.table(rows);
 }
 
-await againstStan();
-await sweepCost();
-await scaling();
+async function errorsByRow() {
+  const rows = [];
+  for (const [groups, pairs] of [
+    [1, 1000],
+    [1, 10_000],
+    [14, 10_010],
+  ]) {
+    const { data } = simulateEiv({ groups, pairs: pairs / groups, scatterY: 0.3, seed: 1 });
+    const sds = data.x.map((_, row) => 0.25 + (0.1 * row) / pairs);
+    const { result, seconds } = await cpuTime(() =>
+      fitEiv(data, { errors: { x: sds, y: sds }, ...quiet, seed: 1, workers: 0 }),
+    );
+    rows.push({
+      groups,
+      pairs,
+      "CPU s": round(seconds),
+      "slope's ESS": Math.round(smallestEss({ slope: result.draws.slope })),
+      "below 30 s": verdict(seconds < 30),
+    });
+  }
+  console.log("Each row with its own errors, and scatter beyond them");
+  console.table(rows);
+}
+
+// `npm run bench -- eiv errorsByRow` runs one part.
+const parts = { againstStan, sweepCost, scaling, errorsByRow };
+const chosen = process.argv.filter((word) => Object.hasOwn(parts, word));
+for (const name of chosen.length > 0 ? chosen : Object.keys(parts)) await parts[name]();
