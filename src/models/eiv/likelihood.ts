@@ -33,9 +33,9 @@ export function squaresAbout({ sxx, fitted, rss }: GroupSums, slope: number): nu
   return rss + sxx * (slope - fitted) * (slope - fitted);
 }
 
-/** Syy: the sum of y^2. */
-export function squaresOfY(sums: GroupSums): number {
-  return squaresAbout(sums, 0);
+/** Syy: the sum of y^2. Sums of many shapes come here, which would slow `squaresAbout` in the samplers. */
+export function squaresOfY({ sxx, fitted, rss }: GroupSums): number {
+  return rss + sxx * fitted * fitted;
 }
 
 /** Var(y | x), given a group's slope and its three variances. */
