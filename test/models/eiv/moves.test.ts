@@ -3,6 +3,7 @@ import { essMean } from "../../../src/diagnostics/ess";
 import { gamma, halfCauchy, normal } from "../../../src/distributions";
 import { WorkingPrior } from "../../../src/models/eiv/prior";
 import { AngleMoves } from "../../../src/models/eiv/sampling/angle-moves";
+import { CellMoves } from "../../../src/models/eiv/sampling/cell-moves";
 import { RidgeMoves } from "../../../src/models/eiv/sampling/ridge-moves";
 import { SlopeLaw } from "../../../src/models/eiv/sampling/slope-law";
 import { createRng } from "../../../src/random/rng";
@@ -40,6 +41,23 @@ const atAngle = (rng) => {
 
 const ridge = (parts) => new RidgeMoves(parts);
 const angle = (parts) => new AngleMoves(parts, { inX: 0.7, inY: 0.3 });
+/** One cell with no known errors, whose scatter is then all the noise. */
+function ofCells(parts) {
+  const [group] = parts.groups;
+  const errors = { xx: 0, xy: 0, yy: 0 };
+  const sums = Float64Array.of(0, 0, 0, n, sxx, group.fitted, group.rss);
+  const cells = {
+    means: [],
+    sums,
+    times: errors,
+    intercept: false,
+    share: 1,
+    pivot: 1,
+    stretch: 1,
+  };
+  const groups = [{ ...group, known: { cells, errors, scatter: 0.5 } }];
+  return new CellMoves({ ...parts, groups }, { inX: 0.7, inY: 0.3 });
+}
 
 test.each([
   ["ridge proposals", ridge, apart, 1, false, 1],
@@ -48,6 +66,7 @@ test.each([
   ["the same on widened sums", ridge, apart, 4, false, 6],
   ["moves at an angle", angle, atAngle, 1, false, 1],
   ["the same on widened sums", angle, atAngle, 1, false, 6],
+  ["moves of cells", ofCells, atAngle, 1, false, 1],
 ])("%s keep the posterior", (_, create, drawErrors, tries, thorough, widening) => {
   const prior = (description, isScale) => new WorkingPrior({ description, unit: 1 }, isScale);
   const [groupSlope, varTrue, varX, varY] = [1, 1, 0.7, 0.3].map((value) => Float64Array.of(value));
