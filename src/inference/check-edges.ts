@@ -6,7 +6,7 @@ import type { Definition } from "../language/definition";
 
 /** A value is at a limit if it is this near, relative to the limit; or, to a limit of 0, this near. */
 const RELATIVE_GAP = 16 * Number.EPSILON;
-const LEAST_GAP = 1e-300;
+const MIN_GAP = 1e-300;
 const MAX_SHARE = 0.01;
 
 /**
@@ -39,7 +39,7 @@ export function checkEdges(
 }
 
 function shareAt(limit: number, chains: Chains): number {
-  const gap = Math.max(RELATIVE_GAP * Math.abs(limit), LEAST_GAP);
+  const gap = Math.max(RELATIVE_GAP * Math.abs(limit), MIN_GAP);
   let count = 0;
   for (const chain of chains) for (const value of chain) if (Math.abs(value - limit) < gap) count++;
   return count / (chains.length * chains[0].length);

@@ -1,4 +1,5 @@
 import type { NdArray } from "ndarray";
+import { sizeOf } from "../graph/node";
 import { checkArity, checkCallback } from "../input/arity";
 import { isArrayView, readList, readRows, type Vector } from "../input/arrays";
 import { InputError } from "../input/errors";
@@ -8,7 +9,6 @@ import {
   firstAxisFastest,
   readImage,
   SHAPE_OPTIONS,
-  sizeOf,
   typedValues,
   withAffine,
   type ImageValues,

@@ -1,4 +1,5 @@
 import ndarray, { type NdArray, type TypedArray } from "ndarray";
+import { sizeOf } from "../graph/node";
 import {
   checkView,
   flattenView,
@@ -18,11 +19,6 @@ export type NdImage<Data extends TypedArray = TypedArray> = NdArray<Data> & {
 
 /** A flat list or a view of any dimension. In an ordinary array, null stands for NaN. */
 export type ImageValues = Vector<number | null>;
-
-/** The number of elements in an array of this shape. */
-export function sizeOf(shape: readonly number[]): number {
-  return shape.reduce((product, extent) => product * extent, 1);
-}
 
 /** An `ndarray` over `data` with the first axis fastest. (The package's default is the last.) */
 export function firstAxisFastest<Data extends TypedArray>(

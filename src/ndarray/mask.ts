@@ -1,16 +1,10 @@
 import type { NdArray } from "ndarray";
 import ops from "ndarray-ops";
+import { sizeOf } from "../graph/node";
 import { checkArity } from "../input/arity";
 import { InputError } from "../input/errors";
 import { aNumber, oneOf, type OptionTable, readOptions } from "../input/options";
-import {
-  firstAxisFastest,
-  readImage,
-  sizeOf,
-  withAffine,
-  type ImageValues,
-  type NdImage,
-} from "./image";
+import { firstAxisFastest, readImage, withAffine, type ImageValues, type NdImage } from "./image";
 
 /** Which values lie inside a mask. Give at least one limit; a value must meet all that are given. */
 export interface ThresholdOptions {

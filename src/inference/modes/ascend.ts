@@ -6,7 +6,7 @@ import { factorCurvature } from "./factor-curvature";
 /** A gain in log density that counts: that of a move of a seventieth of a posterior sd. */
 export const GAIN = 1e-4;
 /** A climb ends when it expects to gain less than this, or has all but stood still for some steps. */
-const LEAST_PROMISE = 1e-18;
+const MIN_PROMISE = 1e-18;
 const STILL = 1e-13;
 const STILL_STEPS = 10;
 const MAX_RESTARTS = 30;
@@ -44,7 +44,7 @@ export function* ascend(
     const climb = new Climb(landscape.objective, from);
     for (let still = 0; still < STILL_STEPS && iterations < maxIterations; iterations++) {
       const before = climb.value;
-      if (!climb.step() || climb.promise < LEAST_PROMISE) break;
+      if (!climb.step() || climb.promise < MIN_PROMISE) break;
       still = climb.value - before > STILL * Math.abs(before) ? 0 : still + 1;
       yield;
     }

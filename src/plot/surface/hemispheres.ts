@@ -18,7 +18,7 @@ const BEYOND_A_HEAD = 100;
 /** A hemisphere is longer than this, and the structures within it are shorter. */
 const SHORTEST_CORTEX = 90;
 /** White, pial and inflated fsaverage have 0.13 or more for both moments; an ellipsoid has 0. */
-const LEAST_MOMENT = 0.07;
+const MIN_MOMENT = 0.07;
 const MAX_PIECES = 64;
 
 /** The least and the greatest coordinate of the triangles' corners, along each axis. */
@@ -111,7 +111,7 @@ function bowOf(piece: Mesh, box: readonly Extent[]): number {
     return values.map((value) => (value - mean) / sd);
   });
   const [bow, skew] = [average((i) => x[i] * y[i] ** 2), average((i) => x[i] ** 3)];
-  return bow * skew < 0 && Math.min(Math.abs(bow), Math.abs(skew)) > LEAST_MOMENT ? bow : 0;
+  return bow * skew < 0 && Math.min(Math.abs(bow), Math.abs(skew)) > MIN_MOMENT ? bow : 0;
 }
 
 /** A mask that leaves out a small part of the mesh, far to one side, leaves out the medial wall. */
