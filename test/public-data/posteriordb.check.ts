@@ -4,12 +4,17 @@ import { expectReference, loadPosterior } from "../support/posteriordb";
 
 const options = { seed: 1, onWarning() {} };
 
+// The reference's variance of beta1, 0.0156, is over two of its own standard errors above the 0.0151
+// that importance sampling gives, which leaves little room for our error. More draws shrink that
+// error, and the tolerance with it.
+const longer = { "garch-garch11": { draws: 4000 } };
+
 test.each(Object.keys(models))("defineModel matches %s", async (name) => {
   const { data, reference } = loadPosterior(name);
   expectReference(
     await sample(
       defineModel((m) => models[name].build(m, data)),
-      options,
+      { ...options, ...longer[name] },
     ),
     reference,
   );
