@@ -151,6 +151,7 @@ export type Generators = Declarations &
     | "orderedLogistic"
     | "orderedProbit"
   > & {
+    /** A draw from one of the components, chosen in proportion to the weights. */
     mixture<const Options extends Omit<MixtureOptions & Sized, "observed">>(
       name: string,
       options: Options,
@@ -234,8 +235,11 @@ export interface BuilderMethods {
       value: T,
       options: NormalVectorOptions,
     ): Expression<ProductRank<RankOf<T>, 1>>;
+    /** The log density of a correlation matrix. */
     lkj(value: Operand, options: Pick<LkjOptions, "concentration">): Expression<0>;
+    /** The log density of its lower Cholesky factor. */
     lkjCholesky(value: Operand, options: Pick<LkjOptions, "concentration">): Expression<0>;
+    /** The log probability of each outcome. */
     categorical<T extends Operand, const Options extends CategoryOptions>(
       value: T,
       options: Options,
@@ -245,10 +249,12 @@ export interface BuilderMethods {
       value: T,
       options: Options,
     ): Expression<VariableRank<Outcomes<Options> & { value: { rank: ProductRank<RankOf<T>, 1> } }>>;
+    /** The log probability of each ordered outcome, under logistic noise. */
     orderedLogistic<T extends Operand, const Options extends OrdinalOptions>(
       value: T,
       options: Options,
     ): Combined<VariableRank<Outcomes<Options>>, T>;
+    /** The same under standard normal noise. */
     orderedProbit<T extends Operand, const Options extends OrdinalOptions>(
       value: T,
       options: Options,
@@ -259,13 +265,15 @@ export interface BuilderMethods {
 
   /** Numbers, or an array of expressions, as an expression: `m.of(x).log()`, `m.of([[a, b], [b, c]])`. */
   of<T extends Operand>(value: T): Expression<RankOf<T>>;
-  /** a + b + ..., where any may be plain data. */
+  /** a + b, where either may be plain data. */
   add<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
+  /** The sum of any number of terms. */
   add<Terms extends Operand[]>(...terms: Terms): CombinedAll<0, Terms>;
   /** a - b, where either may be plain data. */
   sub<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
-  /** a times b times ..., element by element. */
+  /** a times b, element by element. */
   mul<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
+  /** The product of any number of factors. */
   mul<Factors extends Operand[]>(...factors: Factors): CombinedAll<0, Factors>;
   /** a / b, element by element. */
   div<A extends Operand, B extends Operand>(a: A, b: B): Combined<RankOf<A>, B>;
