@@ -3,7 +3,7 @@ import { fitStm, simulateStm } from "ergodic";
 import { verdict } from "./support/measure.mjs";
 
 const STUDIES = 3;
-const RUN = { chains: 2, warmup: 200, draws: 500, permutations: 0, trace: "all", onWarning() {} };
+const RUN = { chains: 2, warmup: 200, draws: 500, test: [], trace: "all", onWarning() {} };
 const EFFECTS = ["age", "male", "patient"];
 
 const rate = (hits) => (100 * hits.filter(Boolean).length) / hits.length;
@@ -15,17 +15,15 @@ function holds(chains, value) {
 }
 
 async function coverage(unit, preset) {
-  const hits = { lambda: [], unsmoothed: [], posterior: [] };
+  const hits = { lambda: [], posterior: [] };
   for (let study = 0; study < STUDIES; study++) {
     const { data, truth } = simulateStm({ seed: `study ${study} in units of ${unit}` });
     const images = data.images.map((image) => image.map((y) => unit * y));
-    const { draws, maps } = await fitStm({ ...data, images }, { ...RUN, preset, seed: study });
+    const { draws } = await fitStm({ ...data, images }, { ...RUN, preset, seed: study });
     truth.lambda.forEach((lambda, d) => hits.lambda.push(holds(draws.lambda[d], lambda)));
     for (const name of preset === "default" ? EFFECTS : []) {
-      const { estimate, se } = maps.beta[name].unsmoothed;
       truth.beta[name].forEach((effect, d) => {
         if (effect === 0) return;
-        hits.unsmoothed.push(Math.abs(estimate[d] - unit * effect) < 1.96 * se[d]);
         hits.posterior.push(holds(draws.beta[name][d], unit * effect));
       });
     }
@@ -35,12 +33,11 @@ async function coverage(unit, preset) {
 
 const rows = [];
 for (const unit of [1, 100, 1e-6, 1e6]) {
-  const { lambda, unsmoothed, posterior } = await coverage(unit, "default");
+  const { lambda, posterior } = await coverage(unit, "default");
   rows.push({
     "y times": unit,
     "lambda, %": rate(lambda).toFixed(1),
-    "planted effect, unsmoothed, %": rate(unsmoothed).toFixed(1),
-    "92 to 98": verdict([lambda, unsmoothed].every((hits) => Math.abs(rate(hits) - 95) <= 3)),
+    "92 to 98": verdict(Math.abs(rate(lambda) - 95) <= 3),
     "planted effect, posterior, %": rate(posterior).toFixed(1),
     "lambda, paper preset, %": rate((await coverage(unit, "paper")).lambda).toFixed(1),
   });

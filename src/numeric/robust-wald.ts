@@ -7,7 +7,7 @@
 // total variance: q (q + 1) / df = sum (|W_g|^2 + tr(W_g)^2) / s_g, where W_g = C_g'C_g. That is
 // Satterthwaite's approximation. It gives Welch's test for two groups, and Student's for pairs.
 
-import { cholesky, solveLower } from "./cholesky";
+import { cholesky, solveLower, solveLowerTransposed } from "./cholesky";
 import { dot } from "./vectors";
 
 /** A block with less than this share of an estimate carries none of it. */
@@ -71,6 +71,7 @@ export class RobustWald {
   private readonly modelDf: number;
   private readonly factor: Float64Array;
   private readonly whitened: Float64Array;
+  private readonly along: Float64Array;
 
   /** @param basis Orthonormal columns that span the design, with `tested` among them. */
   constructor(
@@ -115,6 +116,7 @@ export class RobustWald {
     this.sideTerms = terms.map((term, side) => term / sideShares[side] ** 2 || 0);
     this.factor = new Float64Array(q * q);
     this.whitened = new Float64Array(q);
+    this.along = new Float64Array(q > 1 ? blocks.count : 0);
   }
 
   /**
@@ -151,14 +153,31 @@ export class RobustWald {
       this.df = seen < this.modelDf ? seen : this.modelDf;
       return total > 0 ? Math.min(most, size / total) : most;
     }
-    let wald = most;
+    let [wald, df] = [most, this.modelDf - q + 1];
     if (factorProducts(parts, q, factor)) {
       whitened.set(estimates);
       solveLower(factor, q, whitened);
       wald = Math.min(most, dot(whitened, whitened));
+      // Evidence that comes from one small group has only that group's degrees of freedom.
+      solveLowerTransposed(factor, q, whitened);
+      df = Math.min(df, this.dfAlong(whitened));
     }
     // Hotelling's T^2 on that many degrees of freedom, as an F ratio.
-    this.df = Math.max(this.modelDf - q + 1, 0.5);
+    this.df = Math.max(df, 0.5);
     return (wald * this.df) / (q * (this.df + q - 1));
+  }
+
+  /** The degrees of freedom of one mix of the estimates, were it tested alone. */
+  private dfAlong(mix: Float64Array): number {
+    const { tested, inflation, blocks, along } = this;
+    along.fill(0);
+    for (let i = 0; i < blocks.blockOf.length; i++) {
+      let c = 0;
+      for (let k = 0; k < mix.length; k++) c += mix[k] * tested[k][i];
+      along[blocks.blockOf[i]] += c * c;
+    }
+    let terms = 0;
+    for (let g = 0; g < along.length; g++) terms += (along[g] * inflation[g]) ** 2;
+    return terms > 0 ? dot(mix, mix) ** 2 / terms : Infinity;
   }
 }

@@ -49,6 +49,15 @@ describe("on Student's sleep data", () => {
   });
 });
 
+test("a joint test has no more degrees of freedom than the group that it rests on", async () => {
+  const level = list(64, (i) => (i < 4 ? "few" : "ab"[i % 2]));
+  const y = noise(1, 64, (_, i) => (i < 4 ? 50 : 0));
+  const { maps } = await quickTest(onLine(y, { level }), PLAIN);
+  // Four values give an error on about 3 degrees of freedom, and t is near 100.
+  expect(maps.joint.level.p[0]).toBeGreaterThan(studentT({ df: 4 }).sf(200));
+  expect(maps.joint.level.p[0]).toBeLessThan(1e-3);
+});
+
 test("a single case gets the ordinary t of a new value", async () => {
   const [y] = noise(1, 30, (_, i) => (i === 0 ? 3 : 0));
   const mean = sum(y.slice(1)) / 29;
