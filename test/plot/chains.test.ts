@@ -134,10 +134,14 @@ test.each([
   expect([...ticksOf({ domain }, 2.5).values()]).toEqual(texts);
 });
 
-test("a missing peer is named, with the way to install it", async () => {
-  const cause = new Error("not found");
+test.each([
+  ["ERR_MODULE_NOT_FOUND", /load linkedom\. Run: npm install/],
+  ["ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG", /load linkedom\..*--experimental-vm-modules/],
+  [undefined, /load linkedom\. it broke$/],
+])("a peer that fails to load with the code %s is named, with the remedy", async (code, advice) => {
+  const cause = Object.assign(new Error("it broke"), { code });
   await expect(importPeer("linkedom", Promise.reject(cause))).rejects.toMatchObject({
-    message: expect.stringMatching(/load linkedom\. Run: npm install/),
+    message: expect.stringMatching(advice),
     cause,
   });
 });
