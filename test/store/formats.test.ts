@@ -1,8 +1,12 @@
 // Files that released formats wrote. They must open, and carry on, in every later release.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import * as ergodic from "../../src";
 import { listScalars } from "../../src/diagnostics/draw-tree";
+import { pickOptions } from "../../src/input/options";
+import { MODEL_OPTIONS } from "../../src/models/eiv/options";
+import { readModelSettings } from "../../src/models/stm/options";
+import { TUNING_VERSION } from "../../src/run/chain";
 import { fromBytes } from "../../src/store/bytes";
 import simulated from "../fixtures/format-1/data.json";
 import { storedRuns } from "../fixtures/format-1/runs";
@@ -15,10 +19,13 @@ const open = (file) => loadFit(read(file));
 const onWarning = () => {};
 
 const inFolder = (folder, runs) =>
-  Object.entries(runs).map(([name, run]) => [`${folder}/${name}`, run]);
+  readdirSync(join(__dirname, "../fixtures", folder))
+    .filter((file) => file.endsWith(".fit"))
+    .map((file) => [`${folder}/${basename(file, ".fit")}`, runs[basename(file, ".fit")]]);
 const files = [
   ...inFolder("format-1", storedRuns),
   ...inFolder("format-1/more", storedRunsOf(ergodic, simulated)),
+  ...inFolder("format-2", storedRunsOf(ergodic, simulated)),
 ];
 /** Runs whose model a later release has corrected, and what the refusal says. */
 const CORRECTED = {
@@ -118,6 +125,36 @@ test.each(files.filter(([name]) => !CORRECTED[name]))(
     expect(form(now)).toEqual(form(chains[0]));
   },
 );
+
+for (const [name, { fit, data, again }] of files) {
+  const { options, chains } = open(`${name}.checkpoint`);
+  if (CORRECTED[name] || chains[0].tuning?.version !== TUNING_VERSION) continue;
+  test(`${name} has tuning of today's form, or else TUNING_VERSION must be raised`, async () => {
+    let now;
+    const onCheckpoint = (checkpoint) => {
+      if (checkpoint.chains[1]?.iteration === chains[1].iteration) now = checkpoint.chains;
+    };
+    const lengths = { seed: 1, chains: 2, warmup: 40, draws: 20, checkpointSeconds: 0 };
+    await fit(data, { ...options, ...again, ...lengths, onCheckpoint, onWarning });
+    // What a metric has beside its scales depends on the draws.
+    const form = ({ tuning }) =>
+      [...inventory(tuning).paths].filter((path) => !/\.(factor|axes)\b/.test(path)).sort();
+    expect(now.map(form)).toEqual(chains.map(form));
+  });
+}
+
+test("defaults that shape a posterior change only with a migration that writes the old ones in", () => {
+  expect(pickOptions({}, MODEL_OPTIONS)).toMatchObject({
+    ...{ preset: "default", intercept: true, robust: true, serial: true },
+    ...{ errors: "unknown", scatter: "unknown", transform: "none" },
+  });
+  const coding = { variables: [], columns: [{ name: "intercept", parts: [] }] };
+  expect(readModelSettings({}, ergodic.lattice({ shape: [3] }), coding)).toMatchObject({
+    ...{ preset: "default", boxCox: "normalized", lambdaRange: [-3, 3], shift: "auto", phi: [10] },
+    kernel: [{ kind: "gaussian", options: { radius: 2, bandwidth: 1 } }],
+    priors: { nu: { shape: 0.0005, rate: 0.0005 } },
+  });
+});
 
 describe("a model of version 1 is known by its parameters and its log density", () => {
   const { y } = simulated.pairs;
