@@ -4,6 +4,7 @@ import { countDivergences, expectReference, loadPosterior, missesOf } from "../s
 
 const CENTRED = "eight_schools-eight_schools_centered";
 const ACCEL = "mcycle_gp-accel_gp";
+const POISSON_GP = "gp_pois_regr-gp_pois_regr";
 const HEAVY = { "one_comp_mm_elim_abs-one_comp_mm_elim_abs": ["K_m"] };
 
 async function fitPosterior(name) {
@@ -18,10 +19,18 @@ function expectDivergences(fit) {
   expect(message).toMatch(new RegExp(`^${countDivergences(fit)} of `));
 }
 
-const matched = Object.keys(models).filter((name) => name !== CENTRED && name !== ACCEL);
+const matched = Object.keys(models).filter((name) => ![CENTRED, ACCEL, POISSON_GP].includes(name));
 test.each(matched)("defineModel matches %s", async (name) => {
   const { fit, reference } = await fitPosterior(name);
   expectReference(fit, reference, HEAVY[name]);
+});
+
+// At default settings most seeds have divergences under any metric, and the ESS is near 400.
+test("gp_pois_regr matches, and warns of any divergences", async () => {
+  const { fit, reference } = await fitPosterior(POISSON_GP);
+  expect(missesOf(fit, reference)).toEqual([]);
+  if (countDivergences(fit) > 0) expectDivergences(fit);
+  expect(fit.warnings.filter(({ code }) => !["divergences", "low-ess"].includes(code))).toEqual([]);
 });
 
 test("the centred schools warn of divergences", async () => {

@@ -24,7 +24,8 @@ describe("diffusivity profiles", () => {
   test("converge by default, and their right skew gives a lambda below 1", async () => {
     const fit = await fitStm(data, options);
     expectConverged(fit);
-    expect(fit.warnings).toEqual([]);
+    // A few patients are far from the rest. They are named, and kept.
+    expect(fit.warnings.map(({ code }) => code)).toEqual(["unusual-images"]);
     expect(fit.subjects).toHaveLength(100);
     expect(Math.max(...fit.maps.lambda.mean)).toBeLessThan(1);
   });
