@@ -70,6 +70,15 @@ const withOthers = (n, count) => (set, rng) => ({
   },
 });
 
+/** A normal covariate. In the first quarter of the map, the sd at x is `spread(x)` times the rest's. */
+const continuous = (n, spread) => (set, rng) => {
+  const x = normals(n, rng);
+  const images = deviations(set, n, rng, true).map((own, i) =>
+    own.map((y, d) => set.centre[d] + y * (d < own.length / 4 ? spread(x[i]) : 1)),
+  );
+  return { images, covariates: { x } };
+};
+
 /** Three in ten of the images lack half of the grid, and all lack a twentieth at random. */
 const missing = (make) => (set, rng) => {
   const study = make(set, rng);
@@ -105,6 +114,8 @@ export const NULL_DESIGNS = {
     images: set.draw(40, rng),
     covariates: { x: normals(40, rng).map(Math.exp) },
   }),
+  "a normal covariate for 36": continuous(36, () => 1),
+  "the same, sd 0.5 + abs(x) in a quarter": continuous(36, (x) => 0.5 + Math.abs(x)),
   "12 people, 1 to 5 scans, between": repeated(12, "between"),
   "30 people, 1 to 5 scans, between": repeated(30, "between"),
   "12 people, 1 to 5 scans, within": repeated(12, "within"),
@@ -117,5 +128,6 @@ export const NULL_DESIGNS = {
   "missing: 3 of 40": missing(groups([3, 37])),
   "missing: 12 of 40, 2.5 times the sd": missing(groups([12, 28], 2.5)),
   "missing: 9 other covariates for 40": missing(withOthers(40, 9)),
+  "missing: a normal covariate for 36": missing(continuous(36, () => 1)),
   "missing: 12 people, 1 to 5 scans, between": missing(repeated(12, "between")),
 };

@@ -21,6 +21,7 @@ import {
 } from "./blocks";
 import type { Hypothesis, DesignTerm } from "./hypotheses";
 import { LocalDesign, type SplitDesign, splitDesign } from "./split-design";
+import type { TestSummary } from "./types";
 
 /** With fewer carriers than this, who stand out from the rest by this much, flips have no power. */
 const FEW_CARRIERS = 8;
@@ -34,9 +35,9 @@ export interface EffectDesign {
 
 export interface TestPlan extends EffectDesign {
   hypothesis: Hypothesis;
-  method: "flips" | "shuffles";
+  method: TestSummary["method"];
   carriers: number;
-  /** Set if the means of these blocks are shuffled, and not the rows. */
+  /** Set if the means of these blocks are resampled, and not the rows. */
   averaged?: Blocking;
   /** The design of what is resampled: that of the rows, or of those means. */
   units: SplitDesign;
@@ -147,8 +148,10 @@ function planTest(study: Designed, hypothesis: Hypothesis): TestPlan | string {
         carriers < 2 * Math.log(20 * study.space.size) &&
         between > 0.9 &&
         isContinuous(study.design, weights[0]);
-      if ((carriers < FEW_CARRIERS && standsOut) || isOverTied || isOutOfReach) {
-        return { ...common, method: "shuffles", carriers, averaged, units };
+      const isFew = carriers < FEW_CARRIERS && standsOut;
+      if (isFew || isOverTied || isOutOfReach) {
+        const method = isFew || isOverTied ? "shuffles" : "t-flips";
+        return { ...common, method, carriers, averaged, units };
       }
     }
   }

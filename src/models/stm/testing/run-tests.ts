@@ -61,7 +61,7 @@ function summarizePlan(plan: TestPlan, { design }: ImageStudy): TestSummary {
 }
 
 function checkCarriers({ hypothesis, method, carriers }: TestPlan): Warning | undefined {
-  if (method === "flips") return undefined;
+  if (method !== "shuffles") return undefined;
   const [who, spread] =
     carriers > SINGLE_CASE
       ? [

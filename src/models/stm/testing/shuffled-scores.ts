@@ -4,6 +4,9 @@
 // Such a t takes the carriers' spread to be everyone's. One location cannot check that, but all of
 // them together can. So t is divided by the root of the carriers' residual variance over everyone's,
 // pooled over locations, in the data and in every shuffle.
+//
+// "t-flips" take the same path. Each of their shuffles changes signs in the covariate and moves no
+// subject, so it keeps every location's spreads. Their t is held to that with a robust error.
 
 import { InputError } from "../../../input/errors";
 import { dot } from "../../../numeric/vectors";
@@ -11,6 +14,7 @@ import type { Rng } from "../../../random/rng";
 import { sharedBuffer } from "../../../run/task";
 import { ByPattern } from "../data/by-pattern";
 import { evenlySpread } from "../../../numeric/median";
+import type { TestPlan } from "./plan";
 import { LocalDesign, type SplitDesign } from "./split-design";
 import { type ImageStack, readStack, stackSize } from "./stack";
 
@@ -25,15 +29,18 @@ export interface Shuffles {
   covariates: Float64Array;
   /** For each scale and each shuffle, the carriers' variance over everyone's. */
   ratios: Float64Array[];
+  /** Whether each t is held to that with a robust error. */
+  isRobust: boolean;
 }
 
 /** The data as they are, and then random shuffles. */
 export async function drawShuffles(
-  { units, carriers }: { units: SplitDesign; carriers: number },
+  { units, carriers, method }: Pick<TestPlan, "units" | "carriers" | "method">,
   stacks: readonly ImageStack[],
   { permutations, rng }: { permutations: number; rng: Rng },
   breathe: () => Promise<void>,
 ): Promise<Shuffles> {
+  const isRobust = method === "t-flips";
   const design = new LocalDesign(units);
   const [count, n] = [permutations + 1, design.count];
   if (count * n > MAX_VALUES) {
@@ -47,10 +54,7 @@ export async function drawShuffles(
   for (let shuffle = 0; shuffle < count; shuffle++) {
     const c = covariateOf(shuffle);
     c.set(design.tested[0]);
-    for (let i = 1; shuffle > 0 && i < n; i++) {
-      const j = rng.integer(i + 1);
-      [c[i], c[j]] = [c[j], c[i]];
-    }
+    if (shuffle > 0) (isRobust ? flipSigns : permute)(c, rng);
     const length = Math.sqrt(dot(design.removeOthers(c), c));
     for (let i = 0; i < n; i++) c[i] = length > 1e-6 ? c[i] / length : 0;
     if (shuffle % 256 === 255) await breathe();
@@ -65,7 +69,18 @@ export async function drawShuffles(
       if (shuffle % Math.ceil(1e6 / n ** 2) === 0) await breathe();
     }
   }
-  return { count, covariates, ratios };
+  return { count, covariates, ratios, isRobust };
+}
+
+function flipSigns(values: Float64Array, rng: Rng): void {
+  for (let i = 0; i < values.length; i++) if (rng.uniform() < 0.5) values[i] = -values[i];
+}
+
+function permute(values: Float64Array, rng: Rng): void {
+  for (let i = 1; i < values.length; i++) {
+    const j = rng.integer(i + 1);
+    [values[i], values[j]] = [values[j], values[i]];
+  }
 }
 
 /** The products of each two subjects' residuals, summed over locations and scaled for those missing. */
@@ -117,11 +132,14 @@ function varianceRatio(gram: Float64Array[], c: Float64Array, leverage: Float64A
 
 /** A few smooth images can agree by chance, so a narrower spread than this is not believed. */
 const MIN_RATIO = 0.25;
+/** A t below this is no finding. So robust errors, which are slow, lower no t past it. */
+const NOTABLE = 1.5;
 
 /** What shuffles need of the design, for one pattern of missing values. */
 interface ShuffleDesign {
   local: LocalDesign;
   df: number;
+  leverage: Float64Array;
   /** For each shuffle, 1 over the length that its covariate has here; 0 if it has none. */
   scales: Float64Array;
 }
@@ -133,6 +151,7 @@ export class ShuffledScores {
   readonly residuals: Float64Array;
   /** The t of each shuffle. */
   readonly statistics: Float64Array;
+  private readonly covariate: Float64Array;
   private readonly designs: ByPattern<ShuffleDesign>;
 
   constructor(
@@ -140,6 +159,7 @@ export class ShuffledScores {
     private readonly shuffles: Shuffles,
   ) {
     this.residuals = new Float64Array(units.tested[0].length);
+    this.covariate = this.residuals.slice();
     this.statistics = new Float64Array(shuffles.count);
     this.designs = new ByPattern((present) => this.designOf(new LocalDesign(units, present)));
     this.design = this.designs.complete;
@@ -159,15 +179,39 @@ export class ShuffledScores {
       const estimate = statistics[shuffle] * scales[shuffle];
       // The residuals were stored in single precision, so exact fits tie at this floor.
       const rest = Math.max(total - estimate * estimate, 1e-10 * total);
-      statistics[shuffle] = estimate * Math.sqrt(df / (rest * ratios[shuffle])) || 0;
+      const t = estimate * Math.sqrt(df / (rest * ratios[shuffle])) || 0;
+      statistics[shuffle] = t;
+      if (!this.shuffles.isRobust || Math.abs(t) <= NOTABLE) continue;
+      const robust = Math.abs(estimate) / this.robustError(shuffle, estimate);
+      statistics[shuffle] = Math.sign(t) * Math.min(Math.abs(t), Math.max(NOTABLE, robust));
     }
     return true;
+  }
+
+  /** The sandwich (HC3) error of a shuffle's estimate. */
+  private robustError(shuffle: number, estimate: number): number {
+    const { residuals, covariate: c } = this;
+    const { local, leverage, scales } = this.design;
+    const { covariates } = this.shuffles;
+    const n = c.length;
+    for (let i = 0; i < n; i++) c[i] = covariates[shuffle * n + i] * scales[shuffle];
+    if (local.present) {
+      for (let i = 0; i < n; i++) c[i] *= local.present[i];
+      local.removeOthers(c);
+    }
+    let variance = 0;
+    for (let i = 0; i < n; i++) {
+      const spare = 1 - leverage[i] - c[i] * c[i];
+      if (spare > 1e-6) variance += ((c[i] * (residuals[i] - c[i] * estimate)) / spare) ** 2;
+    }
+    return Math.sqrt(variance);
   }
 
   private designOf(local: LocalDesign): ShuffleDesign {
     const { count, covariates } = this.shuffles;
     const { present, others } = local;
-    const design = { local, df: local.count - others.length - 1, scales: new Float64Array(count) };
+    const df = local.count - others.length - 1;
+    const design = { local, df, leverage: local.leverage(), scales: new Float64Array(count) };
     const squares = design.scales.fill(1);
     if (!present) return design;
     present.forEach((isPresent, i) => {

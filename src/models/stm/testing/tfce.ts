@@ -92,6 +92,7 @@ function flipHeights({ stack, units, from, to }: TfceInput, all: Flips): Measure
 function shuffleHeights({ stack, units, from, to }: TfceInput, all: Shuffles): MeasureHeights {
   const n = units.tested[0].length;
   const scores = new ShuffledScores(units, {
+    ...all,
     count: to - from,
     covariates: all.covariates.subarray(from * n, to * n),
     ratios: [all.ratios[0].subarray(from, to)],

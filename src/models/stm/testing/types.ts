@@ -52,7 +52,8 @@ export interface TestSummary {
   /** It is `maps[kind][name]`. */
   kind: "beta" | "contrasts" | "joint";
   name: string;
-  method: "flips" | "shuffles";
+  /** Sign flips of the score or of the t statistic, or shuffles of the covariate. */
+  method: "flips" | "t-flips" | "shuffles";
   /** In effect, how many independent subjects or blocks carry it. */
   carriers: number;
   /** The rows of each block of two or more that was resampled as one. */

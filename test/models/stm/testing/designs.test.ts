@@ -80,13 +80,28 @@ describe("few carriers", () => {
     expect(maps.beta.x.pFwe[5]).toBeLessThanOrEqual(0.02);
   });
 
-  test("of a continuous covariate are shuffled on a map too large for flips", async () => {
+  test("of a continuous covariate have their t flipped on a map too large for the score", async () => {
     const x = noise(1, 30, undefined, 3)[0];
     const y = noise(2000, 30, (d, i) => (d === 7 ? 3 * (x[i] - 10) : 0));
     const { tested, maps } = await quickTest(onLine(y, { x }), { scales: [0] });
     expect(tested[0].carriers).toBeGreaterThan(8);
+    expect(tested[0].method).toBe("t-flips");
     expect(maps.beta.x.pFwe[7]).toBe(0.01);
     expect((await planOf(onLine(y.slice(7, 8), { x }))).method).toBe("flips");
+  });
+
+  test("of a continuous covariate may spread more at its ends, in a part of the map", async () => {
+    const x = noise(1, 30, undefined, 3)[0];
+    let flagged = 0;
+    for (let seed = 1; seed <= 40; seed++) {
+      const y = noise(200, 30, undefined, 100 + seed).map((values, d) =>
+        values.map((value, i) => 10 + (value - 10) * (d < 20 ? 0.2 + (x[i] - 10) ** 2 : 1)),
+      );
+      const { maps } = await quickTest(onLine(y, { x }), { scales: [0], seed });
+      flagged += maps.beta.x.pFwe.some((p) => p <= 0.05);
+    }
+    // At a rate of 5%, more than 7 of 40 has a chance of 0.001.
+    expect(flagged).toBeLessThanOrEqual(7);
   });
 
   test("are told when no effect could be significant", async () => {
