@@ -2,6 +2,7 @@ import { checkCallback } from "../input/arity";
 import { type ArrayView, readRows, type Vector } from "../input/arrays";
 import { InputError } from "../input/errors";
 import { argsort } from "../numeric/argsort";
+import { Hasher } from "../random/hash";
 import { readChain } from "./chains";
 import { sdOf, standardize } from "./moments";
 import { MIN_TAIL, paretoLimit, smoothTail, tailLengthOf } from "./pareto";
@@ -28,7 +29,12 @@ export interface Loo {
 }
 
 /** For a matrix of log likelihoods that the library made, a hash of the observations. */
-export const DATA_HASHES = /* @__PURE__ */ new WeakMap<object, string>();
+const DATA_HASHES = /* @__PURE__ */ new WeakMap<object, string>();
+
+/** Notes which observations some log likelihoods are of, however they were named or split among variables. */
+export function markObservations(logLik: Float64Array[], values: number[] | Float64Array): void {
+  DATA_HASHES.set(logLik, new Hasher().numbers(values.filter(Number.isFinite)).digest());
+}
 
 /**
  * Leave-one-out cross-validation from one fit, by Pareto-smoothed importance sampling (Vehtari,

@@ -44,9 +44,9 @@ export function symmetricTails(
 }
 
 /** Returns `rng` if it is a stream of random numbers. */
-export function checkRng(rng: Rng): Rng {
+export function checkRng(name: string, rng: Rng): Rng {
   if (typeof rng?.uniform === "function") return rng;
-  throw new InputError(`rng must come from createRng, but is ${show(rng)}`);
+  throw new InputError(`${name} must come from createRng, but is ${show(rng)}`);
 }
 
 /** Whether an argument is NaN, which passes through. Anything but a number is an error. */
@@ -127,7 +127,7 @@ export function completeDistribution<Parameters>(
     sample(rng) {
       // Behind the test, `arguments` is not allocated for each of the many draws of a Gibbs sampler.
       if (arguments.length > 1) checkCallback("sample", arguments);
-      return facts.sample(checkRng(rng));
+      return facts.sample(checkRng("rng", rng));
     },
   };
 }

@@ -52,7 +52,7 @@ export const gamma = defineFamily({
       incompleteGammaLogOdds(shape, rate * x, logProduct(rate, x));
     function sampleLog(rng: Rng): number {
       checkCallback("sampleLog", arguments);
-      return checkRng(rng).logGamma(shape) - logRate;
+      return checkRng("rng", rng).logGamma(shape) - logRate;
     }
     return {
       mean: shape / rate,

@@ -132,7 +132,7 @@ export function defineNormalVector(
     logpdf,
     pdf: (x) => Math.exp(logpdf(x)),
     sample: (rng) => {
-      checkRng(rng);
+      checkRng("rng", rng);
       for (let i = 0; i < length; i++) work[i] = rng.normal();
       multiplyLower(factor, length, work, work);
       return mean.map((_, i) => centre[i] + work[i]);

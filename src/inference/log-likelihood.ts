@@ -1,12 +1,10 @@
-import { DATA_HASHES } from "../diagnostics/loo";
+import { markObservations } from "../diagnostics/loo";
 import { checkArity } from "../input/arity";
 import { readList } from "../input/arrays";
 import { checkChoice } from "../input/check";
 import { InputError } from "../input/errors";
 import { type OptionTable, readOptions } from "../input/options";
 import type { Model } from "../language/define-model";
-import type { Term } from "../language/definition";
-import { Hasher } from "../random/hash";
 import { createRng } from "../random/rng";
 import { definitionOf, eachDraw, type Fitted } from "./each-draw";
 import { ROWS_OPTION, type RowsOption, simulateAtFit } from "./simulation";
@@ -52,12 +50,9 @@ export function logLikelihood(
   const evaluator = simulation.evaluator(roots, () => createRng(fit.seed, "log likelihood"));
   const rows: Float64Array[] = [];
   eachDraw(evaluator, columns, lengths, (row) => rows.push(row.slice()));
-  if (terms.every(({ observed }) => observed?.data)) DATA_HASHES.set(rows, hashObservations(terms));
+  if (terms.every(({ observed }) => observed?.data)) {
+    const values = terms.flatMap(({ observed }) => Array.from(observed!.data!));
+    markObservations(rows, values);
+  }
   return rows;
-}
-
-/** It is the same however the observations are named, or split among variables. */
-function hashObservations(terms: readonly Term[]): string {
-  const values = terms.flatMap(({ observed }) => Array.from(observed!.data!, (value) => value + 0));
-  return new Hasher().numbers(values.filter(Number.isFinite)).digest();
 }

@@ -1,7 +1,7 @@
+import { checkRng } from "../distributions/complete";
 import { checkArity, guardMethods } from "../input/arity";
 import { InputError, show } from "../input/errors";
 import { anInteger, checkedLater, type OptionTable, readOptions } from "../input/options";
-import type { Rng } from "../random/rng";
 import { AdaptiveKernel } from "./adaptation/adaptive-kernel";
 import { HamiltonianAdaptation } from "./adaptation/hamiltonian-adaptation";
 import { SliceAdaptation } from "./adaptation/slice-adaptation";
@@ -25,11 +25,6 @@ const CONTEXT_OPTIONS = {
   rng: { check: checkRng, required: true },
   warmup: { check: anInteger({ min: 0 }), required: true },
 } satisfies OptionTable<KernelContext>;
-
-function checkRng(name: string, rng: Rng): Rng {
-  if (typeof rng?.uniform === "function") return rng;
-  throw new InputError(`${name} must come from createRng, but is ${show(rng)}`);
-}
 
 /**
  * Builds a sampler's kernel, for a caller who owns the loop. Each `step()` moves `position` in place.

@@ -4,6 +4,7 @@
 // from the rows upwards writes every variance as a combination of the sums of squares.
 
 import { gamma } from "../../../distributions/gamma";
+import { sumOf } from "../data/points";
 
 /** A sum of squares, with the degrees of freedom of the chi-squared law that it is nearest to. */
 interface Term {
@@ -100,12 +101,6 @@ export function varianceInterval(
     Math.max(0, variance - Math.hypot(...moves.map((ends) => Math.min(...ends)))),
     variance + Math.hypot(...moves.map((ends) => Math.max(...ends))),
   ];
-}
-
-function sumOf<T>(list: ArrayLike<T>, term: (entry: T, index: number) => number): number {
-  let sum = 0;
-  for (let i = 0; i < list.length; i++) sum += term(list[i], i);
-  return sum;
 }
 
 /** The level above some units. */

@@ -107,6 +107,8 @@ export function rangeOf(values: ArrayLike<number>): [number, number] {
   return [least, greatest];
 }
 
-export function sumOf<T>(items: readonly T[], term: (item: T) => number): number {
-  return items.reduce((sum, item) => sum + term(item), 0);
+export function sumOf<T>(items: ArrayLike<T>, term: (item: T, index: number) => number): number {
+  let sum = 0;
+  for (let i = 0; i < items.length; i++) sum += term(items[i], i);
+  return sum;
 }

@@ -1,10 +1,9 @@
-import { DATA_HASHES } from "../../../diagnostics/loo";
+import { markObservations } from "../../../diagnostics/loo";
 import { checkArity } from "../../../input/arity";
 import { readList, type Vector } from "../../../input/arrays";
 import { checkInteger } from "../../../input/check";
 import { InputError } from "../../../input/errors";
 import { type OptionTable, readOptions } from "../../../input/options";
-import { Hasher } from "../../../random/hash";
 import { readMeasurements } from "../data/pairs";
 import type { EivData, EivFit } from "../types";
 import { checkEivFit } from "./fitted";
@@ -73,10 +72,10 @@ export function logLikelihoodEiv(
     const place = places.get(keys[k])!;
     for (let i = 0; i < count; i++) result[i][place] = values[i];
   });
-  const observed = readMeasurements("y", data.y, "none").filter(
-    (y, row) => !Number.isNaN(y) && places.has(pointOfRow(pairs, row)),
+  const observed = readMeasurements("y", data.y, "none").filter((_, row) =>
+    places.has(pointOfRow(pairs, row)),
   );
-  DATA_HASHES.set(result, new Hasher().numbers(observed.map((y) => y + 0)).digest());
+  markObservations(result, observed);
   return result;
 }
 
