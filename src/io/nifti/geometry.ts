@@ -18,8 +18,26 @@ export interface NiftiGeometry {
   readonly sform: { readonly code: number; readonly rows: readonly (readonly number[])[] } | null;
 }
 
-/** The sform, or else the qform, or else a scaling by the voxel sizes. */
-export function affineOf({ spacing, qform, sform }: NiftiGeometry): number[][] {
+/** How many mm the header's unit of length is. One that is not stated is taken for mm. */
+export function millimetresOf({ units }: NiftiGeometry): number {
+  const length = units & NIFTI1.SPATIAL_UNITS_MASK;
+  return length === NIFTI1.UNITS_METER ? 1000 : length === NIFTI1.UNITS_MICRON ? 0.001 : 1;
+}
+
+/** The header's units, with mm for any unit of length that it states. */
+export function unitsInMillimetres({ units }: NiftiGeometry): number {
+  const length = units & NIFTI1.SPATIAL_UNITS_MASK;
+  return units - length + (length && NIFTI1.UNITS_MM);
+}
+
+/** What takes a voxel's indices to its position in mm. */
+export function affineOf(geometry: NiftiGeometry): number[][] {
+  const unit = millimetresOf(geometry);
+  return statedAffine(geometry).map((row, i) => row.map((entry) => (i < 3 ? unit * entry : entry)));
+}
+
+/** The sform, or else the qform, or else a scaling by the voxel sizes, in the header's own units. */
+export function statedAffine({ spacing, qform, sform }: NiftiGeometry): number[][] {
   if (sform) return [...sform.rows.map((row) => [...row]), [0, 0, 0, 1]];
   const [b, c, d] = qform?.quaternion ?? [0, 0, 0];
   const [x, y, z] = qform?.shift ?? [0, 0, 0];

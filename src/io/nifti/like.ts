@@ -3,7 +3,7 @@ import { checkInteger, checkObject } from "../../input/check";
 import { InputError } from "../../input/errors";
 import { anInteger, anObject, oneOf, type OptionTable, readOptions } from "../../input/options";
 import { readAffine } from "../../numeric/affine";
-import { affineOf, geometryOf, type NiftiGeometry } from "./geometry";
+import { affineOf, geometryOf, type NiftiGeometry, unitsInMillimetres } from "./geometry";
 
 /** A grid and its place in space: an image from `readNifti`, or just a shape and an affine. */
 export interface NiftiLike {
@@ -57,7 +57,7 @@ export function readLike(like: NiftiLike): { shape: number[]; geometry: NiftiGeo
   if (affineOf(geometry).join() === affine.join()) return { shape, geometry };
   const moved = geometryOf(affine);
   const spacing = [...moved.spacing.slice(0, 3), geometry.spacing[3]];
-  return { shape, geometry: { ...moved, spacing, units: geometry.units } };
+  return { shape, geometry: { ...moved, spacing, units: unitsInMillimetres(geometry) } };
 }
 
 function someNumbers(length: number): (name: string, list: readonly number[]) => number[] {

@@ -4,7 +4,7 @@ import { type OptionTable, readOptions } from "../../input/options";
 import { type Bytes, viewBytes } from "../bytes";
 import { formatOf, wrongFormat } from "../formats";
 import { type ByteSource, looksGzipped, openSource, skip, take } from "../source";
-import { affineOf, type NiftiGeometry } from "./geometry";
+import { affineOf, millimetresOf, type NiftiGeometry } from "./geometry";
 import { type NiftiHeader, MAX_EXTENSION_BYTES, readHeader } from "./header";
 import { decodeVoxels, type NiftiData } from "./voxels";
 
@@ -15,9 +15,9 @@ export interface NiftiImage {
   shape: number[];
   stride: number[];
   offset: number;
-  /** 4 rows of 4 that take a voxel's indices (i, j, k, 1) to its position (x, y, z, 1). */
+  /** 4 rows of 4 that take a voxel's indices (i, j, k, 1) to its position (x, y, z, 1), in mm. */
   affine: number[][];
-  /** The header's voxel size along each spatial axis, so at most three. */
+  /** The header's voxel size in mm along each spatial axis, so at most three. */
   voxelSize: number[];
   /** What `writeNifti` copies so that a map lines up with this image in any viewer. */
   geometry: NiftiGeometry;
@@ -107,7 +107,9 @@ function readImage(
     stride: shape.map((_, axis) => shape.slice(0, axis).reduce((product, n) => product * n, 1)),
     offset: 0,
     affine: affineOf(geometry),
-    voxelSize: geometry.spacing.slice(0, Math.min(shape.length, 3)),
+    voxelSize: geometry.spacing
+      .slice(0, Math.min(shape.length, 3))
+      .map((side) => side * millimetresOf(geometry)),
     geometry,
   };
 }

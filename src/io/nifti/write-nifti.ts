@@ -4,7 +4,7 @@ import { checkArity } from "../../input/arity";
 import { flattenView, isArrayView, readList, type Vector } from "../../input/arrays";
 import { InputError } from "../../input/errors";
 import { aBoolean, type OptionTable, readOptions } from "../../input/options";
-import { affineOf, type NiftiGeometry } from "./geometry";
+import { statedAffine, type NiftiGeometry } from "./geometry";
 import { type NiftiLike, readLike } from "./like";
 import { checkWritable, fitsFloat32, isLittleEndianHost } from "./voxels";
 
@@ -88,6 +88,6 @@ function writeHeader(shape: number[], geometry: NiftiGeometry, bits: number): Ui
   [header.quatern_b, header.quatern_c, header.quatern_d] = qform?.quaternion ?? [0, 0, 0];
   [header.qoffset_x, header.qoffset_y, header.qoffset_z] = qform?.shift ?? [0, 0, 0];
   header.sform_code = sform?.code ?? 0;
-  header.affine = affineOf(geometry);
+  header.affine = statedAffine(geometry);
   return new Uint8Array(header.toArrayBuffer());
 }

@@ -2,6 +2,7 @@ import { checkArity } from "../../input/arity";
 import { type Run, withRun } from "../../run/run";
 import type { ModelSpec } from "../../run/settings";
 import { logRatiosOf } from "./data/locations";
+import { centresOf } from "./design/coding";
 import { readContrasts } from "./design/contrasts";
 import { STM_MODEL_OPTIONS, readModelSettings } from "./options";
 import { OUTPUT_OPTIONS, readOutputSettings, tracedLocations } from "./output-options";
@@ -46,10 +47,10 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
   const study = { ...read, settings: read.settings.model };
   const { space, design, images } = study;
   const { sampler, trace } = output;
-  const plans = planTests(study, tests, { warn: run.warn, needsOne: false });
+  const plans = await run.pace(planTests(study, tests, { warn: run.warn, needsOne: false }));
   const untabulated = await setUpModel(study, run);
   // The tests need most memory, so they come before the tables and the chains.
-  const findings = await runTests(study, plans, { ...tests, transform: study.settings }, run);
+  const findings = await runTests(study, plans, tests, run);
   const prepared = await addTables(study, untabulated, run);
   const { model, locations } = prepared;
   const readsData = sampler !== "collapsed";
@@ -72,7 +73,7 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
     task: stmChainTask,
     model: plan,
     variables: tracedVariables(model, traced.length),
-    fingerprints: { data: await fingerprintOf(study, run) },
+    fingerprints: { data: await fingerprintOf(study, model, run) },
     settings: (options) => ({
       ...readModelSettings(options, space, design.coding),
       ...readOutputSettings(options, space),
@@ -84,6 +85,15 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
         change:
           "leaves out empty and wild images, and takes zeros that stand for no data as missing",
       },
+      {
+        applies: study.isOverruled,
+        change: "keeps far images that may be the effect, and reads zeros by the study as a whole",
+      },
+      { applies: !!model.randomIntercept, change: "gives the blocks a random intercept" },
+      {
+        applies: Object.keys(centresOf(design.coding)).length > 0,
+        change: "centres an interaction's covariates if their values do not span 0",
+      },
     ],
     // For each location: the moments, the position, and three times as much for the tuning.
     stateBytes:
@@ -92,7 +102,7 @@ async function fitWithin(data: StmData, run: Run<StmOptions>): Promise<StmFit> {
       model.size * (1e-7 * model.p + (readsData ? 3e-8 * images.length * passes : 0)),
   });
   return assembleFit(
-    { study, output, contrasts: tests.contrasts, findings, prepared, plan, traced, results },
+    { study, output, contrasts: tests.contrasts, plans, findings, prepared, plan, traced, results },
     run,
   );
 }

@@ -1,3 +1,4 @@
+import type { RandomIntercept } from "./design/random-intercept";
 import type { FormTuning } from "./form";
 
 /**
@@ -11,6 +12,8 @@ export interface StmLikelihood {
   p: number;
   /** X, one subject after another. */
   design: Float64Array;
+  /** With one, z and X are whitened, and 1 / tau is the variance within blocks. */
+  randomIntercept?: RandomIntercept;
   /** The `FormTerms` of each location. */
   level: Float64Array;
   logStretch: Float64Array;

@@ -55,7 +55,11 @@ export interface ModelSettings extends TransformSettings {
 export const TRANSFORM_OPTIONS = {
   lambdaRange: { check: readLambdaRange, default: [-3, 3] },
   lambda: {
-    check: (name: string, value: number | Vector) => readNumberOrMap(name, value, LAMBDA_LIMITS),
+    check(name: string, value: number | Vector | "estimate") {
+      if (typeof value !== "string") return readNumberOrMap(name, value, LAMBDA_LIMITS);
+      if (value === "estimate") return undefined;
+      throw new InputError(`${name} must be a number, a map or "estimate", but is ${show(value)}`);
+    },
   },
   shift: {
     check: (name: string, value: number | Vector | "auto") =>
@@ -89,10 +93,10 @@ export function readTransformSettings(
   options: StmTransformOptions,
   { size }: Space,
 ): TransformSettings {
-  if (options.lambda !== undefined && options.lambdaRange !== undefined) {
+  const settings = pickOptions(options, TRANSFORM_OPTIONS);
+  if (settings.lambda !== undefined && options.lambdaRange !== undefined) {
     throw new InputError("lambda fixes what lambdaRange would sample; give only one of them");
   }
-  const settings = pickOptions(options, TRANSFORM_OPTIONS);
   for (const name of ["lambda", "shift"] as const) {
     const map = settings[name];
     if (typeof map !== "object" || map.length === size) continue;

@@ -51,8 +51,10 @@ export async function setUpModel(study: ModelStudy, run: StmRun): Promise<Untabu
   const scaling = scaleDesign(design, settings.preset === "default");
   const nameOf = (subject: number): string =>
     ids ? `the image of id ${show(ids[design.rows[subject]])}` : `images[${design.rows[subject]}]`;
+  const isMixed = settings.preset === "default" && study.randomIntercept?.ratio;
+  const randomIntercept = isMixed ? study.randomIntercept : undefined;
   const locations = await surveyLocations(
-    { images, nameOf, design: scaling.matrix, settings },
+    { images, nameOf, design: scaling.matrix, randomIntercept, settings },
     run,
   );
   const isScaled = settings.preset === "default" && BOX_COX_FORMS[settings.boxCox].keepsUnits;
@@ -60,6 +62,7 @@ export async function setUpModel(study: ModelStudy, run: StmRun): Promise<Untabu
   const likelihood = buildLikelihood(settings, locations, scaling, unit);
   const model = {
     ...likelihood,
+    randomIntercept,
     fields: await buildFields(study, locations, run),
     nuPrior: settings.priors.nu,
     phiPrior: settings.priors.phi,
@@ -124,9 +127,10 @@ async function buildFields(
   return fields;
 }
 
-/** A hash of the space, the design and the screened images. */
+/** A hash of the space, the design, the screened images, and any blocks that the posterior uses. */
 export async function fingerprintOf(
   { space, design, images }: ImageStudy,
+  { randomIntercept }: StmLikelihood,
   run: StmRun,
 ): Promise<string> {
   const hasher = new Hasher().text(JSON.stringify([space.kind, design.names]));
@@ -136,7 +140,8 @@ export async function fingerprintOf(
       : space.kind === "mesh"
         ? [space.vertices, space.triangles]
         : [space.edges, space.weights ?? [], space.lengths ?? []];
-  for (const numbers of [space.shape, space.cells, ...geometry, design.matrix, ...images]) {
+  const rows = randomIntercept ? [design.matrix, randomIntercept.blockOf] : [design.matrix];
+  for (const numbers of [space.shape, space.cells, ...geometry, ...rows, ...images]) {
     hasher.numbers(numbers);
     await run.breathe();
   }

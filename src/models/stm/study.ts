@@ -6,10 +6,11 @@ import { checkSpace, type Space } from "../../spatial/space";
 import type { MaskedImage } from "./data/grid-values";
 import { type Id, readIds, readImages } from "./data/images";
 import { type Screened, screenImages } from "./data/screen";
-import { buildCoding, type Coding, type Interactions } from "./design/coding";
-import { buildDesign, type Design } from "./design/design";
-import { readBlocks } from "./design/factor";
-import type { StmData, StmDataOptions } from "./types";
+import { buildCoding, centresOf, type Coding, type Interactions } from "./design/coding";
+import { buildDesign, centringWarning, type Design } from "./design/design";
+import { numberBlocks, readBlocks } from "./design/factor";
+import { estimateRatio, type RandomIntercept } from "./design/random-intercept";
+import type { StmData, StmDataOptions, StmFindings, StmModelOptions } from "./types";
 
 const DATA_KEYS: Record<keyof StmData, true> = {
   images: true,
@@ -35,8 +36,8 @@ export const DATA_OPTIONS = {
 export interface ImageStudy extends Screened {
   space: Space;
   ids?: Id[];
-  /** For each row of the design, the number of its block, if the caller gave blocks. */
-  blocks?: Int32Array;
+  /** Of the caller's blocks, if they gave any. */
+  randomIntercept?: RandomIntercept;
   /** For each row of the design, the values inside the mask. The only copy that is held. */
   images: MaskedImage[];
 }
@@ -49,7 +50,7 @@ export interface ImageStudy extends Screened {
  */
 export async function readImageStudy<Settings>(
   data: StmData,
-  run: Pick<Run<StmDataOptions>, "options" | "settings" | "warn" | "breathe">,
+  run: Pick<Run<StmModelOptions>, "options" | "settings" | "warn" | "breathe" | "pace">,
   readSettings: (space: Space, coding: Coding) => Settings,
 ): Promise<ImageStudy & { settings: Settings }> {
   checkKeys("data", data, Object.keys(DATA_KEYS));
@@ -59,7 +60,8 @@ export async function readImageStudy<Settings>(
   const { covariates = {} } = data;
   const { interactions, ...screening } = pickOptions(run.options, DATA_OPTIONS);
   const designOf = (count?: number): Design => {
-    const design = buildDesign({ covariates, interactions, ids, count }, run.warn);
+    const isCentring = run.options.preset !== "paper";
+    const design = buildDesign({ covariates, interactions, isCentring, ids, count }, run.warn);
     if (!blocks || blocks.length === design.total) return design;
     throw new InputError(
       `blocks has ${blocks.length} labels, but there are ${design.total} images`,
@@ -83,19 +85,35 @@ export async function readImageStudy<Settings>(
     { all, ids, design: known ?? designOf(all.length), ...screening },
     run,
   );
-  const { rows, names } = screened.design;
+  const { design } = screened;
+  const { rows, names } = design;
+  const centring = centringWarning(design);
+  if (centring) run.warn(centring);
+  const images = rows.map((row) => all[row]);
+  const used = blocks && numberBlocks(rows.map((row) => blocks[row]));
   const isRecoded = names.length < coding.columns.length;
   return {
     ...screened,
     space,
     ids,
-    blocks: blocks && Int32Array.from(rows, (row) => blocks[row]),
-    images: rows.map((row) => all[row]),
-    settings: isRecoded ? readSettings(space, screened.design.coding) : settings,
+    randomIntercept: used && {
+      ...used,
+      ratio: await run.pace(estimateRatio(images, design, used)),
+    },
+    images,
+    settings: isRecoded ? readSettings(space, design.coding) : settings,
   };
 }
 
-/** The ids of the rows that are used, or else their numbers. */
-export function subjectsOf({ design, ids }: ImageStudy): Id[] {
-  return design.rows.map((row) => ids?.[row] ?? row);
+/** What a result says of the data that it used. */
+export function describeStudy(study: ImageStudy): Omit<StmFindings, "tested"> {
+  const { space, design, ids, quality, counts, randomIntercept } = study;
+  const ratio = randomIntercept?.ratio ?? 0;
+  return {
+    ...{ space, quality, counts },
+    subjects: design.rows.map((row) => ids?.[row] ?? row),
+    coefficients: design.names,
+    centres: centresOf(design.coding),
+    blockCorrelation: ratio / (1 + ratio),
+  };
 }

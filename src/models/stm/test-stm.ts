@@ -5,8 +5,8 @@ import type { OptionTable } from "../../input/options";
 import { withRun } from "../../run/run";
 import { RUN_OPTIONS } from "../../run/settings";
 import type { Warning } from "../../run/types";
-import { readTransformSettings, TRANSFORM_OPTIONS } from "./options";
-import { DATA_OPTIONS, readImageStudy, subjectsOf } from "./study";
+import { TRANSFORM_OPTIONS } from "./options";
+import { DATA_OPTIONS, describeStudy, readImageStudy } from "./study";
 import { readTestSettings, TEST_OPTIONS } from "./testing/options";
 import { planTests } from "./testing/plan";
 import { runTests, type TestResults } from "./testing/run-tests";
@@ -38,21 +38,20 @@ export async function testStm(data: StmData, options: TestStmOptions = {}): Prom
       given.warn(warning);
     };
     const run = { ...given, warn };
-    const study = await readImageStudy(data, run, (space, coding) => ({
-      ...readTestSettings(run.options, space, coding),
-      transform: readTransformSettings(run.options, space),
-    }));
-    const { space, design, settings, quality, counts } = study;
-    const plans = planTests(study, settings, { warn, needsOne: true });
+    // Without a posterior, a range or a shift can only be meant for a transform of the tests.
+    const {
+      lambdaRange,
+      shift,
+      lambda = (lambdaRange ?? shift) === undefined ? undefined : "estimate",
+    } = run.options;
+    const study = await readImageStudy(data, run, (space, coding) =>
+      readTestSettings({ ...run.options, lambda }, space, coding),
+    );
+    const { settings } = study;
+    const plans = await run.pace(planTests(study, settings, { warn, needsOne: true }));
     const results = await runTests(study, plans, settings, run);
     reportUntested(results, warn);
-    const about = {
-      space,
-      seed: run.settings.seed,
-      subjects: subjectsOf(study),
-      coefficients: design.names,
-    };
-    return { ...results, quality, counts, ...about, warnings };
+    return { ...results, ...describeStudy(study), seed: run.settings.seed, warnings };
   });
 }
 

@@ -28,7 +28,7 @@ export interface StmData {
   covariates?: Covariates;
   /** An id for each row of the covariates. */
   ids?: Vector<string | number | null>;
-  /** A label for each row. Rows with one label, such as a person's scans, need not be independent. */
+  /** A label for each row. Rows with one label, such as a person's scans, share a random intercept. */
   blocks?: Vector<CovariateValue> | Factor;
   space: Space;
 }
@@ -55,9 +55,9 @@ export interface SingleSiteGibbs {
 export interface StmDataOptions {
   /** Products of covariates, such as `[["age", "sex"]]`. */
   interactions?: Interactions;
-  /** By default an exact 0 is missing where the location's other values stay clear of 0. */
+  /** By default an exact 0 is missing if the other values stay clear of 0, or run through it to both signs. */
   zeros?: "auto" | "missing" | "data";
-  /** Images further than this from the rest are left out: 10 by default. Infinity keeps them all. */
+  /** A lone image further than this from the rest is left out: 10 by default. Infinity keeps them all. */
   maxDistance?: number;
 }
 
@@ -65,8 +65,11 @@ export interface StmDataOptions {
 export interface StmTransformOptions {
   /** The ends of lambda's range: [-3, 3] by default. */
   lambdaRange?: Vector;
-  /** Fixes lambda, at one value or at a map of them. 1 is no transform. */
-  lambda?: number | Vector;
+  /**
+   * Fixes lambda, at one value or at a map of them, where 1 is no transform. With "estimate" the tests
+   * use each location's best lambda. By default they use ranks. The posterior samples it unless it is fixed.
+   */
+  lambda?: number | Vector | "estimate";
   /** Added to every value before the transform: a number, a map, or "auto". */
   shift?: number | Vector | "auto";
 }
@@ -113,6 +116,10 @@ export interface StmFindings {
   subjects: (string | number)[];
   /** "intercept", then the other coefficients. */
   coefficients: string[];
+  /** The mean of each crossed covariate whose values do not span 0. Main effects hold there. */
+  centres: Record<string, number>;
+  /** The typical correlation of two rows in one of the `blocks`, which sets the random intercept's variance. */
+  blockCorrelation: number;
   /** How each test was made, and with which blocks. */
   tested: TestSummary[];
   /** A row for each image, used or not. */
@@ -154,10 +161,12 @@ export interface PosteriorMaps {
 
 /** The maps of a coefficient or a contrast. Its test maps are NaN if it was not tested. */
 export interface CoefficientMaps extends PosteriorMaps, EffectMaps {
-  /** Under the default model, the larger of the posterior's sd and the sampling error of `mean`. */
+  /** Under the default model, a smooth map from which a focal effect may depart, and its error. */
+  mean: Float64Array;
   sd: Float64Array;
-  /** The posterior's own sd, where `sd` has been widened. */
-  posteriorSd?: Float64Array;
+  /** The mean and sd of the draws, which `mcse` and `rhat` are about. */
+  posteriorMean: Float64Array;
+  posteriorSd: Float64Array;
   /** `mean` / `sd`. It is not corrected for the search: test with `z`, `p` and `pFwe`. */
   standardized: Float64Array;
 }

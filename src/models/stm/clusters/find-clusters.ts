@@ -45,7 +45,7 @@ export interface Cluster {
   mm2?: number;
   /** Their volume, in a volume that has a geometry. */
   mm3?: number;
-  /** The location whose `z` is furthest from 0, as an index into a map. */
+  /** The index in a map of the largest |z|, among the locations whose estimate has its sign if any has. */
   peak: number;
   /** The peak's place: in mm if the space has a geometry, or else its grid indices or its node. */
   at: number[];
@@ -101,7 +101,10 @@ export function findClusters(
   return patchesOf(signs, touching(space, connectivity))
     .filter((patch) => patch.length >= minSize)
     .map((patch) => {
-      const peak = patch.reduce((best, other) => (stronger(best, other) < 0 ? best : other));
+      const agreeing = patch.filter((d) => estimate && estimate[d] * z[d] > 0);
+      const peak = (agreeing.length > 0 ? agreeing : patch).reduce((best, other) =>
+        stronger(best, other) < 0 ? best : other,
+      );
       return {
         size: patch.length,
         ...ruler.measure(patch),

@@ -1,8 +1,9 @@
 import { InputError, listSome } from "../../../input/errors";
-import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
+import { columnsOf } from "../../../numeric/least-squares";
 import { dot } from "../../../numeric/vectors";
 import type { Run } from "../../../run/run";
 import { SPARE_SUBJECTS } from "../design/design";
+import { BlockedLeastSquares, type RandomIntercept } from "../design/random-intercept";
 import { type ModelSettings, valueAt } from "../options";
 import { ByPattern } from "./by-pattern";
 import type { MaskedImage } from "./grid-values";
@@ -38,6 +39,7 @@ interface Survey {
   /** What messages call each image. */
   nameOf(subject: number): string;
   design: Float64Array;
+  randomIntercept?: RandomIntercept;
   settings: ModelSettings;
 }
 
@@ -51,10 +53,10 @@ export async function surveyLocations(
   const p = design.length / n;
   const [values, centred] = [new Float64Array(n), new Float64Array(n)];
   const columns = columnsOf(design, p);
-  const designs = new ByPattern((present) => ({
-    fit: new LeastSquares(columns, present),
-    gram: gramOf(design, p, present),
-  }));
+  const designs = new ByPattern((present) => {
+    const fit = new BlockedLeastSquares(columns, present, survey.randomIntercept);
+    return { fit, gram: gramOf(fit.columns, present) };
+  });
   const complete = designs.complete.gram;
   if (designs.complete.fit.dependent.length > 0) {
     throw new InputError("the covariates are too far from 0 to be used as given; centre them");
@@ -74,7 +76,7 @@ export async function surveyLocations(
       sparse.push(location);
       continue;
     }
-    fit.residuals(centred, centred);
+    fit.residuals(fit.whiten(centred), centred);
     const residual = sd > 0 ? Math.sqrt(dot(centred, centred) / (present - p)) : 0;
     if (residual <= ROUNDING) {
       constant.push(location);
@@ -118,14 +120,13 @@ export function liftOf(least: number, sd: number): number {
 }
 
 /** X'X over the subjects who are present. */
-function gramOf(design: Float64Array, p: number, present?: Float64Array): Float64Array {
+function gramOf(columns: readonly Float64Array[], present?: Float64Array): Float64Array {
+  const p = columns.length;
   const gram = new Float64Array(p * p);
-  for (let i = 0; i < design.length / p; i++) {
-    if (present?.[i] === 0) continue;
-    for (let j = 0; j < p; j++) {
-      for (let k = 0; k < p; k++) gram[j * p + k] += design[i * p + j] * design[i * p + k];
-    }
-  }
+  columns.forEach((column, j) => {
+    const kept = present ? column.map((x, i) => x * present[i]) : column;
+    for (let k = 0; k <= j; k++) gram[j * p + k] = gram[k * p + j] = dot(kept, columns[k]);
+  });
   return gram;
 }
 

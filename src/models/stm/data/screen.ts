@@ -4,7 +4,7 @@ import { InputError, listSome, show } from "../../../input/errors";
 import type { Run } from "../../../run/run";
 import type { Warning } from "../../../run/types";
 import { type Design, withoutRows } from "../design/design";
-import { groupsOf } from "../design/groups";
+import { among, countByGroups, groupsOf } from "../design/groups";
 import type { ImageQuality } from "../types";
 import { imageDistances } from "./distance";
 import type { MaskedImage } from "./grid-values";
@@ -12,8 +12,8 @@ import { blankZeros, type ZeroReading } from "./zeros";
 
 /** Images are named from this distance on. */
 const UNUSUAL = 3;
-/** The most levels of a factor whose counts of zeros are worth reading. */
-const MAX_LEVELS_SHOWN = 8;
+/** Images are left out only while they are no more than this share of the study, or are one. */
+const MAX_WILD_SHARE = 0.1;
 
 export interface Screened {
   /** Of the images that are used. */
@@ -22,6 +22,8 @@ export interface Screened {
   counts: Float64Array;
   /** Whether any image or any zero was left out. */
   isChanged: boolean;
+  /** Whether the study as a whole overruled what a distance, or a location's values, said alone. */
+  isOverruled: boolean;
 }
 
 interface ScreeningInput {
@@ -35,16 +37,18 @@ interface ScreeningInput {
 
 export async function screenImages(
   input: ScreeningInput,
-  { warn, breathe }: Pick<Run<unknown>, "warn" | "breathe">,
+  { warn, breathe, pace }: Pick<Run<unknown>, "warn" | "breathe" | "pace">,
 ): Promise<Screened> {
   const { all, ids, zeros } = input;
   const nameOf = (row: number): string => (ids ? `id ${show(ids[row])}` : `images[${row}]`);
-  const { distances, wild } = await findWild(input, breathe);
+  const { distances, beyond } = await findBeyond(input, breathe);
+  const wild = standingAlone(beyond, input.design, distances);
   const kept = input.design.rows.filter((row) => !wild.has(row));
-  const { blanked, locations } = await blankZeros(
-    kept.map((row) => all[row]),
-    zeros,
-    breathe,
+  const { blanked, locations, isOverruled } = await pace(
+    blankZeros(
+      kept.map((row) => all[row]),
+      zeros,
+    ),
   );
   const blankedOf = new Map(kept.map((row, i) => [row, blanked[i]]));
 
@@ -62,7 +66,8 @@ export async function screenImages(
     const summary = `Left out ${leftOut.length} of ${all.length} images: ${listSome(leftOut, 20)}.`;
     const advice =
       " A distance is how far an image is from the rest, where 1 is typical. To keep such images, raise maxDistance.";
-    warn({ code: "images-left-out", message: summary + (wild.size > 0 ? advice : "") });
+    const byGroup = countByGroups(design, among([...empty, ...wild]));
+    warn({ code: "images-left-out", message: summary + byGroup + (wild.size > 0 ? advice : "") });
     try {
       design = withoutRows(design, new Set([...empty, ...wild]));
     } catch (cause) {
@@ -75,13 +80,14 @@ export async function screenImages(
   if (unusual.length > 0) {
     const listed = listSome(unusual.sort((a, b) => distances[b] - distances[a]).map(far), 20);
     const message =
-      `These images are far from the rest, where 1 is typical: ${listed}. They were kept, ` +
-      "since real patients can be as far. Look at them for failed scans or registration.";
+      `These images are far from the rest, where 1 is typical: ${listed}.` +
+      countByGroups(design, among(unusual)) +
+      " They were kept, since real patients can be as far, and many such images, or several in " +
+      "one group, may be the effect. Look at them for failed scans or registration.";
     warn({ code: "unusual-images", message });
   }
-  const lostOf = (subject: number): number => blankedOf.get(design.rows[subject])!;
-  if (design.rows.some((_, subject) => lostOf(subject) > 0))
-    warn(describeZeros(design, lostOf, locations));
+  const lostOf = (row: number): number => blankedOf.get(row)!;
+  if (design.rows.some((row) => lostOf(row) > 0)) warn(describeZeros(design, lostOf, locations));
 
   const counts = new Float64Array(all[0].length).fill(design.rows.length);
   const used = new Set(design.rows);
@@ -90,21 +96,25 @@ export async function screenImages(
     if (missing > 0 && used.has(row)) discount(all[row], counts);
     return { row, id: ids?.[row] ?? row, missing, distance: distances[row], used: used.has(row) };
   });
-  return { design, quality, counts, isChanged: leftOut.length > 0 || locations > 0 };
+  return {
+    ...{ design, quality, counts },
+    isChanged: leftOut.length > 0 || locations > 0,
+    isOverruled: isOverruled || wild.size < beyond.length,
+  };
 }
 
-/** The distance of every image, and the rows of those that are too far to be used. */
-async function findWild(
+/** The distance of every image, and the rows of those that are beyond the limit. */
+async function findBeyond(
   { all, design, zeros, maxDistance }: ScreeningInput,
   breathe: () => Promise<void>,
-): Promise<{ distances: Float64Array; wild: Set<number> }> {
+): Promise<{ distances: Float64Array; beyond: number[] }> {
   // Which zeros are missing cannot be told while wild images are among the others.
   const skipZeros = (values: Float64Array): void => {
     if (zeros !== "data") for (let i = 0; i < values.length; i++) values[i] ||= NaN;
   };
   const distances = await imageDistances(all, skipZeros, breathe);
-  const wild = new Set(design.rows.filter((row) => distances[row] > maxDistance));
-  if (wild.size === 0) return { distances, wild };
+  const beyond = design.rows.filter((row) => distances[row] > maxDistance);
+  if (beyond.length === 0) return { distances, beyond };
 
   // The upper tail of skewed images is genuine, and is ordinary on the log scale.
   const takeLogs = (values: Float64Array): void => {
@@ -113,18 +123,37 @@ async function findWild(
     values.forEach((value, i) => (values[i] = value < 0 ? -Infinity : Math.log(value)));
   };
   const transformed = await imageDistances(all, takeLogs, breathe);
-  for (const row of wild) if (!(transformed[row] > maxDistance)) wild.delete(row);
+  return { distances, beyond: beyond.filter((row) => transformed[row] > maxDistance) };
+}
 
-  // If a whole group is far, that is what the study is about.
-  for (const groups of groupsOf(design)) {
-    for (const members of groups?.rows ?? []) {
-      const rows = members.map((subject) => design.rows[subject]);
-      const isGroup = rows.length > 2 || groups!.rows.length === 2;
-      if (isGroup && rows.every((row) => distances[row] > UNUSUAL))
-        rows.forEach((row) => wild.delete(row));
+/** Those of the far images that stand nearly alone. Any others may be what the study is about. */
+function standingAlone(beyond: number[], design: Design, distances: Float64Array): Set<number> {
+  const { rows, source } = design;
+  const wild = new Set(beyond);
+  if (wild.size > Math.max(1, MAX_WILD_SHARE * rows.length)) wild.clear();
+  if (wild.size === 0) return wild;
+  const countFar = (some: number[]): number =>
+    some.filter((row) => distances[row] > UNUSUAL).length;
+  const total = countFar(rows);
+  groupsOf(design).forEach((groups, variable) => {
+    for (const members of groups?.rows ?? outerThirds(rows, source.columns[variable].values)) {
+      const far = countFar(members);
+      // Two make a cluster only in a small group, and one only as a single case against controls.
+      const least =
+        members.length > 10 ? 3 : groups?.rows.length === 2 ? Math.min(2, members.length) : 2;
+      const isGathered =
+        far / members.length > (2 * (total - far)) / (rows.length - members.length);
+      if (far >= least && isGathered) for (const row of members) wild.delete(row);
     }
-  }
-  return { distances, wild };
+  });
+  return wild;
+}
+
+/** The rows with the lowest values of a covariate, and those with the highest. */
+function outerThirds(rows: number[], values: readonly unknown[]): number[][] {
+  const sorted = rows.toSorted((a, b) => Number(values[a]) - Number(values[b]));
+  const third = Math.ceil(rows.length / 3);
+  return [sorted.slice(0, third), sorted.slice(-third)];
 }
 
 function tally(image: MaskedImage): { nonZero: number; zero: number } {
@@ -142,21 +171,16 @@ function discount(image: MaskedImage, counts: Float64Array): void {
 
 function describeZeros(
   design: Design,
-  lostOf: (subject: number) => number,
+  lostOf: (row: number) => number,
   locations: number,
 ): Warning {
   const count = (subjects: number[]): string => {
     const lost = subjects.map(lostOf).filter((zeros) => zeros > 0);
     return `${lost.reduce((sum, zeros) => sum + zeros, 0)} in ${lost.length} of ${subjects.length} images`;
   };
-  const byGroup = groupsOf(design).map((groups) =>
-    groups && groups.rows.length <= MAX_LEVELS_SHOWN
-      ? ` By ${groups.name}: ${groups.rows.map((rows, i) => `${groups.labels[i]} has ${count(rows)}`).join("; ")}.`
-      : "",
-  );
   const message =
     `Zeros at ${locations} locations were taken for missing values, as where a scan did not reach: ` +
-    `${count([...design.rows.keys()])}.${byGroup.join("")} If they are data, as after a ` +
+    `${count(design.rows)}.${countByGroups(design, count)} If they are data, as after a ` +
     'resection, use zeros: "data".';
   return { code: "zeros-as-missing", message };
 }

@@ -1,8 +1,12 @@
+// Many programs write 0 where a scan did not reach, and in other images 0 is an ordinary value.
+
+import { InputError } from "../../../input/errors";
+import { deviate, evenlySpread, medianOf } from "../../../numeric/median";
+import { tiedShare } from "../../../numeric/ties";
 import type { MaskedImage } from "./grid-values";
 import { readLocation } from "./images";
-import { deviate } from "../../../numeric/median";
 
-/** How an exact 0 is read: by the other values at its location, always as missing, or never. */
+/** How an exact 0 is read: by the other values, always as missing, or never. */
 export type ZeroReading = "auto" | "missing" | "data";
 
 /** Zeros are missing where this many other values have a median this many robust sds from 0... */
@@ -12,45 +16,113 @@ const MIN_SDS = 4;
 const MIN_SHARE = 0.25;
 /** The sd of normal values over their median absolute deviation. */
 const SD_PER_DEVIATION = 1.4826;
+/** Over this share of all values is too much to drop on that evidence. */
+const MAX_DROPPED = 0.2;
 
-/** Turns the zeros that stand for no data into NaN. Counts those of each image, and their locations. */
-export async function blankZeros(
+/** The locations that show what kind of values the images hold. */
+const MAX_SAMPLED = 2048;
+/** Values under this share of the typical size are near 0. */
+const NEAR_ZERO = 0.1;
+/** Zeros are no accident if they are this many times as common as ties among the other values. */
+const OVER_TIES = 10;
+
+export interface BlankedZeros {
+  /** How many in each image, and at how many locations. */
+  blanked: Int32Array;
+  locations: number;
+  /** Whether the images as a whole overruled any location's own values. */
+  isOverruled: boolean;
+}
+
+/** Turns the zeros that stand for no data into NaN. */
+export function* blankZeros(
   images: readonly MaskedImage[],
   reading: ZeroReading,
-  breathe: () => Promise<void>,
-): Promise<{ blanked: Int32Array; locations: number }> {
-  const result = { blanked: new Int32Array(images.length), locations: 0 };
+): Generator<void, BlankedZeros> {
+  const result = { blanked: new Int32Array(images.length), locations: 0, isOverruled: false };
   if (reading === "data") return result;
-  const hasZero = new Uint8Array(images[0].length);
+  const [zeros, others] = [0, 1].map(() => new Int32Array(images[0].length));
   for (const image of images) {
-    markZeros(image, hasZero);
-    await breathe();
+    for (let d = 0; d < image.length; d++) {
+      if (image[d] === 0) zeros[d]++;
+      else if (image[d] === image[d]) others[d]++;
+    }
+    yield;
   }
-  const values = new Float64Array(images.length);
-  for (let d = 0; d < hasZero.length; d++) {
-    if (d % 1024 === 1023) await breathe();
-    if (!hasZero[d]) continue;
-    readLocation(images, d, values);
-    if (reading === "auto" && !staysClear(values)) continue;
-    result.locations++;
+  let chosen = [...zeros.keys()].filter((d) => zeros[d] > 0);
+  if (reading === "auto") {
+    // A location that is 0 in every image is background, and says nothing of the rest.
+    const mixed = chosen.filter((d) => others[d] > 0);
+    const clear = yield* whereClear(images, mixed);
+    const zerosAt = (some: number[]): number => some.reduce((sum, d) => sum + zeros[d], 0);
+    const total = others.reduce((sum, count) => sum + count, zerosAt(mixed));
+    const share = zerosAt(mixed) / total;
+    if (share > 0.5) chosen = [];
+    else if (zerosAt(mixed) > 1 && (yield* passThroughZero(images, others, share))) chosen = mixed;
+    else if (zerosAt(clear) <= MAX_DROPPED * total) chosen = clear;
+    else {
+      throw new InputError(
+        `${Math.round(100 * share)}% of the values are exactly 0, and the others stay clear of 0. ` +
+          'Say what they are: zeros: "missing" if the scans did not reach there, or ' +
+          'zeros: "data" if 0 is a value, as in a thresholded map',
+      );
+    }
+    result.isOverruled = chosen.length !== clear.length;
+  }
+  for (const d of chosen) {
     images.forEach((image, i) => {
       if (image[d] !== 0) return;
       image[d] = NaN;
       result.blanked[i]++;
     });
+    if (++result.locations % 256 === 0) yield;
   }
   return result;
 }
 
-function markZeros(image: MaskedImage, hasZero: Uint8Array): void {
-  for (let d = 0; d < image.length; d++) if (image[d] === 0) hasZero[d] = 1;
+function nonZeroAt(images: readonly MaskedImage[], location: number): Float64Array {
+  const values = new Float64Array(images.length);
+  readLocation(images, location, values);
+  return values.filter((value) => value < 0 || value > 0);
 }
 
-/** Whether the values other than 0 stay clear of it. Most being equal, as in a mask, they do not. */
-function staysClear(values: Float64Array): boolean {
-  const others = values.filter((value) => value < 0 || value > 0);
-  if (others.length < MIN_OTHERS) return false;
-  const { median, deviation } = deviate(others.slice());
-  if (!(deviation > 0 && Math.abs(median) > MIN_SDS * SD_PER_DEVIATION * deviation)) return false;
-  return others.every((value) => value / median > MIN_SHARE);
+/** The locations whose other values stay clear of 0. Most being equal, as in a mask, they do not. */
+function* whereClear(
+  images: readonly MaskedImage[],
+  locations: readonly number[],
+): Generator<void, number[]> {
+  const clear: number[] = [];
+  for (const [i, d] of locations.entries()) {
+    if (i % 256 === 255) yield;
+    const others = nonZeroAt(images, d);
+    if (others.length < MIN_OTHERS) continue;
+    const { median, deviation } = deviate(others.slice());
+    const isFar = deviation > 0 && Math.abs(median) > MIN_SDS * SD_PER_DEVIATION * deviation;
+    if (isFar && others.every((value) => value / median > MIN_SHARE)) clear.push(d);
+  }
+  return clear;
+}
+
+/**
+ * Whether the values are continuous and run through 0 to both signs, as those of contrast maps do. They
+ * are then never exactly 0. A thresholded map has a gap around 0, and resampling a map that ends at 0
+ * leaves only slight values beyond it.
+ */
+function* passThroughZero(
+  images: readonly MaskedImage[],
+  counts: Int32Array,
+  zeroShare: number,
+): Generator<void, boolean> {
+  const usable = [...counts.keys()].filter((d) => counts[d] > 1);
+  const sample: Float64Array[] = [];
+  let ties = 0;
+  for (const at of evenlySpread(usable.length, MAX_SAMPLED)) {
+    sample.push(nonZeroAt(images, usable[at]));
+    ties += tiedShare(sample.at(-1)!);
+    yield;
+  }
+  if (!(zeroShare > (OVER_TIES * ties) / sample.length)) return false;
+  const near = NEAR_ZERO * medianOf(sample.map((values) => medianOf(values.map(Math.abs))));
+  const has = (test: (value: number) => boolean): boolean => sample.some((own) => own.some(test));
+  return has((y) => y > near) && has((y) => y < -near) && has((y) => Math.abs(y) < near);
 }

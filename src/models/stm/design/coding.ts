@@ -12,15 +12,19 @@ export interface Coding {
   variables: { name: string; levels?: string[] }[];
   /**
    * Each column is a product over variables (by index): of the value, or of whether a factor is at
-   * a level (by index). The intercept is the empty product.
+   * a level (by index). The intercept is the empty product. A value may have a centre taken from it,
+   * and the column is then moved to be 0 where all values are, so that the intercept keeps its meaning.
    */
-  columns: { name: string; parts: { variable: number; level?: number }[] }[];
+  columns: { name: string; parts: { variable: number; level?: number; centre?: number }[] }[];
 }
 
 /** The most coefficients. A sweep's cost grows with their cube. */
 const MAX_COLUMNS = 200;
 
-/** The coding of the covariates of the subjects in `rows`. */
+/**
+ * The coding of the covariates of the subjects in `rows`. A main effect holds where the covariates that
+ * it is crossed with are 0, or else at their centres: the mean of each whose values do not span 0.
+ */
 export function buildCoding(
   covariates: readonly Column[],
   rows: readonly number[],
@@ -30,6 +34,7 @@ export function buildCoding(
     column.isFactor ? { name: column.name, levels: levelsOf(column, rows) } : { name: column.name },
   );
   const terms = [...variables.map((_, i) => [i]), ...readInteractions(interactions, covariates)];
+  const centres = covariates.map((column) => centreOf(column, rows));
   const columns: Coding["columns"] = [{ name: "intercept", parts: [] }];
   for (const term of terms) {
     const count = term.reduce((all, i) => all * ((variables[i].levels?.length ?? 2) - 1), 1);
@@ -39,12 +44,52 @@ export function buildCoding(
           `passes the limit of ${MAX_COLUMNS}; are numbers given as text?`,
       );
     }
-    columns.push(...termColumns(term, variables));
+    // Without its lower terms, centring a product would change the model.
+    const own = hasLowerTerms(term, terms) ? centres : [];
+    columns.push(...termColumns(term, variables, own));
   }
   const names = columns.map(({ name }) => name);
   const twice = names.find((name, i) => names.indexOf(name) < i);
   if (twice !== undefined) throw new InputError(`two coefficients would be named ${show(twice)}`);
   return { variables, columns };
+}
+
+function centreOf({ values, isFactor }: Column, rows: readonly number[]): number | undefined {
+  const own = isFactor ? [0] : rows.map((row) => Number(values[row]));
+  if (own.some((x) => x <= 0) && own.some((x) => x >= 0)) return undefined;
+  return own.reduce((sum, x) => sum + x / own.length, 0);
+}
+
+/** Whether a term is a product, and every product of fewer of its covariates is a term too. */
+function hasLowerTerms(term: readonly number[], terms: readonly number[][]): boolean {
+  const keyOf = (variables: readonly number[]): string => variables.toSorted().join();
+  return (
+    term.length > 1 &&
+    term.every((_, i) => {
+      const lower = term.toSpliced(i, 1);
+      const isTerm = terms.some((other) => keyOf(other) === keyOf(lower));
+      return isTerm && (lower.length === 1 || hasLowerTerms(lower, terms));
+    })
+  );
+}
+
+/** The centre of each covariate that has one in a product, by name. */
+export function centresOf({ variables, columns }: Coding): Record<string, number> {
+  const parts = columns.flatMap((column) => column.parts);
+  return Object.fromEntries(
+    parts.flatMap(({ variable, centre }) =>
+      centre === undefined ? [] : [[variables[variable].name, centre]],
+    ),
+  );
+}
+
+/** The coding in which every product is of the values as given. */
+export function uncentred({ variables, columns }: Coding): Coding {
+  const plain = columns.map(({ name, parts }) => ({
+    name,
+    parts: parts.map(({ variable, level }) => ({ variable, ...(level && { level }) })),
+  }));
+  return { variables, columns: plain };
 }
 
 function levelsOf({ name, values, reference }: Column, rows: readonly number[]): string[] {
@@ -76,15 +121,20 @@ function readInteractions(value: Interactions, covariates: readonly Column[]): n
   });
 }
 
-function termColumns([variable, ...rest]: number[], all: Coding["variables"]): Coding["columns"] {
+function termColumns(
+  [variable, ...rest]: number[],
+  all: Coding["variables"],
+  centres: readonly (number | undefined)[],
+): Coding["columns"] {
+  const centre = centres[variable];
   const { name, levels } = all[variable];
   const own: Coding["columns"] = levels
     ? levels
         .map((label, level) => ({ name: `${name}[${label}]`, parts: [{ variable, level }] }))
         .slice(1)
-    : [{ name, parts: [{ variable }] }];
+    : [{ name, parts: [{ variable, ...(centre && { centre }) }] }];
   if (rest.length === 0) return own;
-  return termColumns(rest, all).flatMap((right) =>
+  return termColumns(rest, all, centres).flatMap((right) =>
     own.map((left) => ({
       name: `${left.name}:${right.name}`,
       parts: [...left.parts, ...right.parts],
@@ -94,13 +144,16 @@ function termColumns([variable, ...rest]: number[], all: Coding["variables"]): C
 
 /** One row of the design, from a valid value for each variable. */
 export function codeRow({ variables, columns }: Coding, values: CovariateValue[]): number[] {
-  return columns.map(({ parts }) =>
-    parts.reduce((product, { variable, level }) => {
+  return columns.map(({ parts }) => {
+    let [product, atZero] = [1, Math.sign(parts.length)];
+    for (const { variable, level, centre = 0 } of parts) {
       const value = values[variable];
-      if (level === undefined) return product * Number(value);
-      return String(value) === variables[variable].levels![level] ? product : 0;
-    }, 1),
-  );
+      if (level === undefined) product *= Number(value) - centre;
+      else if (String(value) !== variables[variable].levels![level]) product = 0;
+      atZero *= -centre;
+    }
+    return atZero === 0 ? product : product - atZero;
+  });
 }
 
 /** Checks the covariates of a new subject, and gives their row of the design. */

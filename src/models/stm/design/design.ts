@@ -2,8 +2,16 @@ import { checkObject } from "../../../input/check";
 import { InputError, listSome } from "../../../input/errors";
 import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
 import type { Warning } from "../../../run/types";
-import { buildCoding, codeRow, type Coding, type Interactions } from "./coding";
+import {
+  buildCoding,
+  codeRow,
+  type Coding,
+  type Interactions,
+  centresOf,
+  uncentred,
+} from "./coding";
 import { type Column, type Covariates, readColumn } from "./factor";
+import { among, countByGroups } from "./groups";
 import { scaleDesign } from "./scaling";
 
 /** The design matrix X of the subjects who have every covariate. */
@@ -18,12 +26,14 @@ export interface Design {
   matrix: Float64Array;
   coding: Coding;
   /** What it was made from. */
-  source: { columns: Column[]; interactions: Interactions };
+  source: { columns: Column[]; interactions: Interactions; isCentring: boolean };
 }
 
 interface DesignInput {
   covariates: Covariates;
   interactions?: Interactions;
+  /** False keeps the products of covariates as given. */
+  isCentring?: boolean;
   /** What a warning calls each subject. */
   ids?: ArrayLike<string | number>;
   /** The number of subjects, where neither covariates nor ids tell it. */
@@ -32,7 +42,7 @@ interface DesignInput {
 
 /** Checks the covariates and codes them. The design has full rank, and subjects to spare. */
 export function buildDesign(input: DesignInput, warn: (warning: Warning) => void): Design {
-  const { covariates, interactions = [], ids } = input;
+  const { covariates, interactions = [], isCentring = true, ids } = input;
   checkObject("covariates", covariates, "an object of columns");
   const columns = Object.entries(covariates).map(([name, given]) => readColumn(name, given));
   const total = ids?.length ?? columns[0]?.values.length ?? input.count ?? 0;
@@ -45,7 +55,11 @@ export function buildDesign(input: DesignInput, warn: (warning: Warning) => void
   }
   if (total === 0) throw new InputError("there are no subjects");
 
-  return designOfRows({ columns, interactions }, total, completeRows(columns, total, ids, warn));
+  return designOfRows(
+    { columns, interactions, isCentring },
+    total,
+    completeRows(columns, total, ids, warn),
+  );
 }
 
 /** The design without some subjects. A level that only they were at loses its coefficient. */
@@ -56,11 +70,12 @@ export function withoutRows({ source, total, rows }: Design, leftOut: Set<number
 }
 
 function designOfRows(
-  { columns, interactions }: Design["source"],
+  { columns, interactions, isCentring }: Design["source"],
   total: number,
   rows: number[],
 ): Design {
-  const coding = buildCoding(columns, rows, interactions);
+  const centred = buildCoding(columns, rows, interactions);
+  const coding = isCentring ? centred : uncentred(centred);
   const names = coding.columns.map(({ name }) => name);
   if (rows.length < names.length + SPARE_SUBJECTS) {
     throw new InputError(
@@ -70,10 +85,23 @@ function designOfRows(
   }
   const valuesOf = (row: number): Column["values"] => columns.map(({ values }) => values[row]);
   const matrix = Float64Array.from(rows.flatMap((row) => codeRow(coding, valuesOf(row))));
-  const source = { columns, interactions: Array.from(interactions, (term) => Array.from(term)) };
+  const copied = Array.from(interactions, (term) => Array.from(term));
+  const source = { columns, interactions: copied, isCentring };
   const design = { names, total, rows, matrix, coding, source };
   checkRank(design);
   return design;
+}
+
+/** Says where main effects hold, if that is not at values of 0 that the study spans. */
+export function centringWarning({ source, rows }: Design): Warning | undefined {
+  const centres = Object.entries(centresOf(buildCoding(source.columns, rows, source.interactions)));
+  if (centres.length === 0) return undefined;
+  const names = listSome(centres.map(([name]) => name));
+  const means = listSome(centres.map(([name, mean]) => `${name} = ${Number(mean.toPrecision(6))}`));
+  const message = source.isCentring
+    ? `The values of ${names} do not span 0, so the interactions are centred: the main effects in them hold at ${means}. To have them elsewhere, subtract that value first.`
+    : `The main effects in the interactions hold where ${names} is 0, outside the study, as the paper preset takes covariates as given. To have them at ${means}, centre first.`;
+  return { code: "main-effects", message };
 }
 
 /** With a single residual, some lambda may fit a location exactly. */
@@ -93,12 +121,14 @@ function completeRows(
     columns.filter(({ values }) => values.includes(null)).map(({ name }) => name),
   );
   if (rows.length === 0) throw new InputError(`every subject lacks one of ${lacking}`);
-  const leftOut = all.filter((row) => !isComplete(row)).map((row) => ids?.[row] ?? row);
+  const lost = all.filter((row) => !isComplete(row));
+  const leftOut = lost.map((row) => ids?.[row] ?? row);
   warn({
     code: "missing-covariates",
     message:
       `Left out ${leftOut.length} of ${total} subjects for missing values of ${lacking}: ` +
-      `${ids ? "" : "those at index "}${listSome(leftOut, 20)}.`,
+      `${ids ? "" : "those at index "}${listSome(leftOut, 20)}.` +
+      countByGroups({ source: { columns }, rows: all }, among(lost)),
   });
   return rows;
 }

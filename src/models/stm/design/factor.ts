@@ -2,6 +2,7 @@ import { checkArity } from "../../../input/arity";
 import { readList, type Vector } from "../../../input/arrays";
 import { InputError, show } from "../../../input/errors";
 import { type OptionTable, readOptions } from "../../../input/options";
+import type { Blocking } from "../../../numeric/robust-wald";
 
 /** A covariate's value for one subject. NaN, null, undefined and blank text are missing. */
 export type CovariateValue = number | boolean | string | null | undefined;
@@ -110,8 +111,8 @@ function checkLabels(name: string, labels: readonly string[]): void {
   }
 }
 
-/** Checks a label for each row, and numbers them. 7 and "7" are one label. */
-export function readBlocks(given: Vector<CovariateValue> | Factor): Int32Array {
+/** Checks a label for each row. 7 and "7" are one label. */
+export function readBlocks(given: Vector<CovariateValue> | Factor): string[] {
   const marked = markedAs(given);
   const labels = Array.from(
     readList("blocks", marked?.values ?? (given as Vector<CovariateValue>)),
@@ -129,8 +130,13 @@ export function readBlocks(given: Vector<CovariateValue> | Factor): Int32Array {
     },
   );
   if (!marked) checkLabels("blocks", labels);
+  return labels;
+}
+
+/** Numbers the rows' blocks, in the order in which they first appear. */
+export function numberBlocks(labels: readonly unknown[]): Blocking {
   const numbers = new Map([...new Set(labels)].map((label, i) => [label, i]));
-  return Int32Array.from(labels, (label) => numbers.get(label)!);
+  return { blockOf: Int32Array.from(labels, (label) => numbers.get(label)!), count: numbers.size };
 }
 
 function markedAs(given: Covariates[string]): Factor | undefined {

@@ -1,23 +1,47 @@
 import type { Design } from "./design";
+import type { Column } from "./factor";
+
+/** The most levels of a factor whose counts are worth reading. */
+const MAX_LEVELS_SHOWN = 8;
 
 /** The groups that one covariate divides the subjects into. */
 export interface SubjectGroups {
   name: string;
   labels: string[];
-  /** The rows of the design in each. */
+  /** The rows of each, by their place among all. */
   rows: number[][];
 }
 
-/** For each covariate its groups, if it is a factor or takes two values. */
-export function groupsOf({ source, rows, coding }: Design): (SubjectGroups | undefined)[] {
-  return source.columns.map(({ name, values }, i) => {
+type Grouped = Pick<Design, "rows"> & { source: { columns: readonly Column[] } };
+
+/** For each covariate its groups, if it is a factor or takes two values. A missing value is in none. */
+export function groupsOf({ source, rows }: Grouped): (SubjectGroups | undefined)[] {
+  return source.columns.map(({ name, values, isFactor }) => {
     const members = new Map<string, number[]>();
-    rows.forEach((row, subject) => {
+    for (const row of rows) {
+      if (values[row] === null) continue;
       const label = String(values[row]);
-      if (members.has(label)) members.get(label)!.push(subject);
-      else members.set(label, [subject]);
-    });
-    if (!coding.variables[i].levels && members.size > 2) return undefined;
+      if (members.has(label)) members.get(label)!.push(row);
+      else members.set(label, [row]);
+    }
+    if (!isFactor && members.size > 2) return undefined;
     return { name, labels: [...members.keys()], rows: [...members.values()] };
   });
+}
+
+/** A sentence for each covariate of a few groups, which shows a loss that falls on one of them. */
+export function countByGroups(design: Grouped, count: (rows: number[]) => string): string {
+  return groupsOf(design)
+    .map((groups) => {
+      if (!groups || groups.rows.length > MAX_LEVELS_SHOWN || groups.rows.length < 2) return "";
+      const counts = groups.rows.map((rows, i) => `${groups.labels[i]} has ${count(rows)}`);
+      return ` By ${groups.name}: ${counts.join("; ")}.`;
+    })
+    .join("");
+}
+
+/** For `countByGroups`: how many of a group's rows are among some. */
+export function among(some: Iterable<number>): (rows: number[]) => string {
+  const chosen = new Set(some);
+  return (rows) => `${rows.filter((row) => chosen.has(row)).length} of ${rows.length}`;
 }

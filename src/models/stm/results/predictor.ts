@@ -1,5 +1,6 @@
-import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
+import { columnsOf } from "../../../numeric/least-squares";
 import { ByPattern } from "../data/by-pattern";
+import { BlockedLeastSquares } from "../design/random-intercept";
 import { scaleDesign, unscaleCoefficients } from "../design/scaling";
 import { BOX_COX_FORMS } from "../form";
 import type { ModelStudy, Prepared } from "../prepare";
@@ -7,10 +8,10 @@ import { spread } from "./maps";
 import type { StmPredictor } from "./predict";
 import { transformedAt } from "./transformed";
 
-/** What prediction needs, given the maps of the posterior means. */
+/** What prediction needs, given the maps of the means. */
 export async function buildPredictor(
   { space, design, images, settings }: ModelStudy,
-  { locations }: Prepared,
+  { locations, model }: Prepared,
   { lambda, beta }: Pick<StmPredictor, "lambda" | "beta">,
   breathe: () => Promise<void>,
 ): Promise<StmPredictor> {
@@ -24,13 +25,16 @@ export async function buildPredictor(
   // Least squares at lambda's mean does.
   const scaling = scaleDesign(design, true);
   const columns = columnsOf(scaling.matrix, beta.length);
-  const fits = new ByPattern((present) => new LeastSquares(columns, present));
+  const fits = new ByPattern(
+    (present) => new BlockedLeastSquares(columns, present, model.randomIntercept),
+  );
   const maps = beta.map(() => new Float64Array(space.size).fill(NaN));
   const [values, fitted] = [new Float64Array(images.length), new Float64Array(beta.length)];
   for (const [d, location] of usable.entries()) {
     if (d % 256 === 0) await breathe();
     transformedAt(images, locations, d, lambda[location], values);
-    unscaleCoefficients(scaling, fits.of(values).coefficients(values), fitted);
+    const fit = fits.of(values);
+    unscaleCoefficients(scaling, fit.coefficients(fit.whiten(values)), fitted);
     const g = geometricMean[location];
     maps.forEach((map, k) => (map[location] = g * fitted[k] + (k === 0 ? g - lift[d] : 0)));
   }

@@ -3,6 +3,8 @@ import { logpdfDerivative } from "../../../distributions/from-description";
 import { log1pExp, logistic, logit } from "../../../numeric/log-scale";
 import type { Target } from "../../../samplers/kernel";
 import { logDeterminant, logDeterminantSlope } from "../../../spatial/log-determinant";
+import { ByPattern } from "../data/by-pattern";
+import { scaleMeans } from "../design/random-intercept";
 import { createState, sampledPhis, type StmModel, type StmState } from "../model";
 import { logPhiPrior } from "./fields";
 
@@ -21,6 +23,10 @@ export class FlatPosterior {
   private readonly logPrior: (logPhi: number) => number;
   private readonly priorSlope?: (phi: number) => number;
   private readonly state: StmState;
+  /** Multiplies by the inverse covariance of the rows. */
+  private readonly weighers: ByPattern<(values: Float64Array) => Float64Array>;
+  /** Of one location: the residuals, those times that inverse, and their slopes in lambda. */
+  private readonly rows: Float64Array[];
 
   constructor(private readonly model: StmModel) {
     const { size, p, phiPrior } = model;
@@ -34,6 +40,8 @@ export class FlatPosterior {
     this.logPrior = logPhiPrior(phiPrior);
     this.priorSlope = phiPrior.distribution && logpdfDerivative(phiPrior.distribution);
     this.state = createState(model);
+    this.weighers = new ByPattern((present) => scaleMeans(model.randomIntercept, present, -1));
+    this.rows = [0, 1, 2].map(() => new Float64Array(model.design.length / p));
   }
 
   /** The target, with coordinates named after the coefficients and the space's locations. */
@@ -108,17 +116,24 @@ export class FlatPosterior {
     const level = this.model.level[d];
     const stretch = Math.exp(this.model.logStretch[d]);
 
-    let squares = 2 * tauRate[d];
-    let slope = count[d] * tilt;
+    const [residuals, weighted, slopes] = this.rows;
     for (let i = 0; i < n; i++) {
       const log = logRatios[d * n + i] + tilt;
-      if (log !== log) continue;
       const transformed = boxCoxOfLog(log, lambda);
       let residual = level + stretch * transformed;
       for (let k = 0; k < p; k++) residual -= design[i * p + k] * beta[d * p + k];
-      for (let k = 0; k < p; k++) gradient[d * p + k] += tau * residual * design[i * p + k];
-      squares += residual * residual;
-      slope -= tau * residual * stretch * boxCoxSlope(log, lambda, transformed);
+      weighted[i] = residuals[i] = residual;
+      slopes[i] = stretch * boxCoxSlope(log, lambda, transformed);
+    }
+    if (this.model.randomIntercept) this.weighers.of(weighted)(weighted);
+
+    let squares = 2 * tauRate[d];
+    let slope = count[d] * tilt;
+    for (let i = 0; i < n; i++) {
+      if (Number.isNaN(logRatios[d * n + i])) continue;
+      for (let k = 0; k < p; k++) gradient[d * p + k] += tau * weighted[i] * design[i * p + k];
+      squares += weighted[i] * residuals[i];
+      slope -= tau * weighted[i] * slopes[i];
     }
     const shape = tauShape + count[d] / 2;
     gradient[this.tauStart + d] = shape - (tau * squares) / 2;

@@ -95,6 +95,7 @@ function sliceLikelihood(whole: StmLikelihood, from: number, to: number): Profil
   return {
     p: whole.p,
     design: whole.design,
+    randomIntercept: whole.randomIntercept,
     tuning: whole.tuning,
     lambdaRange: whole.lambdaRange,
     size: to - from,

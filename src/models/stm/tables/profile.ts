@@ -1,8 +1,9 @@
 import { boxCoxOfLog } from "../../../distributions/box-cox";
-import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
+import { columnsOf } from "../../../numeric/least-squares";
 import { quickExp } from "../../../numeric/quick-exp";
 import { dot } from "../../../numeric/vectors";
 import { ByPattern } from "../data/by-pattern";
+import { BlockedLeastSquares } from "../design/random-intercept";
 import type { StmLikelihood } from "../likelihood";
 
 /** What profiles are made from. */
@@ -43,8 +44,8 @@ const MAX_EXPONENT = 100;
 /** Computes profiles from the data, in time that grows with the number of subjects. */
 export class ExactProfiles implements Summarizer {
   /** The design of the subjects who have a value at the last location. */
-  leastSquares: LeastSquares;
-  private readonly designs: ByPattern<LeastSquares>;
+  leastSquares: BlockedLeastSquares;
+  private readonly designs: ByPattern<BlockedLeastSquares>;
   private readonly transformed: Float64Array;
   private readonly coefficients: Float64Array;
   private location = -1;
@@ -55,7 +56,9 @@ export class ExactProfiles implements Summarizer {
     private readonly logRatios: Float64Array,
   ) {
     const columns = columnsOf(likelihood.design, likelihood.p);
-    this.designs = new ByPattern((present) => new LeastSquares(columns, present));
+    this.designs = new ByPattern(
+      (present) => new BlockedLeastSquares(columns, present, likelihood.randomIntercept),
+    );
     this.leastSquares = this.designs.complete;
     this.coefficients = new Float64Array(likelihood.p);
     this.transformed = new Float64Array(likelihood.design.length / likelihood.p);
@@ -75,7 +78,8 @@ export class ExactProfiles implements Summarizer {
         count[d] < transformed.length ? designs.of(transformed) : designs.complete;
     }
     this.location = d;
-    const residuals = this.leastSquares.residuals(transformed, transformed, coefficients);
+    const fit = this.leastSquares;
+    const residuals = fit.residuals(fit.whiten(transformed), transformed, coefficients);
     const logRss = Math.log(dot(residuals, residuals)) + 2 * logUnit;
     const logPrior = Math.log(2 * tauRate[d]) - 2 * (logStretch[d] + lambda * tilt[d]);
     const gap = Math.abs(logRss - logPrior);

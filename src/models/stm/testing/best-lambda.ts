@@ -35,7 +35,7 @@ export class LambdaSearch {
     const [lowest, highest] = range.map((end) => Math.max(-limit, Math.min(limit, end)));
     const lambda = lowest < highest ? this.search(values, design, lowest, highest) : lowest;
     for (let i = 0; i < values.length; i++) values[i] = boxCoxOfLog(values[i], lambda);
-    design.removeOthers(values);
+    design.regress(values);
   }
 
   /**
@@ -48,8 +48,9 @@ export class LambdaSearch {
     let lambda = Math.max(lowest, Math.min(highest, 0));
     for (let step = 0; step < MAX_STEPS; step++) {
       this.expand(logs, lambda);
-      design.removeOthers(z);
-      design.removeOthers(slope);
+      design.regress(z);
+      design.regress(slope);
+      design.fit.whiten(curve);
       const squares = dot(z, z);
       const first = (2 * dot(z, slope)) / squares;
       const second = (2 * (dot(slope, slope) + dot(z, curve))) / squares - first * first;

@@ -5,6 +5,7 @@ import { columnsOf } from "../../../numeric/least-squares";
 import type { Blocking } from "../../../numeric/robust-wald";
 import { dot } from "../../../numeric/vectors";
 import type { Design } from "../design/design";
+import { numberBlocks } from "../design/factor";
 import type { LocalDesign } from "./split-design";
 
 /** Residuals are tied above this correlation. That of a pair is 1, and of a triple 0.5. */
@@ -12,32 +13,7 @@ const TIED = 0.45;
 
 /** A factor is taken to name people or families if it has this many levels, of few rows each. */
 export const MIN_LEVELS = 5;
-export const MAX_LEVEL_ROWS = 10;
-
-/** The blocks of one hypothesis. */
-export interface FoundBlocks extends Blocking {
-  /** The coefficients of the factor that was taken for blocks, if it joins more than the ties do. */
-  factor?: string[];
-}
-
-/**
- * Joins the rows that the caller put in one block, and those whose residuals the other covariates
- * tie. Without blocks from the caller, it also joins the levels of a factor that seems to name people.
- */
-export function findBlocks(
-  design: Design,
-  given: Int32Array | undefined,
-  weights: number[][],
-  local: LocalDesign,
-): FoundBlocks {
-  const sets = tiedPairs(local);
-  const n = design.rows.length;
-  if (given) return joinRows(n, [...sets, ...rowsOfBlocks(given)]);
-  const tied = joinRows(n, sets);
-  const factor = blockingFactor(design, weights, local);
-  const joined = factor && joinRows(n, [...sets, ...factor.levels]);
-  return joined && joined.count < tied.count ? { ...joined, factor: factor.names } : tied;
-}
+const MAX_LEVEL_ROWS = 10;
 
 /** The rows of each block, in the order in which the blocks first appear. */
 export function rowsOfBlocks(blockOf: Int32Array): number[][] {
@@ -54,13 +30,7 @@ export function joinRows(n: number, sets: readonly (readonly number[])[]): Block
     return row;
   };
   for (const rows of sets) for (const row of rows) parent[rootOf(row)] = rootOf(rows[0]);
-  const numbers = new Map<number, number>();
-  const blockOf = new Int32Array(n).map((_, row) => {
-    const root = rootOf(row);
-    if (!numbers.has(root)) numbers.set(root, numbers.size);
-    return numbers.get(root)!;
-  });
-  return { blockOf, count: numbers.size };
+  return numberBlocks(Array.from(parent, (_, row) => rootOf(row)));
 }
 
 /** Whether the other covariates give some rows a mean of their own. */
@@ -70,7 +40,8 @@ export function hasOwnMean({ others }: LocalDesign, rows: readonly number[]): bo
   return fitted > rows.length * (1 - 1e-8);
 }
 
-function tiedPairs(local: LocalDesign): number[][] {
+/** The pairs of rows whose residuals the other covariates tie. */
+export function tiedPairs(local: LocalDesign): number[][] {
   const { others } = local;
   const leverage = local.leverage();
   const rows = Array.from(leverage, (_, i) => new Float64Array(others.map((unit) => unit[i])));
@@ -92,11 +63,16 @@ export function typicalSize(levels: readonly (readonly number[])[]): number {
   return sizes[sizes.length >> 1];
 }
 
+/** Whether levels are too many and too small for anything but people or families. */
+export function looksLikePeople(levels: readonly (readonly number[])[]): boolean {
+  return levels.length >= MIN_LEVELS && typicalSize(levels) <= MAX_LEVEL_ROWS;
+}
+
 /**
- * The untested factor with the most levels, if they are many and small. It is read from the columns
+ * The untested factor with the most levels, if it has three or more. It is read from the columns
  * of the design, so that the caller's own indicators count too, whether coded 0 and 1 or with -1.
  */
-function blockingFactor(
+export function blockingFactor(
   { matrix, names }: Design,
   weights: number[][],
   local: LocalDesign,
@@ -123,8 +99,8 @@ function blockingFactor(
     });
     const rest = [...isTaken.keys()].filter((i) => !isTaken[i]);
     const levels = [...chosen.map(({ rows }) => rows), rest].filter(({ length }) => length > 0);
-    if (levels.length < MIN_LEVELS || levels.length <= (best?.levels.length ?? 0)) continue;
-    if (chosen.some(({ isTested }) => isTested) || typicalSize(levels) > MAX_LEVEL_ROWS) continue;
+    if (levels.length <= (best?.levels.length ?? 2)) continue;
+    if (chosen.some(({ isTested }) => isTested)) continue;
     best = { levels, names: [...new Set(chosen.map(({ name }) => name))] };
   }
   return best;

@@ -5,14 +5,14 @@ import type { MaskedImage } from "../data/grid-values";
 import { readLocation } from "../data/images";
 import { centreValues, ROUNDING } from "../data/locations";
 import { rowsOfBlocks } from "./blocks";
-import type { EffectDesign } from "./plan";
+import type { EffectDesign } from "./effect-design";
 import { LocalDesign } from "./split-design";
 import type { EffectMaps } from "./types";
 
 /** The least-squares estimate of the tested coefficient, on the subjects who have a value. */
 export interface LocalEstimator {
   local: LocalDesign;
-  /** Its product with the values is the estimate. */
+  /** Its product with the whitened values is the estimate. */
   estimator: Float64Array;
   robust: RobustCovariance;
 }
@@ -54,6 +54,7 @@ export async function estimateSizes(
     if (!own) return;
     for (let i = 0; i < scaled.length; i++)
       scaled[i] = (isCentred ? scaled[i] : values[i] / unit) || 0;
+    own.local.fit.whiten(scaled);
     const coefficient = dot(own.estimator, scaled);
     const residuals = own.local.fit.residuals(scaled, scaled);
     if (dot(residuals, residuals) <= ROUNDING ** 2 * own.local.count) return;

@@ -1,22 +1,19 @@
 // The studentised score of one location, under flips of the signs of its blocks' residuals.
 //
-// Block g has the score u_g = C_g'e_g, and T^2 = (sum u)' (sum u u')^-1 (sum u). That allows any
-// spread in any block. But where values are skewed, a small group often happens to show almost no
-// spread, as when none of them has a lesion. No flip imitates that, so T^2 is never let above what the
-// variance pooled over all blocks would give.
+// Block g has the score u_g = C_g'e_g, and for q tested columns T^2 = q |sum u|^2 / sum |u|^2. Flips
+// allow that any spread in any block. But where values are skewed, a small group often happens to show
+// almost no spread, as when none of them has a lesion. No flip imitates that, so T^2 is never let above
+// what the variance pooled over all blocks would give.
+//
+// A joint test does not divide by the whole covariance of its scores. An effect in one group would
+// inflate that until T^2 was no more than the group's size, and it would cost q^2 a block.
 //
 // Flipped residuals s e are regressed on the other covariates Q again, as the data were. The scores
 // become s u - B Q'(s e), where B_g = C_g'Q_g. Their sum is as before, since C'Q = 0, but their squares
 // are not. Leaving those alone is wrong in the tail when groups differ in size and spread.
 
-import { solveLower } from "../../../numeric/cholesky";
 import { orthonormalize } from "../../../numeric/orthogonalize";
-import {
-  type Blocking,
-  factorProducts,
-  RobustWald,
-  sumByBlock,
-} from "../../../numeric/robust-wald";
+import { type Blocking, RobustWald, sumByBlock } from "../../../numeric/robust-wald";
 import { dot } from "../../../numeric/vectors";
 import type { Rng } from "../../../random/rng";
 import { ByPattern } from "../data/by-pattern";
@@ -94,8 +91,6 @@ export class FlippedScores {
   private readonly signs: Float64Array;
   private readonly flippedResiduals: Float64Array;
   private readonly flippedScores: Float64Array;
-  private readonly sums: Float64Array;
-  private readonly factor: Float64Array;
 
   constructor(
     private readonly designs: ByPattern<FlipDesign>,
@@ -108,7 +103,6 @@ export class FlippedScores {
     [this.residuals, this.flippedResiduals] = [new Float64Array(n), new Float64Array(n)];
     [this.scores, this.flippedScores] = [new Float64Array(q * count), new Float64Array(q * count)];
     this.signs = new Float64Array(8 * Math.ceil(count / 8));
-    [this.sums, this.factor] = [new Float64Array(q), new Float64Array(q * q)];
   }
 
   /**
@@ -163,54 +157,40 @@ export class FlippedScores {
     return this.studentize(flippedScores);
   }
 
-  /**
-   * Writes scores whose flipped sums, squared and added, would be T^2 but for the refit (and for the
-   * pooled variance, if several columns are tested). Column k starts at k `stride`.
-   */
-  whiten(out: Float64Array, stride: number): void {
-    const { q, scores, factor, sums } = this;
+  /** Writes scores whose flipped sums, squared and added, would be T^2 but for the refit. Column k starts at k `stride`. */
+  normalize(out: Float64Array, stride: number): void {
+    const { q, scores } = this;
     const { count } = this.flips.blocks;
-    if (q === 1) {
-      const { pooling } = this.design.wald!;
-      // prettier-ignore
-      let squares = 0, pooled = 0;
-      for (let g = 0; g < count; g++) {
-        squares += scores[g] * scores[g];
-        pooled += pooling[g] * scores[g] * scores[g];
-      }
-      const scale = squares > 0 ? 1 / Math.sqrt(Math.max(squares, pooled)) : 0;
-      for (let g = 0; g < count; g++) out[g] = scale * scores[g];
-      return;
-    }
-    if (!factorProducts(scores, q, factor)) return void out.fill(0);
-    for (let g = 0; g < count; g++) {
-      for (let k = 0; k < q; k++) sums[k] = scores[k * count + g];
-      solveLower(factor, q, sums);
-      for (let k = 0; k < q; k++) out[k * stride + g] = sums[k];
+    const scale = 1 / Math.sqrt(this.varianceOf(scores));
+    for (let k = 0, at = 0; k < q; k++) {
+      for (let g = 0; g < count; g++) out[k * stride + g] = scale * scores[at++];
     }
   }
 
   private studentize(scores: Float64Array): number {
-    const { q, sums, factor } = this;
+    const { count } = this.flips.blocks;
+    let total = 0;
+    for (let at = 0; at < scores.length;) {
+      let sum = 0;
+      for (const end = at + count; at < end; at++) sum += scores[at];
+      total += sum * (this.q === 1 ? Math.abs(sum) : sum);
+    }
+    return total / this.varianceOf(scores);
+  }
+
+  /** The denominator of T^2, which is infinite if the scores are only rounding error. */
+  private varianceOf(scores: Float64Array): number {
     const { pooling } = this.design.wald!;
     // prettier-ignore
     let squares = 0, pooled = 0;
-    for (let k = 0, at = 0; k < q; k++) {
-      let sum = 0;
+    for (let at = 0; at < scores.length;) {
       for (let g = 0; g < pooling.length; g++, at++) {
         const square = scores[at] * scores[at];
-        sum += scores[at];
         squares += square;
         pooled += pooling[g] * square;
       }
-      sums[k] = sum;
     }
-    if (squares < NO_VARIANCE) return 0;
-    if (q === 1) return (sums[0] * Math.abs(sums[0])) / Math.max(squares, pooled);
-    const most = dot(sums, sums) / pooled;
-    if (!factorProducts(scores, q, factor)) return 0;
-    solveLower(factor, q, sums);
-    return Math.min(most, dot(sums, sums));
+    return squares < NO_VARIANCE ? Infinity : Math.max(squares / this.q, pooled);
   }
 }
 

@@ -1,29 +1,30 @@
 import { removeComponent } from "../../../numeric/vectors";
 import type { Task } from "../../../run/task";
 import { type FlipDesign, flipDesigns, FlippedScores, type Flips } from "./flipped-scores";
-import { bestScaleP, evidenceOf, scoreOfRatio } from "./p-values";
-import { createFound, type Found, offerScale, type SearchInput } from "./search";
+import { countTests, scoreOfRatio } from "./p-values";
+import { createFound, type Found, type SearchInput } from "./search";
 import { LANES, type SignedSums, signedSums } from "./signed-sums";
 import { stackSize } from "./stack";
 
 /** The refits that are made before any is skipped. */
 const FIRST_REFITS = 2000;
+/** A search yields after about this many operations. */
+const WORK = 2e6;
 
-/** Tests some locations at every scale, and finds the largest T^2 among them under each flip. */
+/** Tests some locations at every scale, and finds the largest |T| among them under each flip. */
 export const flipTask: Task<SearchInput<Flips>, Found> = {
   name: "stm-flips",
   *run(input) {
     const search = new FlipSearch(input);
     const size = stackSize(input.stacks[0]);
-    const stride = Math.ceil(
-      2e6 / (input.resamples.bytes.length * input.units.tested.length + 1e4),
-    );
     for (let d = 0; d < size; d++) {
-      search.visit(d);
-      if (d % stride === 0) yield d;
+      for (let scale = 0; scale < input.stacks.length && search.visit(d, scale); scale++) {
+        while (search.waiting === LANES && !search.flush()) yield d;
+      }
+      if (search.isTired()) yield d;
     }
-    search.flush();
-    return search.found;
+    while (!search.flush()) yield size;
+    return { ...search.found, largest: [search.found.largest[0].map(Math.sqrt)] };
   },
 };
 
@@ -47,12 +48,17 @@ function distrustOf(residuals: Float64Array, count: number): number {
 }
 
 class FlipSearch {
+  /** Its `largest` holds squares. */
   readonly found: Found;
   private readonly q: number;
   /** Locations and scales wait here until there are enough to flip at once. */
   private readonly lanes: FlippedScores[];
-  private readonly whitened: Float64Array[];
-  private waiting = 0;
+  private readonly normalized: Float64Array[];
+  waiting = 0;
+  /** Where a flush stands: its lane, and the next flip. That is 0 before the sums are made. */
+  private readonly place = { lane: 0, flip: 0 };
+  private work = 0;
+  private design?: FlipDesign;
   private readonly signedSums: SignedSums;
   /** For each flip, each lane's T^2 before the refit, if several columns are tested. */
   private readonly rough: Float64Array;
@@ -68,9 +74,9 @@ class FlipSearch {
     const { stacks, units, resamples: flips } = input;
     const q = (this.q = units.tested.length);
     const designs = flipDesigns(units, flips);
-    this.found = createFound(stackSize(stacks[0]), flips.count);
+    this.found = createFound(stackSize(stacks[0]), input);
     this.lanes = Array.from({ length: LANES }, () => new FlippedScores(designs, units, flips));
-    this.whitened = this.lanes.map(
+    this.normalized = this.lanes.map(
       () => new Float64Array((8 * q * flips.bytes.length) / flips.count),
     );
     this.signedSums = signedSums(flips);
@@ -80,26 +86,29 @@ class FlipSearch {
     this.parts = stacks.map(() => new Float64Array(q * flips.blocks.count));
   }
 
-  visit(d: number): void {
-    const { found, parts } = this;
-    const { stacks, direction, resamples } = this.input;
-    let design: FlipDesign | undefined;
-    let evidence = -Infinity;
-    for (let scale = 0; scale < stacks.length; scale++) {
-      const lane = this.lanes[this.waiting];
-      if (!lane.load(stacks[scale], d, design)) return;
-      design = lane.design;
-      evidence = Math.max(evidence, evidenceOf(lane.statistic(0), direction));
-      offerScale(found, d, scale, this.waldScore(lane, parts[scale]), direction);
-      if (resamples.count > 1 && ++this.waiting === LANES) this.flush();
-    }
-    found.evidence[d] = evidence;
-    found.p[d] = bestScaleP(
-      evidenceOf(found.z[d], direction),
-      direction,
-      { q: this.q, df: design!.wald!.df },
-      parts,
-    );
+  /** Tests a location at one scale, and returns false if it cannot. Scales come in their order. */
+  visit(d: number, scale: number): boolean {
+    const { found, parts, q } = this;
+    const { stacks, tails, resamples } = this.input;
+    const lane = this.lanes[this.waiting];
+    this.work += 100 * lane.scores.length;
+    if (!lane.load(stacks[scale], d, scale > 0 ? this.design : undefined)) return false;
+    this.design = lane.design;
+    const square = lane.statistic(0);
+    found.statistics[scale][d] = Math.sign(square) * Math.sqrt(Math.abs(square));
+    found.z[scale][d] = this.waldScore(lane, parts[scale]);
+    if (resamples.count > 1) this.waiting++;
+    if (scale < stacks.length - 1) return true;
+    const z = found.z.map((map) => map[d]);
+    found.tests[d] = countTests(z, tails[0], { q, df: lane.design.wald!.df }, parts);
+    return true;
+  }
+
+  /** Whether it is time to yield, after which the count starts again. */
+  isTired(): boolean {
+    if (this.work < WORK) return false;
+    this.work = 0;
+    return true;
   }
 
   /** z comes from the estimate over its robust error, which unlike T has no upper bound. */
@@ -112,35 +121,48 @@ class FlipSearch {
     return (q === 1 && estimates[0] < 0 ? -1 : 1) * scoreOfRatio(ratio, q, wald!.df);
   }
 
-  /** Raises each flip's largest T^2 to those of the lanes that wait. */
-  flush(): void {
-    const { q, lanes, whitened, signedSums, rough, waiting } = this;
-    if (waiting === 0) return;
+  /** Raises each flip's largest T^2 to those of the lanes that wait. Returns false to be called again. */
+  flush(): boolean {
+    const { place } = this;
+    if (this.waiting > 0 && place.flip === 0) this.sumFlips();
+    for (; place.lane < this.waiting; place.lane++) {
+      place.flip = this.raise(place.lane, place.flip || 1);
+      if (place.flip < this.input.resamples.count) return false;
+      place.flip = 1;
+    }
+    this.waiting = place.lane = place.flip = 0;
+    return true;
+  }
+
+  /** Leaves each lane's T before the refit in the signed sums. */
+  private sumFlips(): void {
+    const { q, lanes, normalized, signedSums, rough } = this;
     const { sums } = signedSums;
-    const stride = whitened[0].length / q;
-    for (let lane = 0; lane < waiting; lane++) lanes[lane].whiten(whitened[lane], stride);
+    const stride = normalized[0].length / q;
+    for (let lane = 0; lane < this.waiting; lane++) lanes[lane].normalize(normalized[lane], stride);
     rough.fill(0);
     for (let k = 0; k < q; k++) {
-      signedSums.flip(whitened, k * stride);
+      signedSums.flip(normalized, k * stride);
       for (let at = 0; at < rough.length; at++) rough[at] += sums[at] * sums[at];
     }
     for (let at = 0; at < rough.length; at++) sums[at] = Math.sqrt(rough[at]);
-    for (let lane = 0; lane < waiting; lane++) this.raise(lane);
-    this.waiting = 0;
+    this.work += q * this.input.resamples.bytes.length;
   }
 
   /**
    * A refit costs far more than a signed sum, so it is made only if T^2 would be a new largest with
    * the most shrinkage yet seen. After N refits, about one more in N passes that.
+   *
+   * @returns The flip to go on from.
    */
-  private raise(lane: number): void {
-    const { largest } = this.found;
+  private raise(lane: number, from: number): number {
+    const [largest] = this.found.largest;
     const { sums } = this.signedSums;
-    const { direction } = this.input;
+    const [direction] = this.input.tails;
     const scores = this.lanes[lane];
-    const { load } = scores.design;
+    const { load, refits } = scores.design;
     const kept = this.refits < FIRST_REFITS ? 0 : 1 - this.shrinkage * load;
-    for (let flip = 1; flip < largest.length; flip++) {
+    for (let flip = from; flip < largest.length; flip++) {
       const sum = sums[flip * LANES + lane];
       if (sum * sum <= kept * largest[flip] || direction * sum < 0) continue;
       const square = Math.abs(scores.statistic(flip));
@@ -149,6 +171,9 @@ class FlipSearch {
       if (square > 1e-6 && load > 1e-9) {
         this.shrinkage = Math.max(this.shrinkage, (1 - (sum * sum) / square) / load);
       }
+      this.work += (4 + refits.length) * scores.scores.length;
+      if (flip + 1 < largest.length && this.isTired()) return flip + 1;
     }
+    return largest.length;
   }
 }

@@ -13,15 +13,15 @@ import { allowsWebAssembly, EVALUATOR_OPTION } from "../../../run/evaluator-opti
 import type { Space } from "../../../spatial/space";
 import type { Coding } from "../design/coding";
 import { type Contrast, type Contrasts, readContrasts } from "../design/contrasts";
+import { readTransformSettings, type TransformSettings } from "../options";
+import type { StmTransformOptions } from "../types";
 import { type Hypothesis, listHypotheses } from "./hypotheses";
-import { stepOf } from "./smoothing";
+import { stepOf, usualScales } from "./smoothing";
 import type { TestOptions } from "./types";
 
 const MAX_PERMUTATIONS = 1_000_000;
 const MAX_SCALES = 12;
 
-/** Widths in steps. With ratios near 2.5, an effect of a width between them loses little. */
-const USUAL_SCALES = [0, 3, 7, 16];
 /** Smoothing takes time in proportion to its width. */
 const MAX_STEPS = 1000;
 
@@ -46,20 +46,26 @@ export interface TestSettings {
   scales: number[];
   permutations: number;
   tfce: boolean;
+  /** The Box-Cox transform that the caller asked for. Without one, residuals are ranked. */
+  transform?: TransformSettings;
   /** Whether to try WebAssembly. */
   mayCompile: boolean;
 }
 
-export function readTestSettings(options: TestOptions, space: Space, coding: Coding): TestSettings {
+export function readTestSettings(
+  options: TestOptions & StmTransformOptions,
+  space: Space,
+  coding: Coding,
+): TestSettings {
   const settings = pickOptions(options, TEST_OPTIONS);
   const { permutations, tfce } = settings;
   if (tfce && permutations === 0) throw new InputError("tfce needs permutations above 0");
-  const step = stepOf(space);
-  const { scales = USUAL_SCALES.map((steps) => steps * step) } = settings;
-  checkNumber("the widest of scales", scales.at(-1), { max: MAX_STEPS * step });
+  const { scales = usualScales(space) } = settings;
+  checkNumber("the widest of scales", scales.at(-1), { max: MAX_STEPS * stepOf(space) });
   const names = coding.columns.map(({ name }) => name);
   const contrasts = readContrasts(settings.contrasts, names);
   const hypotheses = listHypotheses({ ...settings, contrasts }, coding);
+  const transform = readTransformSettings(options, space);
   const mayCompile = allowsWebAssembly(settings.evaluator);
   return {
     hypotheses,
@@ -68,6 +74,7 @@ export function readTestSettings(options: TestOptions, space: Space, coding: Cod
     scales,
     permutations,
     tfce,
+    transform: (options.lambda ?? transform.lambda) === undefined ? undefined : transform,
     mayCompile,
   };
 }

@@ -36,24 +36,23 @@ export function evidenceOf(statistic: number, direction: Direction): number {
 }
 
 /**
- * The p-value of the best of several scales, whose evidence is z.
+ * How many independent tests a location's scales amount to, given the z of each.
  *
  * Of two normal scores with correlation cos(a), the larger has the density
  * phi(z) 2 Phi(z tan(a / 2)). So in the tail the second counts as 2 Phi(z tan(a / 2)) - 1 of a test.
- * Each scale adds that for its correlation with the one before, and the sum is used as a number of
- * independent tests. It is the t behind z that is compared, with t^2 near df (exp(z^2 / df) - 1), and
+ * Each scale adds that for its correlation with the one before. It is the t behind the best z that is compared, with t^2 near df (exp(z^2 / df) - 1), and
  * the tail lies a little beyond that, and further for q scores at once.
  *
  * @param parts For each scale, the independent parts of its score, which give the correlations.
  */
-export function bestScaleP(
-  z: number,
+export function countTests(
+  scores: readonly number[],
   direction: Direction,
   { q, df }: { q: number; df: number },
   parts: readonly Float64Array[],
 ): number {
-  const single = (direction === 0 ? 2 : 1) * normalCdf(-z);
-  const radius = Math.sqrt(df * Math.expm1(Math.min(50, Math.max(z, 0) ** 2 / df)) + q);
+  const z = Math.max(0, ...scores.map((score) => evidenceOf(score, direction)));
+  const radius = Math.sqrt(df * Math.expm1(Math.min(50, z ** 2 / df)) + q);
   let tests = 1;
   for (let s = 1, before = dot(parts[0], parts[0]); s < parts.length; s++) {
     const square = dot(parts[s], parts[s]);
@@ -61,6 +60,12 @@ export function bestScaleP(
     tests += normalCentralMass(radius * Math.sqrt((1 - cos) / (1 + cos))) || 0;
     before = square;
   }
+  return tests;
+}
+
+/** The p-value of the best of some independent tests, whose evidence is z. */
+export function bestScaleP(z: number, direction: Direction, tests: number): number {
+  const single = (direction === 0 ? 2 : 1) * normalCdf(-z);
   return -Math.expm1(tests * Math.log1p(-single));
 }
 

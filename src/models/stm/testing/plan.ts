@@ -1,37 +1,28 @@
-// How each hypothesis is to be resampled. That depends on the design and the space, never on the images.
+// Which hypotheses can be tested, and how each is to be resampled.
 
 import { InputError, listSome } from "../../../input/errors";
 import { columnsOf } from "../../../numeric/least-squares";
+import { medianOf } from "../../../numeric/median";
 import { type Blocking, RobustWald } from "../../../numeric/robust-wald";
 import { dot } from "../../../numeric/vectors";
 import type { Warning } from "../../../run/types";
-import { medianOf } from "../../../numeric/median";
 import type { Design } from "../design/design";
 import { groupsOf } from "../design/groups";
+import { averageByBlock, averageColumn } from "../design/random-intercept";
 import type { ImageStudy } from "../study";
-import {
-  findBlocks,
-  type FoundBlocks,
-  hasOwnMean,
-  joinRows,
-  MAX_LEVEL_ROWS,
-  MIN_LEVELS,
-  rowsOfBlocks,
-  typicalSize,
-} from "./blocks";
+import { isSkewed } from "./assumptions";
+import { hasOwnMean, MIN_LEVELS, rowsOfBlocks, typicalSize } from "./blocks";
+import { type EffectDesign, effectDesign } from "./effect-design";
 import type { Hypothesis, DesignTerm } from "./hypotheses";
-import { LocalDesign, type SplitDesign, splitDesign } from "./split-design";
+import { LocalDesign, type SplitDesign } from "./split-design";
 import type { TestSummary } from "./types";
 
 /** With fewer carriers than this, who stand out from the rest by this much, flips have no power. */
 const FEW_CARRIERS = 8;
 const STANDING_OUT = 3;
 
-/** What the estimate of a hypothesis needs. */
-export interface EffectDesign {
-  rows: ReturnType<typeof splitDesign>;
-  blocks: FoundBlocks;
-}
+/** A factor with more levels is taken to name sites or people, and is tested only if it is named. */
+const MAX_LEVELS = 10;
 
 export interface TestPlan extends EffectDesign {
   hypothesis: Hypothesis;
@@ -43,36 +34,26 @@ export interface TestPlan extends EffectDesign {
   units: SplitDesign;
 }
 
-type Designed = Pick<ImageStudy, "design" | "blocks" | "space">;
-
-export function effectDesign(
-  { design, blocks }: Designed,
-  weights: number[][],
-): EffectDesign & { local: LocalDesign } {
-  const rows = splitDesign(design, weights);
-  const local = new LocalDesign(rows);
-  return { rows, local, blocks: findBlocks(design, blocks, weights, local) };
-}
-
 /**
  * Plans what can be tested. A hypothesis that cannot is an error if the caller named it, or if it
  * leaves nothing and `needsOne`. Otherwise it is left out, with a warning.
  */
-export function planTests(
-  study: Designed,
+export function* planTests(
+  study: ImageStudy,
   { hypotheses, isDefault }: { hypotheses: readonly Hypothesis[]; isDefault: boolean },
   { warn, needsOne }: { warn(warning: Warning): void; needsOne: boolean },
-): TestPlan[] {
+): Generator<unknown, TestPlan[]> {
   const plans: TestPlan[] = [];
   const refusals = new Map<string, string[]>();
   const groups = groupsOf(study.design);
   for (const hypothesis of hypotheses) {
     const { name, impliedBy } = hypothesis;
-    const isLabel = isDefault && impliedBy?.variables.some((i) => namesPeople(groups[i]?.rows));
-    const plan = isLabel ? NAMES_PEOPLE : planTest(study, hypothesis);
+    const isSkipped = isDefault && impliedBy?.variables.some((i) => isLabel(groups[i]?.rows));
+    const plan = isSkipped ? IS_LABEL : yield* planTest(study, hypothesis);
+    yield;
     if (typeof plan !== "string") plans.push(plan);
     else if (!impliedBy) throw new InputError(`${name} cannot be tested: ${plan}`);
-    else refusals.set(plan, [...(refusals.get(plan) ?? []), isLabel ? impliedBy.name : name]);
+    else refusals.set(plan, [...(refusals.get(plan) ?? []), isSkipped ? impliedBy.name : name]);
   }
   const reasons = [...refusals]
     .map(([reason, names]) => `${listSome([...new Set(names)])} cannot be tested: ${reason}`)
@@ -86,54 +67,82 @@ export function planTests(
     );
   }
   if (reasons) warn({ code: "not-tested", message: `${reasons}.` });
-  warnOfFactor(plans, warn);
+  for (const warning of [
+    factorWarning(plans, true),
+    factorWarning(plans, false),
+    curveWarning(plans),
+  ])
+    if (warning) warn(warning);
   return plans;
 }
 
-const NAMES_PEOPLE =
-  "its levels are so many and so small that it is taken to name people or pairs. Name what is to " +
-  "be tested in the option test";
+const IS_LABEL =
+  "its levels are so many, or so small, that it is taken to name sites, people or pairs. Name what " +
+  "is to be tested in the option test";
 
-function namesPeople(levels: number[][] | undefined): boolean {
+function isLabel(levels: number[][] | undefined): boolean {
   if (!levels || levels.length < 3) return false;
-  const most =
-    levels.length > MAX_LEVEL_ROWS ? MAX_LEVEL_ROWS : levels.length >= MIN_LEVELS ? 3 : 2;
-  return typicalSize(levels) <= most;
+  return levels.length > MAX_LEVELS || typicalSize(levels) <= (levels.length >= MIN_LEVELS ? 3 : 2);
 }
 
 const OWN_BLOCKS =
   "If the rows of a level are independent, as at a site, say so with blocks: a label of its own for each row";
 
-function warnOfFactor(plans: readonly TestPlan[], warn: (warning: Warning) => void): void {
-  const guessed = plans.filter(({ blocks }) => blocks.factor);
-  if (guessed.length === 0) return;
-  const { count, factor } = guessed[0].blocks;
-  warn({
-    code: "blocks-from-factor",
-    message:
-      `The levels behind ${listSome(factor!, 3)} are small enough to be people or families, so ` +
-      `the test of ${listSome(guessed.map(({ hypothesis }) => hypothesis.name))} has them as ` +
-      `${count} blocks. That is safe, but has less power. ${OWN_BLOCKS}.`,
-  });
+const namesOf = (plans: readonly TestPlan[]): string =>
+  listSome(plans.map(({ hypothesis }) => hypothesis.name));
+
+function factorWarning(plans: readonly TestPlan[], isBlocked: boolean): Warning | undefined {
+  const some = plans.filter(({ factor }) => factor?.isBlocked === isBlocked);
+  if (some.length === 0) return undefined;
+  const { names, levels } = some[0].factor!;
+  if (isBlocked) {
+    const message =
+      `The levels behind ${listSome(names, 3)} look like people or families with repeated scans, ` +
+      `being small or differing in the effect. So the test of ${namesOf(some)} has them as ` +
+      `${levels} blocks. That is safe, but has less power. ${OWN_BLOCKS}.`;
+    return { code: "blocks-from-factor", message };
+  }
+  const message =
+    `The effect of ${namesOf(some)} differs among the ${levels} levels behind ` +
+    `${listSome(names, 3)}, which are too few to be blocks. If they are people with repeated ` +
+    "scans, the findings hold for these people only. If they are groups, add the interaction.";
+  return { code: "effect-varies", message };
+}
+
+function curveWarning(plans: readonly TestPlan[]): Warning | undefined {
+  const some = plans.filter(({ curves }) => curves.length > 0);
+  if (some.length === 0) return undefined;
+  const names = listSome([...new Set(some.flatMap(({ curves }) => curves))]);
+  const message =
+    `The images follow a curve in ${names}, and a straight line would have left part of it to ` +
+    `${namesOf(some)}. So those tests and effect sizes are adjusted for a spline of ${names}.`;
+  return { code: "curved-covariates", message };
 }
 
 /** The plan, or the reason that there is none. */
-function planTest(study: Designed, hypothesis: Hypothesis): TestPlan | string {
+function* planTest(
+  study: ImageStudy,
+  hypothesis: Hypothesis,
+): Generator<unknown, TestPlan | string> {
   const { weights, direction } = hypothesis;
-  const { rows, local, blocks } = effectDesign(study, weights);
-  const { shares, carrying, isMeasured } = new RobustWald(local.fit.basis, local.tested, blocks);
+  const effect = yield* effectDesign(study, weights);
+  const { rows, blocks, factor } = effect;
+  const { fit, tested } = new LocalDesign(rows);
+  const { shares, carrying, isMeasured } = new RobustWald(fit.basis, tested, blocks);
   // The data and their mirror image are 2 of the 2^blocks flips, and that must be under 5% of them.
   const needed = Math.max(direction === 0 ? 6 : 5, weights.length + 2);
-  const common = { hypothesis, rows, blocks };
+  const common = { hypothesis, ...effect };
 
   const n = study.design.rows.length;
+  const plain = { others: rows.others, tested: rows.tested };
+  const local = new LocalDesign(plain);
   const inFactor = rowsOfBlocks(blocks.blockOf).filter(
     (own) => own.length > 1 && own.length < n && hasOwnMean(local, own),
   );
   if (weights.length === 1 && rows.isCentred && inFactor.flat().length < n / 2) {
-    const given = joinRows(n, study.blocks ? rowsOfBlocks(study.blocks) : []);
-    const averaged = given.count < n ? given : undefined;
-    const units = averaged ? averageDesign(rows, averaged) : rows;
+    const given = study.randomIntercept?.count ?? n;
+    const averaged = given < n ? study.randomIntercept : undefined;
+    const units = averaged ? averageDesign(plain, averaged) : plain;
     const { tested, isEstimable } = averaged ? new LocalDesign(units) : local;
     const between = averaged ? shareBetween(local.tested[0], averaged) : 1;
     if (isEstimable && between > 0.5) {
@@ -141,7 +150,7 @@ function planTest(study: Designed, hypothesis: Hypothesis): TestPlan | string {
       const carriers = 1 / dot(squares, squares);
       const standsOut = squares.reduce((a, b) => Math.max(a, b)) > STANDING_OUT * medianOf(squares);
       // Many covariates can tie most rows by chance, which shuffles do not mind.
-      const isOverTied = carrying < needed && given.count > needed && blocks.count < given.count;
+      const isOverTied = carrying < needed && given > needed && blocks.count < given;
       // However large an effect, T^2 stops at the number of carriers, a third of the subjects for a
       // normal covariate. Noise reaches about 2 log(20 size) somewhere in one map of twenty.
       const isOutOfReach =
@@ -157,14 +166,17 @@ function planTest(study: Designed, hypothesis: Hypothesis): TestPlan | string {
   }
   const unit = blocks.count < n ? "blocks" : "subjects";
   if (carrying < needed) {
-    const cause = blocks.factor
-      ? `. The blocks are the levels behind ${listSome(blocks.factor, 3)}. ${OWN_BLOCKS}`
+    const cause = factor?.isBlocked
+      ? `. The blocks are the levels behind ${listSome(factor.names, 3)}. ${OWN_BLOCKS}`
       : "";
     return `it rests on ${carrying} independent ${unit}, and no result is significant with fewer than ${needed}${cause}`;
   }
   if (!isMeasured) return `one of the ${unit} is alone in its group, so nothing measures its error`;
   const carriers = weights.length ** 2 / dot(shares, shares);
-  return { ...common, method: "flips", carriers, units: rows };
+  // A difference of groups has nearly symmetric errors, but a mean has the skew of its values.
+  const isMean = !rows.isCentred && weights.length === 1;
+  const method = isMean && (yield* isSkewed(study, rows, blocks)) ? "bootstrap" : "flips";
+  return { ...common, method, carriers, units: rows };
 }
 
 /** Whether a weighted sum has a column of more than two values. Groups keep their flips. */
@@ -174,21 +186,8 @@ function isContinuous({ matrix, names }: Design, weights: number[]): boolean {
   );
 }
 
-/** Each block's mean of the values that are not NaN. */
-export function averageByBlock({ blockOf, count }: Blocking, values: Float64Array): Float64Array {
-  const [sums, counts] = [new Float64Array(count), new Int32Array(count)];
-  values.forEach((value, i) => {
-    if (Number.isNaN(value)) return;
-    sums[blockOf[i]] += value;
-    counts[blockOf[i]]++;
-  });
-  return sums.map((sum, g) => sum / counts[g]);
-}
-
 function averageDesign({ others, tested }: SplitDesign, blocks: Blocking): SplitDesign {
-  // The columns have an sd of 1, and one that varies only within blocks must come to exactly 0.
-  const average = (column: Float64Array): Float64Array =>
-    averageByBlock(blocks, column).map((mean) => (Math.abs(mean) < 1e-9 ? 0 : mean));
+  const average = (column: Float64Array): Float64Array => averageColumn(blocks, column);
   return { others: others.map(average), tested: tested.map(average) };
 }
 

@@ -1,5 +1,5 @@
-// The images that a test resamples: what is left of each location's values, transformed, after the
-// other covariates, in units of its sd. That sd is taken as if there were no effect. The fitted one
+// The images that a test resamples: what is left of each location's values after the other covariates,
+// in units of its sd. That sd is taken as if there were no effect. The fitted one
 // would give most weight to the locations where the covariate happens to fit, which no flip imitates.
 
 import { InputError } from "../../../input/errors";
@@ -9,9 +9,11 @@ import { ByPattern } from "../data/by-pattern";
 import type { MaskedImage } from "../data/grid-values";
 import { readLocation } from "../data/images";
 import { centreValues, liftOf, ROUNDING } from "../data/locations";
+import { averageByBlock } from "../design/random-intercept";
 import type { TransformSettings } from "../options";
 import { LambdaSearch } from "./best-lambda";
-import { averageByBlock, type TestPlan } from "./plan";
+import type { TestPlan } from "./plan";
+import { NormalScores } from "./ranks";
 import { LocalDesign } from "./split-design";
 import { createStack, type ImageStack, writeStack } from "./stack";
 
@@ -20,7 +22,8 @@ export interface ResidualInput extends Pick<TestPlan, "rows" | "units" | "averag
   images: MaskedImage[];
   /** The number of the first in the space. */
   first: number;
-  transform?: TransformSettings;
+  /** A Box-Cox transform of the values, or normal scores of their residuals. */
+  transform?: TransformSettings | "ranks";
 }
 
 /** A location that is of no use is NaN for every subject. */
@@ -46,13 +49,17 @@ class ResidualMaker {
   private readonly designs: ByPattern<LocalDesign>;
   private readonly averagedDesigns?: ByPattern<LocalDesign>;
   private readonly search: LambdaSearch;
+  private readonly ranks: NormalScores;
 
   constructor(private readonly input: ResidualInput) {
     const { images, rows, units, averaged } = input;
     [this.values, this.residuals] = [0, 1].map(() => new Float64Array(images.length));
-    this.designs = new ByPattern((present) => new LocalDesign(rows, present));
+    // The means of blocks are independent as they are.
+    const regression = averaged ? { ...rows, randomIntercept: undefined } : rows;
+    this.designs = new ByPattern((present) => new LocalDesign(regression, present));
     this.averagedDesigns = averaged && new ByPattern((present) => new LocalDesign(units, present));
     this.search = new LambdaSearch(images.length);
+    this.ranks = new NormalScores(images.length);
   }
 
   at(d: number): Float64Array | undefined {
@@ -64,12 +71,12 @@ class ResidualMaker {
     // A test of the intercept has none among its other covariates, so the mean must stay.
     if (!input.rows.isCentred)
       for (let i = 0; i < values.length; i++) residuals[i] = values[i] / unit;
-    design.removeOthers(residuals);
+    design.regress(residuals);
     const negligible = ROUNDING ** 2 * design.count;
     if (dot(residuals, residuals) <= negligible) return undefined;
     // Shuffles keep the locations that the real carriers lack, since other carriers have them.
     const isTestable = design.isEstimable && !isFitExactly(residuals, design, negligible);
-    if (input.method === "flips" && !isTestable) return undefined;
+    if ((input.method === "flips" || input.method === "bootstrap") && !isTestable) return undefined;
     const transformed = this.transform(d, design, least, sd);
     if (!transformed || !(dot(transformed, transformed) > 0)) return undefined;
     standardize(transformed, design);
@@ -89,6 +96,7 @@ class ResidualMaker {
   ): Float64Array | undefined {
     const { values, input } = this;
     if (!input.transform) return this.residuals;
+    if (input.transform === "ranks") return this.rank(design);
     const { lambda, lambdaRange, shift } = input.transform;
     const power = typeof lambda === "object" ? lambda[d] : lambda;
     if (power === 1) return this.residuals;
@@ -104,6 +112,16 @@ class ResidualMaker {
     for (let i = 0; i < values.length; i++) values[i] += lift;
     this.search.transform(values, design, power === undefined ? lambdaRange : [power, power]);
     return values;
+  }
+
+  /** A transform of the values would bend the other covariates' lines. One of the residuals does not. */
+  private rank(design: LocalDesign): Float64Array {
+    const { values, residuals, ranks } = this;
+    if (ranks.areTied(values)) return residuals;
+    // Whitened rows differ in skew with the size of their block, which ranks would take for an effect.
+    if (this.input.rows.randomIntercept?.ratio !== Infinity) design.fit.unwhiten(residuals);
+    ranks.replace(residuals, values);
+    return design.regress(residuals);
   }
 }
 

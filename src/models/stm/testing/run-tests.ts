@@ -1,10 +1,10 @@
 import { dot } from "../../../numeric/vectors";
 import type { Warning } from "../../../run/types";
-import type { TransformSettings } from "../options";
 import type { ImageStudy } from "../study";
 import type { StmTests } from "../types";
 import { rowsOfBlocks } from "./blocks";
 import { estimateSizes } from "./effect-sizes";
+import { LEVEL } from "./judge";
 import type { TestSettings } from "./options";
 import { familywiseTest } from "./p-values";
 import type { TestPlan } from "./plan";
@@ -12,14 +12,12 @@ import { SINGLE_CASE } from "./shuffled-scores";
 import { Tester, type TestOutcome, type TestRun } from "./tester";
 import type { EffectMaps, TestMaps, TestSummary } from "./types";
 
-const LEVEL = 0.05;
-
 export type TestResults = Pick<StmTests, "maps" | "tested">;
 
 export async function runTests(
   study: ImageStudy,
   plans: readonly TestPlan[],
-  settings: TestSettings & { transform: TransformSettings },
+  settings: TestSettings,
   run: TestRun,
 ): Promise<TestResults> {
   const entries: Record<TestSummary["kind"], [string, TestMaps][]> = {
@@ -30,11 +28,10 @@ export async function runTests(
   let tester: Tester | undefined;
   for (const plan of plans) {
     const { kind, name } = plan.hypothesis;
-    // This thread finds the sizes while it waits for the workers.
-    const [outcome, unsmoothed] = await Promise.all([
-      (tester ??= new Tester(study, settings, run)).test(plan),
-      kind === "joint" ? undefined : estimateSizes(study.images, plan, run.breathe),
-    ]);
+    const sizes = kind === "joint" ? undefined : estimateSizes(study.images, plan, run.breathe);
+    const estimate = Promise.resolve(sizes).then((own) => own?.estimate);
+    tester ??= new Tester(study, settings, run);
+    const [outcome, unsmoothed] = await Promise.all([tester.test(plan, estimate), sizes, estimate]);
     entries[kind].push([name, { ...outcome.maps, ...(unsmoothed && { unsmoothed }) }]);
     const warnings = [
       checkCarriers(plan),
@@ -54,12 +51,12 @@ export async function runTests(
 }
 
 function summarizePlan(plan: TestPlan, { design }: ImageStudy): TestSummary {
-  const { hypothesis, method, carriers } = plan;
-  const used = method === "flips" ? plan.blocks : plan.averaged;
+  const { hypothesis, method, carriers, curves } = plan;
+  const used = method === "flips" || method === "bootstrap" ? plan.blocks : plan.averaged;
   const blocks = (used ? rowsOfBlocks(used.blockOf) : [])
     .filter(({ length }) => length > 1)
     .map((members) => members.map((i) => design.rows[i]));
-  return { kind: hypothesis.kind, name: hypothesis.name, method, carriers, blocks };
+  return { kind: hypothesis.kind, name: hypothesis.name, method, carriers, blocks, curves };
 }
 
 function checkCarriers({ hypothesis, method, carriers }: TestPlan): Warning | undefined {
@@ -72,8 +69,8 @@ function checkCarriers({ hypothesis, method, carriers }: TestPlan): Warning | un
         ]
       : ["only one subject", "Nothing can check that for a single case"];
   const message =
-    `${hypothesis.name} rests on ${who}, too few for sign flips, so it was shuffled, and no ` +
-    `transform was estimated. That leans on like spreads in all subjects. ${spread}.`;
+    `${hypothesis.name} rests on ${who}, too few for sign flips, so it was shuffled, with the ` +
+    `values as given. That leans on like spreads in all subjects. ${spread}.`;
   return { code: "few-carriers", message };
 }
 
@@ -82,16 +79,18 @@ function checkReach(
   { hypothesis, carriers }: TestPlan,
   { found, resamples, maps }: TestOutcome,
 ): Warning | undefined {
+  if ("multiples" in resamples) return undefined;
   if (resamples.count < 1 / LEVEL || maps.pFwe.some((p) => p <= LEVEL)) return undefined;
   let least: number;
+  const [largest] = found.largest;
   // The residuals of such an effect are the covariate itself, whose T^2 is the number of carriers.
-  if ("bytes" in resamples) least = familywiseTest(found.largest)(carriers);
+  if ("bytes" in resamples) least = familywiseTest(largest)(Math.sqrt(carriers));
   else {
     const { count, covariates } = resamples;
     const n = covariates.length / count;
     const isSame = (s: number): boolean =>
       dot(covariates.subarray(0, n), covariates.subarray(s * n, (s + 1) * n)) > 1 - 1e-9;
-    least = found.largest.filter((_, s) => isSame(s)).length / count;
+    least = largest.filter((_, s) => isSame(s)).length / count;
   }
   if (least <= LEVEL) return undefined;
   const message =
@@ -101,24 +100,29 @@ function checkReach(
   return { code: "no-power", message };
 }
 
-/** Compares the findings' evidence before smoothing, with the transform and without. */
+/** Compares the findings' evidence before smoothing, with ranks or the transform and without. */
 function checkSupport(
   name: string,
-  { maps, found, isTransformed }: TestOutcome,
+  { maps, found, transform }: TestOutcome,
   { estimate, se }: EffectMaps["unsmoothed"],
 ): Warning | undefined {
   let [count, transformed, asGiven] = [0, 0, 0];
   maps.z.forEach((z, d) => {
     if (!(maps.pFwe[d] <= LEVEL && se[d] > 0)) return;
     count++;
-    transformed += Math.sign(z) * found.firstZ[d];
+    transformed += Math.sign(z) * found.z[0][d];
     asGiven += (Math.sign(z) * estimate[d]) / se[d];
   });
-  if (!isTransformed || count === 0 || asGiven >= Math.min(2 * count, transformed / 2))
+  if (!transform || count === 0 || asGiven >= Math.min(2 * count, transformed / 2))
     return undefined;
+  const cause =
+    transform === "ranks"
+      ? "The test is of ranks, so of typical values. Those can differ where means do not: if the " +
+        "groups are skewed and unlike in spread or shape, or a few wild values sway the means"
+      : "The test is of values after a Box-Cox transform. That bends the lines of the other " +
+        "covariates, and parts skewed groups that have one mean and unlike spreads";
   const message =
-    `The ${count} locations found for ${name} have little support in unsmoothed. The test is of ` +
-    "typical values, after a transform, and those differ between skewed groups that have one mean " +
-    "and unlike spreads. To test means, use lambda: 1.";
+    `The ${count} locations found for ${name} have little support in unsmoothed. ${cause}. ` +
+    "To test means, use lambda: 1.";
   return { code: "typical-values-differ", message };
 }

@@ -2,46 +2,52 @@ import type { Direction } from "./hypotheses";
 import type { SplitDesign } from "./split-design";
 import type { ImageStack } from "./stack";
 
-/** Some locations at every scale, for flips or shuffles to search. */
+/** Some locations at every scale, for resamples to search. */
 export interface SearchInput<Resamples> {
   stacks: ImageStack[];
   units: SplitDesign;
-  direction: Direction;
+  /** The tails that are each held to their own resamples: the test's direction, or else 1 and -1. */
+  tails: Direction[];
   /** The first is the data as they are. */
   resamples: Resamples;
 }
 
-/** What a search finds at each location. All are NaN where there is no test. */
-export const FOUND_MAPS = ["evidence", "z", "p", "scale", "firstZ"] as const;
-
-/**
- * `evidence` is the largest statistic over the scales, `scale` the number of the one with the best
- * `z`, and `firstZ` the z of the narrowest.
- */
-export type Found = Record<(typeof FOUND_MAPS)[number], Float64Array> & {
-  /** For each resample, its largest evidence at any of the locations. */
-  largest: Float64Array;
-  /** From shuffles: how often each size of evidence came up at a location. */
-  histogram?: Float64Array;
-};
-
-export function createFound(size: number, resamples: number): Found {
-  const maps = FOUND_MAPS.map((name) => [name, new Float64Array(size).fill(NaN)]);
-  return { ...Object.fromEntries(maps), largest: new Float64Array(resamples) };
+/** What a search finds. Its maps are NaN where there is no test. */
+export interface Found {
+  /** For each scale, the maps of the resampled statistic and of z, both with their signs. */
+  statistics: Float64Array[];
+  z: Float64Array[];
+  /** The map of how many independent tests the scales amount to. */
+  tests: Float64Array;
+  /** For each tail and resample, the largest evidence at any location and scale. */
+  largest: Float64Array[];
+  /** For each tail, how often each size of evidence came up at a location. Flips have none. */
+  histograms: Float64Array[];
 }
 
-/** Keeps the z of a scale if it is the best so far at its location. */
-export function offerScale(
-  found: Found,
-  d: number,
-  scale: number,
-  z: number,
-  direction: Direction,
-): void {
-  if (scale === 0) found.firstZ[d] = z;
-  const gain = direction === 0 ? Math.abs(z) - Math.abs(found.z[d]) : direction * (z - found.z[d]);
-  // Where smoothing changes nothing, rounding must not choose it.
-  if (gain <= 1e-4) return;
-  found.z[d] = z;
-  found.scale[d] = scale;
+export function createFound(
+  size: number,
+  { stacks, tails, resamples }: SearchInput<{ count: number }>,
+): Found {
+  const blank = (): Float64Array => new Float64Array(size).fill(NaN);
+  return {
+    statistics: stacks.map(blank),
+    z: stacks.map(blank),
+    tests: blank(),
+    largest: tails.map(() => new Float64Array(resamples.count)),
+    histograms: [],
+  };
+}
+
+/** Adds what was found at the locations from `first` on. */
+export function addFound(whole: Found, part: Found, first: number): void {
+  const mapsOf = (found: Found): Float64Array[] => [...found.statistics, ...found.z, found.tests];
+  const maps = mapsOf(whole);
+  mapsOf(part).forEach((map, i) => maps[i].set(map, first));
+  whole.largest = part.largest.map((own, tail) =>
+    own.map((value, i) => Math.max(value, whole.largest[tail][i])),
+  );
+  whole.histograms = part.histograms.map((own, tail) =>
+    own.map((count, bin) => count + (whole.histograms[tail]?.[bin] ?? 0)),
+  );
 }

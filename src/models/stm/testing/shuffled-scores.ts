@@ -19,7 +19,8 @@ import type { TestPlan } from "./plan";
 import { LocalDesign, type SplitDesign } from "./split-design";
 import { type ImageStack, readStack, stackSize } from "./stack";
 
-const MAX_VALUES = 2e8;
+/** The most numbers that the resamples of a test may take. */
+export const MAX_VALUES = 2e8;
 const MAX_POOLED = 2048;
 /** Under this many carriers there is a single case, who has no residual to show a spread. */
 export const SINGLE_CASE = 1.5;
@@ -146,11 +147,19 @@ interface ShuffleDesign {
 }
 
 /** Holds one location at one scale. */
-export class ShuffledScores {
-  design: ShuffleDesign;
+export interface ResampledScores {
+  readonly design: { local: LocalDesign; df: number };
   /** e, and 0 where it is missing. */
   readonly residuals: Float64Array;
-  /** The t of each shuffle. */
+  /** The t of each resample. */
+  readonly statistics: Float64Array;
+  /** Turns to a location and works out every t. Returns false if it has too few values. */
+  load(stack: ImageStack, location: number, scale: number): boolean;
+}
+
+export class ShuffledScores implements ResampledScores {
+  design: ShuffleDesign;
+  readonly residuals: Float64Array;
   readonly statistics: Float64Array;
   private readonly covariate: Float64Array;
   private readonly designs: ByPattern<ShuffleDesign>;
@@ -166,7 +175,6 @@ export class ShuffledScores {
     this.design = this.designs.complete;
   }
 
-  /** Turns to a location and works out every t. Returns false if it has too few values. */
   load(stack: ImageStack, location: number, scale: number): boolean {
     const { residuals, statistics } = this;
     if (readStack(stack, location, residuals) === 0) return false;
@@ -230,6 +238,6 @@ export class ShuffledScores {
 }
 
 /** Writes the product of each row with a vector. */
-function rowProducts(rows: Float64Array, vector: Float64Array, out: Float64Array): void {
+export function rowProducts(rows: Float64Array, vector: Float64Array, out: Float64Array): void {
   multiplyRows(rows, 0, out.length, vector.length, vector.length, vector, 0, out, 0, 1);
 }

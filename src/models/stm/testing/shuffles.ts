@@ -1,8 +1,9 @@
 import { removeComponent } from "../../../numeric/vectors";
 import type { Task } from "../../../run/task";
-import { bestScaleP, evidenceOf, scoreOfRatio } from "./p-values";
-import { createFound, type Found, offerScale, type SearchInput } from "./search";
-import { ShuffledScores, type Shuffles } from "./shuffled-scores";
+import { type Bootstrap, BootstrapScores } from "./bootstrap-scores";
+import { countTests, evidenceOf, scoreOfRatio } from "./p-values";
+import { createFound, type Found, type SearchInput } from "./search";
+import { type ResampledScores, ShuffledScores, type Shuffles } from "./shuffled-scores";
 import { stackSize } from "./stack";
 
 const BINS = 8192;
@@ -13,7 +14,7 @@ function binOf(t: number): number {
 }
 
 /**
- * The share of all locations and shuffles whose evidence reaches a value. A few subjects do not
+ * The share of all locations and resamples whose evidence reaches a value. A few subjects do not
  * average out the skewness of the images, so Student's t alone would give tails that are too thin.
  */
 export function pooledTest(histogram: Float64Array): (evidence: number) => number {
@@ -22,17 +23,21 @@ export function pooledTest(histogram: Float64Array): (evidence: number) => numbe
   return (evidence) => reaching[binOf(evidence)] / reaching[0];
 }
 
-/** Tests some locations at every scale, and finds the largest t among them under each shuffle. */
-export const shuffleTask: Task<SearchInput<Shuffles>, Found> = {
+/** Tests some locations at every scale, and finds the largest t among them in each shuffle or bootstrap sample. */
+export const shuffleTask: Task<SearchInput<Shuffles | Bootstrap>, Found> = {
   name: "stm-shuffles",
   *run(input) {
-    const { stacks, units, resamples } = input;
+    const { stacks, units, tails, resamples } = input;
     const size = stackSize(stacks[0]);
-    const found = { ...createFound(size, resamples.count), histogram: new Float64Array(BINS) };
-    const scores = new ShuffledScores(units, resamples);
+    const found = createFound(size, input);
+    found.histograms = tails.map(() => new Float64Array(BINS));
+    const scores =
+      "multiples" in resamples
+        ? new BootstrapScores(units, resamples)
+        : new ShuffledScores(units, resamples);
     const parts = stacks.map(() => scores.residuals.slice());
-    const best = new Float64Array(resamples.count);
-    const stride = Math.ceil(2e6 / (resamples.covariates.length + 1e4));
+    const best = tails.map(() => new Float64Array(resamples.count));
+    const stride = Math.ceil(2e6 / (resamples.count * scores.residuals.length + 1e4));
     for (let d = 0; d < size; d++) {
       visit(d, input, scores, parts, best, found);
       if (d % stride === 0) yield d;
@@ -43,36 +48,41 @@ export const shuffleTask: Task<SearchInput<Shuffles>, Found> = {
 
 function visit(
   d: number,
-  { stacks, direction }: SearchInput<Shuffles>,
-  scores: ShuffledScores,
+  { stacks, tails }: SearchInput<unknown>,
+  scores: ResampledScores,
   parts: Float64Array[],
-  best: Float64Array,
-  found: Required<Found>,
+  bests: Float64Array[],
+  found: Found,
 ): void {
   const { statistics, residuals } = scores;
-  best.fill(-Infinity);
+  for (const best of bests) best.fill(-Infinity);
   for (let scale = 0; scale < stacks.length; scale++) {
     if (!scores.load(stacks[scale], d, scale)) return;
-    for (let s = 0; s < best.length; s++)
-      best[s] = Math.max(best[s], evidenceOf(statistics[s], direction));
+    tails.forEach((direction, tail) => {
+      const best = bests[tail];
+      for (let s = 0; s < best.length; s++)
+        best[s] = Math.max(best[s], evidenceOf(statistics[s], direction));
+    });
     const { local, df } = scores.design;
     if (!local.isEstimable) continue;
-    const t = statistics[0];
-    offerScale(found, d, scale, Math.sign(t) * scoreOfRatio(t * t, 1, df), direction);
+    const t = (found.statistics[scale][d] = statistics[0]);
+    found.z[scale][d] = Math.sign(t) * scoreOfRatio(t * t, 1, df);
     parts[scale].set(residuals);
     removeComponent(parts[scale], local.tested[0]);
   }
-  const { largest, histogram } = found;
-  for (let s = 0; s < best.length; s++) {
-    if (best[s] > largest[s]) largest[s] = best[s];
-    // Exactly 0 means that the shuffle's carriers have no values here.
-    if (best[s] !== 0 || s === 0) histogram[binOf(best[s])]++;
-  }
+  bests.forEach((best, tail) => {
+    const [largest, histogram] = [found.largest[tail], found.histograms[tail]];
+    for (let s = 0; s < best.length; s++) {
+      if (best[s] > largest[s]) largest[s] = best[s];
+      // Exactly 0 means that the shuffle's carriers have no values here.
+      if (best[s] !== 0 || s === 0) histogram[binOf(best[s])]++;
+    }
+  });
   if (!scores.design.local.isEstimable) return;
-  found.evidence[d] = best[0];
-  found.p[d] = bestScaleP(
-    evidenceOf(found.z[d], direction),
-    direction,
+  const z = found.z.map((map) => map[d]);
+  found.tests[d] = countTests(
+    z,
+    tails.length > 1 ? 0 : tails[0],
     { q: 1, df: scores.design.df },
     parts,
   );

@@ -34,6 +34,12 @@ export function stepOf(space: Space): number {
   return (lengths && Math.sqrt(lengths.reduce((sum, x) => sum + x * x, 0) / lengths.length)) || 1;
 }
 
+/** The default widths. With ratios near 2.5, an effect of a width between them loses little. */
+export function usualScales(space: Space): number[] {
+  const step = stepOf(space);
+  return [0, 3, 7, 16].map((steps) => steps * step);
+}
+
 /** The neighbours of each location, weighted as the walk is. One that is not kept has none. */
 export function walkOn(space: Space, isKept: (location: number) => boolean): Laplacian {
   const { shape, cells } = space;
@@ -164,4 +170,25 @@ function recur(walk: Laplacian, x: Float32Array, out: Float32Array, times: numbe
     out[to | 6] = scale * s6 - out[to | 6];
     out[to | 7] = scale * s7 - out[to | 7];
   }
+}
+
+/** Smooths some maps, in which no value is missing, at one of the scales. */
+export type MapSmoother = (
+  maps: readonly Float64Array[],
+  scale: number,
+) => Generator<unknown, Float64Array[]>;
+
+/** @param series One for each scale. */
+export function mapSmoother(walk: Laplacian, series: readonly Float64Array[]): MapSmoother {
+  return function* (maps, scale) {
+    const smoothed: Float64Array[] = [];
+    for (let first = 0; first < maps.length; first += BLOCK) {
+      const some = maps.slice(first, first + BLOCK);
+      const bundle = new Float32Array(BLOCK * walk.size);
+      some.forEach((map, k) => map.forEach((value, d) => (bundle[BLOCK * d + k] = value)));
+      const [out] = yield* smoothingTask.run({ walk, series: [series[scale]], bundle });
+      smoothed.push(...some.map((map, k) => map.map((_, d) => out[BLOCK * d + k])));
+    }
+    return smoothed;
+  };
 }

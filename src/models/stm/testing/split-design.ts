@@ -1,13 +1,15 @@
-import { columnsOf, LeastSquares } from "../../../numeric/least-squares";
+import { columnsOf } from "../../../numeric/least-squares";
 import { orthonormalize } from "../../../numeric/orthogonalize";
 import { dot, removeComponent } from "../../../numeric/vectors";
 import { type Design, SPARE_SUBJECTS } from "../design/design";
+import { BlockedLeastSquares, type RandomIntercept } from "../design/random-intercept";
 import { scaleDesign, scaleWeights } from "../design/scaling";
 
 /** A design, recoded so that a hypothesis says that the coefficients of `tested` are 0. Plain data. */
 export interface SplitDesign {
   others: Float64Array[];
   tested: Float64Array[];
+  randomIntercept?: RandomIntercept;
 }
 
 /**
@@ -40,9 +42,12 @@ export function splitDesign(
   };
 }
 
-/** A split design on the subjects who have a value at a location. Vectors are 0 for the rest. */
+/**
+ * A split design on the subjects who have a value at a location. Vectors are 0 for the rest. With a
+ * random intercept its columns are whitened, and so must values be.
+ */
 export class LocalDesign {
-  readonly fit: LeastSquares;
+  readonly fit: BlockedLeastSquares;
   /** An orthonormal basis of the other covariates. */
   readonly others: Float64Array[];
   /** c: an orthonormal basis of the tested covariates, less their regression on the others. */
@@ -53,10 +58,11 @@ export class LocalDesign {
   readonly isEstimable: boolean;
 
   constructor(
-    { others, tested }: SplitDesign,
+    { others, tested, randomIntercept }: SplitDesign,
     readonly present?: Float64Array,
   ) {
-    const { basis, dependent } = (this.fit = new LeastSquares([...others, ...tested], present));
+    this.fit = new BlockedLeastSquares([...others, ...tested], present, randomIntercept);
+    const { basis, dependent } = this.fit;
     const rank = others.length - dependent.filter((k) => k < others.length).length;
     this.others = basis.slice(0, rank);
     this.tested = basis.slice(rank);
@@ -65,7 +71,12 @@ export class LocalDesign {
       this.tested.length === tested.length && this.count >= basis.length + SPARE_SUBJECTS;
   }
 
-  /** Replaces values by their residuals on the other covariates, and NaN by 0. */
+  /** Whitens values, and removes the other covariates. */
+  regress(values: Float64Array): Float64Array {
+    return this.removeOthers(this.fit.whiten(values));
+  }
+
+  /** Replaces whitened values by their residuals on the other covariates, and NaN by 0. */
   removeOthers(values: Float64Array): Float64Array {
     if (this.present) for (let i = 0; i < values.length; i++) values[i] ||= 0;
     for (const column of this.others) removeComponent(values, column);

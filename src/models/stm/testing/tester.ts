@@ -1,25 +1,29 @@
+import { dot } from "../../../numeric/vectors";
 import { createRng } from "../../../random/rng";
 import type { Run } from "../../../run/run";
 import type { Task } from "../../../run/task";
 import type { Laplacian } from "../../../spatial/laplacian";
 import { BLOCK } from "../../../spatial/solve";
-import type { TransformSettings } from "../options";
 import type { ImageStudy } from "../study";
+import { type Bootstrap, drawBootstrap } from "./bootstrap-scores";
 import { drawFlips, type Flips } from "./flipped-scores";
 import { flipTask } from "./flips";
+import type { Direction } from "./hypotheses";
+import { judge } from "./judge";
 import type { TestSettings } from "./options";
-import { adjustForFdr, familywiseTest } from "./p-values";
+import { familywiseTest } from "./p-values";
 import type { TestPlan } from "./plan";
-import { residualTask } from "./residuals";
-import { createFound, type Found, FOUND_MAPS, type SearchInput } from "./search";
+import { type ResidualInput, residualTask } from "./residuals";
+import { addFound, createFound, type Found, type SearchInput } from "./search";
 import { drawShuffles, type Shuffles } from "./shuffled-scores";
-import { pooledTest, shuffleTask } from "./shuffles";
-import { smoothingSeries, smoothingTask, walkOn } from "./smoothing";
-import { createStack, type ImageStack, readStack, sliceStack } from "./stack";
+import { shuffleTask } from "./shuffles";
+import { mapSmoother, smoothingSeries, smoothingTask, walkOn } from "./smoothing";
+import { LocalDesign } from "./split-design";
+import { createStack, type ImageStack, readStack, sliceStack, stackSize } from "./stack";
 import { tfceTask } from "./tfce";
 import type { TestMaps } from "./types";
 
-export type TestRun = Pick<Run<unknown>, "each" | "breathe" | "warn" | "settings">;
+export type TestRun = Pick<Run<unknown>, "each" | "breathe" | "pace" | "warn" | "settings">;
 
 /** The values of images that one task takes at each scale, and the heights that one of TFCE holds. */
 const CHUNK_VALUES = 2 ** 20;
@@ -29,8 +33,8 @@ const TFCE_VALUES = 2 ** 24;
 export interface TestOutcome {
   maps: TestMaps;
   found: Found;
-  resamples: Flips | Shuffles;
-  isTransformed: boolean;
+  resamples: Flips | Shuffles | Bootstrap;
+  transform: ResidualInput["transform"];
 }
 
 /** Makes one test after another. They share the room for the residual images. */
@@ -42,7 +46,7 @@ export class Tester {
 
   constructor(
     private readonly study: ImageStudy,
-    private readonly settings: TestSettings & { transform: TransformSettings },
+    private readonly settings: TestSettings,
     private readonly run: TestRun,
   ) {
     const { space, images } = study;
@@ -56,16 +60,16 @@ export class Tester {
     this.chunk = Math.min(2 ** 14, Math.ceil(CHUNK_VALUES / images.length));
   }
 
-  async test(plan: TestPlan): Promise<TestOutcome> {
-    const { scales, permutations, tfce, transform, mayCompile } = this.settings;
-    // An estimated lambda would take an effect in a few subjects for skewness, and undo it.
-    const isAllowed = plan.method === "flips" || transform.lambda !== undefined;
-    const isTransformed = isAllowed && plan.rows.isCentred && transform.lambda !== 1;
+  /** @param estimate The unsmoothed effect, which this thread finds while it waits for the workers. */
+  async test(plan: TestPlan, estimate: Promise<Float64Array | undefined>): Promise<TestOutcome> {
+    const { run, series } = this;
+    const { scales, permutations, tfce, mayCompile } = this.settings;
+    const transform = transformOf(plan, this.settings);
     const values = new Float64Array(plan.units.tested[0].length);
     const [plain, ...smoothed] = this.room.map((stack) =>
       stack.slice(0, Math.ceil(values.length / BLOCK)),
     );
-    await this.findResiduals(plan, isTransformed ? transform : undefined, plain);
+    await this.findResiduals(plan, transform, plain);
     const walk =
       smoothed.length > 0 || tfce
         ? walkOn(this.study.space, (d) => readStack(plain, d, values) > 0)
@@ -74,37 +78,36 @@ export class Tester {
     const stacks = scales[0] === 0 ? [plain, ...smoothed] : smoothed;
 
     // Every test draws the same numbers, so its maps do not depend on what else is tested.
-    const rng = createRng(this.run.settings.seed, plan.method);
+    const rng = createRng(run.settings.seed, plan.method);
     const resamples =
       plan.method === "flips"
         ? { ...drawFlips(plan.blocks, permutations, rng), mayCompile }
-        : await drawShuffles(plan, stacks, { permutations, rng }, this.run.breathe);
+        : plan.method === "bootstrap"
+          ? drawBootstrap(plan.blocks, permutations, rng)
+          : await drawShuffles(plan, stacks, { permutations, rng }, run.breathe);
     const found =
       "bytes" in resamples
         ? await this.search(plan, stacks, flipTask, resamples)
         : await this.search(plan, stacks, shuffleTask, resamples);
 
-    const { z, evidence, histogram } = found;
-    const pooled = histogram && permutations > 0 ? pooledTest(histogram) : () => 0;
-    const p = found.p.map((own, d) => (own === own ? Math.max(own, pooled(evidence[d])) : NaN));
-    const familywise = permutations > 0 ? familywiseTest(found.largest) : () => NaN;
-    const maps: TestMaps = {
-      z,
-      p,
-      pFwe: p.map((own, d) => Math.max(own, familywise(evidence[d]))),
-      pFdr: adjustForFdr(p),
-      scale: found.scale.map((index) => scales[index]),
-    };
+    const maps = await run.pace(
+      judge({
+        ...{ found, scales, direction: plan.hypothesis.direction },
+        scores: scales.length > 1 ? await run.pace(scoreMaps(plan, plain)) : [],
+        estimate: await estimate,
+        smoother: mapSmoother(walk!, scales[0] === 0 ? [Float64Array.of(1), ...series] : series),
+      }),
+    );
     if (tfce) {
       const pTfce = await this.enhance(plan, stacks[0], walk!, resamples);
-      maps.pTfce = pTfce.map((own, d) => (Number.isNaN(z[d]) ? NaN : own));
+      maps.pTfce = pTfce.map((own, d) => (Number.isNaN(maps.z[d]) ? NaN : own));
     }
-    return { maps, found, resamples, isTransformed };
+    return { maps, found, resamples, transform };
   }
 
   private findResiduals(
     plan: TestPlan,
-    transform: TransformSettings | undefined,
+    transform: ResidualInput["transform"],
     out: ImageStack,
   ): Promise<void> {
     const { chunk } = this;
@@ -121,11 +124,10 @@ export class Tester {
         return {
           ...{ rows, units, averaged, method, first },
           images: images.map((image) => image.slice(first, first + chunk)),
-          transform: transform && {
-            lambdaRange: transform.lambdaRange,
-            lambda: cut(transform.lambda),
-            shift: cut(transform.shift),
-          },
+          transform:
+            typeof transform === "object"
+              ? { ...transform, lambda: cut(transform.lambda), shift: cut(transform.shift) }
+              : transform,
         };
       },
       output: (part, index) =>
@@ -159,7 +161,11 @@ export class Tester {
   ): Promise<Found> {
     const { chunk } = this;
     const { size } = this.study.space;
-    const found = createFound(size, resamples.count);
+    const { direction } = hypothesis;
+    // The two tails of a skewed t differ in length.
+    const tails: Direction[] = method === "bootstrap" && direction === 0 ? [1, -1] : [direction];
+    const whole = { stacks, units, tails, resamples };
+    const found = createFound(size, whole);
     const lookups =
       size * stacks.length * stacks[0].length * units.tested.length * (resamples.count + 256);
     await this.run.each({
@@ -167,18 +173,10 @@ export class Tester {
       task,
       count: Math.ceil(size / chunk),
       input: (index) => ({
+        ...whole,
         stacks: stacks.map((stack) => sliceStack(stack, index * chunk, (index + 1) * chunk)),
-        units,
-        direction: hypothesis.direction,
-        resamples,
       }),
-      output(part, index) {
-        for (const name of FOUND_MAPS) found[name].set(part[name], index * chunk);
-        part.largest.forEach((value, i) => (found.largest[i] = Math.max(found.largest[i], value)));
-        found.histogram = part.histogram?.map(
-          (count, bin) => count + (found.histogram?.[bin] ?? 0),
-        );
-      },
+      output: (part, index) => addFound(found, part, index * chunk),
       seconds: (method === "flips" ? 1e-9 : 5e-9) * lookups,
     });
     return found;
@@ -188,7 +186,7 @@ export class Tester {
     { hypothesis, units }: TestPlan,
     stack: ImageStack,
     adjacency: Laplacian,
-    resamples: Flips | Shuffles,
+    resamples: TestOutcome["resamples"],
   ): Promise<Float64Array> {
     const { size } = adjacency;
     const { direction } = hypothesis;
@@ -211,4 +209,29 @@ export class Tester {
     });
     return observed!.map(familywiseTest(largest));
   }
+}
+
+/** What is done to the values of a test. That of the intercept is of their mean, so nothing is. */
+function transformOf(
+  { method, rows }: TestPlan,
+  { transform }: TestSettings,
+): ResidualInput["transform"] {
+  if (!rows.isCentred || transform?.lambda === 1) return undefined;
+  if (transform?.lambda !== undefined) return transform;
+  // Ranks, or an estimated lambda, would take an effect in a few subjects for skewness, and undo it.
+  return method === "flips" ? (transform ?? "ranks") : undefined;
+}
+
+/** For each tested column, its product with the residuals at each location. */
+function* scoreMaps({ units }: TestPlan, stack: ImageStack): Generator<void, Float64Array[]> {
+  const { tested } = new LocalDesign(units);
+  const maps = tested.map(() => new Float64Array(stackSize(stack)));
+  const values = new Float64Array(tested[0].length);
+  for (let d = 0; d < maps[0].length; d++) {
+    if (readStack(stack, d, values) < values.length)
+      for (let i = 0; i < values.length; i++) values[i] ||= 0;
+    for (let k = 0; k < tested.length; k++) maps[k][d] = dot(tested[k], values);
+    if (d % 256 === 255) yield;
+  }
+  return maps;
 }

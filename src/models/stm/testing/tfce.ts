@@ -1,14 +1,20 @@
 import type { Task } from "../../../run/task";
 import type { Laplacian } from "../../../spatial/laplacian";
+import { type Bootstrap, BootstrapScores } from "./bootstrap-scores";
 import { ClusterEnhancer } from "./enhance";
 import { EveryFlip } from "./every-flip";
 import { flipDesigns, FlippedScores, type Flips } from "./flipped-scores";
+import type { Direction } from "./hypotheses";
 import type { SearchInput } from "./search";
 import { ShuffledScores, type Shuffles } from "./shuffled-scores";
 import { type ImageStack, stackSize } from "./stack";
 
 /** Every location at the narrowest scale, and the resamples from `from` up to `to`. */
-export interface TfceInput extends Omit<SearchInput<Flips | Shuffles>, "stacks"> {
+export interface TfceInput extends Pick<
+  SearchInput<Flips | Shuffles | Bootstrap>,
+  "units" | "resamples"
+> {
+  direction: Direction;
   stack: ImageStack;
   adjacency: Laplacian;
   from: number;
@@ -89,14 +95,22 @@ function flipHeights({ stack, units, from, to }: TfceInput, all: Flips): Measure
   };
 }
 
-function shuffleHeights({ stack, units, from, to }: TfceInput, all: Shuffles): MeasureHeights {
-  const n = units.tested[0].length;
-  const scores = new ShuffledScores(units, {
-    ...all,
-    count: to - from,
-    covariates: all.covariates.subarray(from * n, to * n),
-    ratios: [all.ratios[0].subarray(from, to)],
-  });
+function shuffleHeights(
+  { stack, units, from, to }: TfceInput,
+  all: Shuffles | Bootstrap,
+): MeasureHeights {
+  const count = to - from;
+  const some = (rows: Float64Array): Float64Array =>
+    rows.subarray((from * rows.length) / all.count, (to * rows.length) / all.count);
+  const scores =
+    "multiples" in all
+      ? new BootstrapScores(units, { ...all, count, multiples: some(all.multiples) }, from === 0)
+      : new ShuffledScores(units, {
+          ...all,
+          count,
+          covariates: some(all.covariates),
+          ratios: [some(all.ratios[0])],
+        });
   return (location, out) => {
     if (!scores.load(stack, location, 0)) return false;
     out.set(scores.statistics);

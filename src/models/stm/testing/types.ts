@@ -5,7 +5,7 @@ import type { Contrasts } from "../design/contrasts";
 export interface TestOptions {
   /**
    * The covariates, interactions ("age:sex") or coefficients to test, or "intercept". By default,
-   * all but the intercept.
+   * all but the intercept, and factors that name sites or people.
    */
   test?: readonly string[];
   /** Weighted sums of coefficients, such as `{ aVsB: { "group[a]": 1, "group[b]": -1 } }`. */
@@ -29,7 +29,7 @@ export interface TestOptions {
 
 /** The maps of one test. They are NaN where it could not be made. */
 export interface TestMaps {
-  /** The evidence at `scale`, as a standard normal score. Never negative in a joint test. */
+  /** The evidence at `scale` that is not due to findings nearby, as a normal score. Never negative in a joint test. */
   z: Float64Array;
   /** The p-value of one location, allowing for the choice of scale. */
   p: Float64Array;
@@ -45,7 +45,7 @@ export interface TestMaps {
 
 /** The test and the effect size of one coefficient or contrast. */
 export interface EffectMaps extends TestMaps {
-  /** Least squares on the values as given, with robust standard errors: HC3, or CR3 by block. */
+  /** Least squares on the values as given, with a random intercept for any `blocks`, and with robust standard errors: HC3, or CR3 by block. */
   unsmoothed: { estimate: Float64Array; se: Float64Array };
 }
 
@@ -54,10 +54,12 @@ export interface TestSummary {
   /** It is `maps[kind][name]`. */
   kind: "beta" | "contrasts" | "joint";
   name: string;
-  /** Sign flips of the score or of the t statistic, or shuffles of the covariate. */
-  method: "flips" | "t-flips" | "shuffles";
+  /** Sign flips of the score or of t, shuffles of the covariate, or a bootstrap of a skewed mean. */
+  method: "flips" | "t-flips" | "shuffles" | "bootstrap";
   /** In effect, how many independent subjects or blocks carry it. */
   carriers: number;
   /** The rows of each block of two or more that was resampled as one. */
   blocks: number[][];
+  /** The covariates that it adjusts for by a spline, and not only by a line. */
+  curves: string[];
 }

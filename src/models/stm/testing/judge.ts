@@ -1,0 +1,110 @@
+// Turns what a search found into the maps of a test.
+
+import type { Direction } from "./hypotheses";
+import { adjustForFdr, bestScaleP, evidenceOf, familywiseTest } from "./p-values";
+import { type IsSignificant, Peeling, type PeelingInput } from "./peeling";
+import type { Found } from "./search";
+import { pooledTest } from "./shuffles";
+import type { TestMaps } from "./types";
+
+/** The level at which findings are peeled, and warnings judged. */
+export const LEVEL = 0.05;
+/** On the way to the level of the false discovery rate, each is at most this many times the last. */
+const LEVEL_STEP = 8;
+/** No p-value with less evidence than this is as small as LEVEL. */
+const LEAST_Z = 1.6;
+
+interface Judged extends Omit<PeelingInput, "z"> {
+  found: Found;
+  direction: Direction;
+  /** The width of each scale. */
+  scales: readonly number[];
+}
+
+/** The p-value of a statistic with its sign, from a test of each tail. Two tails share the level. */
+export function byTail(
+  tests: readonly ((evidence: number) => number)[],
+  direction: Direction,
+): (statistic: number) => number {
+  if (tests.length === 1) return (statistic) => tests[0](evidenceOf(statistic, direction));
+  return (statistic) => Math.min(1, 2 * tests[statistic > 0 ? 0 : 1](Math.abs(statistic)));
+}
+
+export function* judge({
+  found,
+  direction,
+  scales,
+  ...rest
+}: Judged): Generator<unknown, TestMaps> {
+  const { z, statistics, tests, largest, histograms } = found;
+  const isResampled = largest[0].length > 1;
+  const familywise = isResampled ? byTail(largest.map(familywiseTest), direction) : () => NaN;
+  const pooled =
+    isResampled && histograms.length > 0 ? byTail(histograms.map(pooledTest), direction) : () => 0;
+  const evidenceAt = (scale: number, d: number, share: number): number =>
+    evidenceOf(share * z[scale][d], direction);
+  const pAt = (scale: number, d: number, share: number): number =>
+    Math.max(
+      bestScaleP(evidenceAt(scale, d, share), direction, tests[d]),
+      pooled(share * statistics[scale][d]),
+    );
+  const isBelow =
+    (level: number): IsSignificant =>
+    (scale, d, share) =>
+      evidenceAt(scale, d, share) > LEAST_Z && pAt(scale, d, share) <= level;
+
+  const peeling = new Peeling({ ...rest, z });
+  const { shares } = peeling;
+  const bestScale = (d: number): number => {
+    let best = 0;
+    for (let scale = 1; scale < z.length; scale++) {
+      const gain = evidenceAt(scale, d, shares[scale][d]) - evidenceAt(best, d, shares[best][d]);
+      // Where smoothing changes nothing, rounding must not choose it.
+      if (shares[scale][d] > 0 && gain > 1e-4) best = scale;
+    }
+    return best;
+  };
+  const atBest = (value: (scale: number, d: number, share: number) => number): Float64Array =>
+    tests.map((count, d) => {
+      const scale = bestScale(d);
+      return Number.isNaN(count) ? NaN : value(scale, d, shares[scale][d]);
+    });
+
+  yield* peeling.start();
+  const isNotable = isBelow(LEVEL);
+  yield* peeling.peel(
+    (scale, d, share) =>
+      familywise(share * statistics[scale][d]) <= LEVEL && isNotable(scale, d, share),
+  );
+  // The level of the false discovery rate depends on how much is found, so it is reached in steps.
+  let level = (LEVEL * Math.max(1, peeling.count)) / tests.length;
+  for (;;) {
+    const p = atBest(pAt);
+    yield;
+    const pFdr = adjustForFdr(p);
+    const open = p.filter((_, d) => pFdr[d] <= LEVEL && !peeling.found[d]);
+    if (open.length > 0) {
+      level = Math.min(
+        LEVEL_STEP * level,
+        open.reduce((a, b) => Math.max(a, b)),
+      );
+      yield* peeling.peel(isBelow(level));
+      continue;
+    }
+    const pFwe = p.map((own, d) => {
+      let least = familywise(statistics[0][d]);
+      for (let scale = 1; scale < z.length; scale++) {
+        const share = shares[scale][d];
+        if (share > 0) least = Math.min(least, familywise(share * statistics[scale][d]));
+      }
+      return Math.max(own, least);
+    });
+    return {
+      z: atBest((scale, d, share) => share * z[scale][d]),
+      p,
+      pFwe,
+      pFdr,
+      scale: atBest((scale) => scales[scale]),
+    };
+  }
+}

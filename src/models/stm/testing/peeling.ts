@@ -1,0 +1,118 @@
+// Keeps findings where the effect is. Smoothing spreads a strong effect over its neighbours, which
+// then look significant too. So the scales are taken from the narrowest, and what has been found is
+// peeled off: a location keeps only the share of a wider scale's evidence that is not due to earlier
+// findings. Smoothing is linear, so that takes a few smoothed maps a pass, and no new resamples.
+//
+// A share is never above 1, so peeling cannot raise an error rate.
+
+import type { MapSmoother } from "./smoothing";
+
+/** Each scale takes the locations whose own |z| reaches the first of these, and then the rest. */
+const OWN_Z = [2, 0];
+/** An effect under this share of the findings around it is their fringe, and not a finding. */
+const FRINGE = 0.35;
+/**
+ * A location is a gap inside a patch of findings, and loses nothing to them, if its smoothed score is
+ * this near to theirs and its own score is this near to that.
+ */
+const GAP = { smoothed: 0.8, own: 0.5 };
+
+/** Whether a location is significant with this share of a scale's evidence. */
+export type IsSignificant = (scale: number, location: number, share: number) => boolean;
+
+export interface PeelingInput {
+  /** For each scale, from the narrowest. */
+  z: readonly Float64Array[];
+  /** For each tested column, the map of its unsmoothed score, and 0 where it has none. */
+  scores: readonly Float64Array[];
+  /** The unsmoothed effect, of which only the sign counts. A joint test has none. */
+  estimate?: Float64Array;
+  smoother: MapSmoother;
+}
+
+export class Peeling {
+  /** For each scale, the share of its evidence that counts at each location. */
+  readonly shares: Float64Array[];
+  /** 1 at the locations that have been found, whose shares no longer change. */
+  readonly found: Float64Array;
+  count = 0;
+  /** For each scale but the first: the smoothed scores, and how many findings its shares allow for. */
+  private readonly smoothed: Float64Array[][] = [];
+  private readonly peeled: number[];
+
+  constructor(private readonly input: PeelingInput) {
+    this.shares = input.z.map((z) => new Float64Array(z.length).fill(1));
+    this.found = new Float64Array(input.z[0].length);
+    this.peeled = input.z.map(() => 0);
+  }
+
+  /** Takes away each wider scale where it goes against the location's own effect. */
+  *start(): Generator<unknown, void> {
+    const { z, scores, estimate, smoother } = this.input;
+    for (let scale = 1; scale < z.length; scale++) {
+      const smoothed = (this.smoothed[scale] = yield* smoother(scores, scale));
+      z[scale].forEach((wide, d) => {
+        const agrees = estimate
+          ? wide * estimate[d] > 0 && wide * z[0][d] > 0
+          : productAt(scores, smoothed, d) > 0;
+        if (!agrees) this.shares[scale][d] = 0;
+      });
+    }
+  }
+
+  /** Finds all that is significant at one level. Stricter levels must come first. */
+  *peel(isSignificant: IsSignificant): Generator<unknown, void> {
+    const { length } = this.shares;
+    this.take(0, 0, isSignificant);
+    for (let scale = 1; scale < length; scale++) {
+      for (const least of OWN_Z) {
+        yield* this.lowerShares(scale);
+        this.take(scale, least, isSignificant);
+      }
+    }
+    for (let scale = 1; scale < length; scale++) yield* this.lowerShares(scale);
+  }
+
+  private take(scale: number, leastOwnZ: number, isSignificant: IsSignificant): void {
+    const { shares, found } = this;
+    const [own] = this.input.z;
+    for (let d = 0; d < found.length; d++) {
+      const share = shares[scale][d];
+      const isOpen = !found[d] && share > 0 && Math.abs(own[d]) >= leastOwnZ;
+      if (!isOpen || !isSignificant(scale, d, share)) continue;
+      found[d] = 1;
+      this.count++;
+      for (let wider = scale + 1; wider < shares.length; wider++) shares[wider][d] = 0;
+    }
+  }
+
+  private *lowerShares(scale: number): Generator<unknown, void> {
+    if (this.peeled[scale] === this.count) return;
+    this.peeled[scale] = this.count;
+    const { found } = this;
+    const { scores, smoother } = this.input;
+    const [smoothed, shares] = [this.smoothed[scale], this.shares[scale]];
+    // A finding's own score was picked for being high. Lightly smoothed, it is a fairer measure.
+    const parts = [...scores, ...this.smoothed[1]].map((map) => map.map((x, d) => x * found[d]));
+    const [weight, ...sums] = yield* smoother([found, ...parts], scale);
+    const [due, around] = [sums.slice(0, scores.length), sums.slice(scores.length)];
+    for (let d = 0; d < found.length; d++) {
+      if (found[d] || shares[d] === 0 || weight[d] === 0) continue;
+      // Each is in units of the smoothed score here.
+      const square = productAt(smoothed, smoothed, d);
+      const left = 1 - productAt(due, smoothed, d) / square;
+      const level = productAt(around, smoothed, d) / weight[d] / square;
+      const own = productAt(scores, smoothed, d) / square;
+      if (scale === 1 && left > 0 && GAP.smoothed * level < 1 && level > 0 && own > GAP.own)
+        continue;
+      shares[d] = left > Math.max(0, FRINGE * level) ? Math.min(shares[d], left) : 0;
+    }
+  }
+}
+
+/** The inner product of two lists of maps at one location. */
+function productAt(a: readonly Float64Array[], b: readonly Float64Array[], d: number): number {
+  let sum = 0;
+  for (let k = 0; k < a.length; k++) sum += a[k][d] * b[k][d];
+  return sum;
+}

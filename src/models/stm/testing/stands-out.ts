@@ -1,0 +1,89 @@
+// Checks an assumption over a whole map. A fault may be strong at one location, or weak in a region or
+// everywhere, so a map of its signs is summarised in each of those ways, and held to the same summaries
+// under random sign flips.
+
+import { multiplyRows } from "../../../numeric/row-products";
+import { dot } from "../../../numeric/vectors";
+import { createRng } from "../../../random/rng";
+import type { Laplacian } from "../../../spatial/laplacian";
+import { BLOCK } from "../../../spatial/solve";
+import type { Space } from "../../../spatial/space";
+import { smoothingSeries, smoothingTask, usualScales, walkOn } from "./smoothing";
+import { createStack, writeStack } from "./stack";
+
+/** The data as they are, and their flips. */
+const MAPS = 4 * BLOCK;
+/** On a large map a slight flaw of the flips would be significant, so it takes this ratio too. */
+const MARGIN = 1.25;
+
+/** Writes a location's statistic for the data and for each flip, or returns false if it has none. */
+export type Measure = (location: number, out: Float64Array) => boolean;
+
+const walks = new WeakMap<Space, Laplacian>();
+
+/** A row of signs for each map. The first flips nothing. They do not depend on the caller's seed. */
+export function fixedSigns(length: number): Float64Array {
+  const rng = createRng(0, "checks");
+  return new Float64Array(MAPS * length).map((_, at) => (at < length || rng.integer(2) ? 1 : -1));
+}
+
+/** Measures the studentised sum of some independent terms, which `termsAt` writes. */
+export function signedSum(
+  count: number,
+  termsAt: (location: number, terms: Float64Array) => boolean,
+): Measure {
+  const [signs, terms] = [fixedSigns(count), new Float64Array(count)];
+  return (location, out) => {
+    if (!termsAt(location, terms)) return false;
+    const length = Math.sqrt(dot(terms, terms));
+    multiplyRows(signs, 0, MAPS, count, count, terms, 0, out, 0, 1);
+    for (let i = 0; i < MAPS; i++) out[i] /= length;
+    return length > 0;
+  };
+}
+
+/** Whether any summary of the data's map is over `sds` sds above those of the flips. */
+export function* standsOut(
+  space: Space,
+  measure: Measure,
+  sds: number,
+): Generator<unknown, boolean> {
+  const [stack, statistics] = [createStack(MAPS, space.size), new Float64Array(MAPS)];
+  for (let d = 0; d < space.size; d++) {
+    if (measure(d, statistics)) writeStack(stack, d, statistics, 1);
+    if (d % 32 === 31) yield d;
+  }
+  if (!walks.has(space))
+    walks.set(
+      space,
+      walkOn(space, () => true),
+    );
+  const [walk, series] = [walks.get(space)!, smoothingSeries(space, usualScales(space).slice(1))];
+  const summaries: number[][] = [];
+  for (const bundle of stack) {
+    const scales = [bundle, ...(yield* smoothingTask.run({ walk, series, bundle }))];
+    for (let lane = 0; lane < BLOCK; lane++) summaries.push(summarize(scales, lane));
+  }
+  const [own, ...flipped] = summaries;
+  return own.some((value, k) => {
+    const mean = flipped.reduce((sum, other) => sum + other[k], 0) / flipped.length;
+    const squares = flipped.reduce((sum, other) => sum + (other[k] - mean) ** 2, 0);
+    return value > Math.max(MARGIN * mean, mean + sds * Math.sqrt(squares / (flipped.length - 1)));
+  });
+}
+
+/** The size of a map's sum, its sum of squares, and its largest size at each scale. */
+function summarize(scales: readonly Float32Array[], lane: number): number[] {
+  let [sum, squares] = [0, 0];
+  for (let at = lane; at < scales[0].length; at += BLOCK) {
+    sum += scales[0][at];
+    squares += scales[0][at] ** 2;
+  }
+  const peaks = scales.map((bundle) => {
+    let peak = 0;
+    for (let at = lane; at < bundle.length; at += BLOCK)
+      peak = Math.max(peak, Math.abs(bundle[at]));
+    return peak;
+  });
+  return [Math.abs(sum), squares, ...peaks];
+}
