@@ -1,11 +1,13 @@
 // How often the image tests flag an effect that is not there.
 // Arguments, all optional: a pattern of designs, image sets such as "noise,caudate", and repeats.
 import { createRng, testStm } from "ergodic";
+import { AWKWARD_DESIGNS } from "./support/awkward-designs.mjs";
 import { IMAGE_SETS, mean } from "./support/image-sets.mjs";
 import { cpuTime, verdict } from "./support/measure.mjs";
-import { NULL_DESIGNS } from "./support/null-designs.mjs";
+import { PLAIN_DESIGNS } from "./support/null-designs.mjs";
 
 const [pattern = "", sets = "noise,profiles,slice", repeats = 400] = process.argv.slice(2);
+const NULL_DESIGNS = { ...PLAIN_DESIGNS, ...AWKWARD_DESIGNS };
 const OPTIONS = { permutations: 199, tfce: true, workers: 0, onWarning() {} };
 /** So few, so widely spread, cannot be told from an effect as surely as the rest. */
 const HARDEST = "3 of 40, 2.5 times the sd";
@@ -14,9 +16,11 @@ const HARDEST = "3 of 40, 2.5 times the sd";
 async function nullRates(design, name, set) {
   const rates = { pFwe: 0, pTfce: 0, pFdr: 0, p: 0 };
   for (let seed = 0; seed < repeats; seed++) {
-    const study = NULL_DESIGNS[design](set, createRng(seed, `${design}, ${name}`));
-    const test = ["x" in study.covariates ? "x" : "intercept"];
-    const { maps } = await testStm({ ...study, space: set.space }, { ...OPTIONS, test, seed });
+    const rng = createRng(seed, `${design}, ${name}`);
+    const { interactions, tested, ...study } = NULL_DESIGNS[design](set, rng);
+    const test = [tested ?? ("x" in study.covariates ? "x" : "intercept")];
+    const options = { ...OPTIONS, interactions, test, seed };
+    const { maps } = await testStm({ ...study, space: set.space }, options);
     const own = maps.joint.x ?? maps.beta[test[0]];
     for (const key of ["pFwe", "pTfce", "pFdr"]) rates[key] += own[key].some((p) => p <= 0.05);
     rates.p += mean(own.p.filter(Number.isFinite).map((p) => p < 0.05));
@@ -38,13 +42,21 @@ for (const design of Object.keys(NULL_DESIGNS).filter((name) => RegExp(pattern).
     row.map((cell) => cell[key].toFixed(1)).join(", "),
   );
   console.log([design, ...columns, Math.round(seconds)].join(" | "));
-  cells.push(...row.map((rates) => ({ ...rates, limit: design === HARDEST ? 20 : 9 })));
+  cells.push(...row.map((rates) => ({ ...rates, design })));
 }
-for (const key of ["pFwe", "pTfce", "pFdr", "p"]) {
-  const usual = cells.filter(({ limit }) => limit === 9).map((cell) => cell[key]);
-  const isMet = !(mean(usual) > 6) && cells.every((cell) => cell[key] <= cell.limit);
-  console.log(
-    `${key}: mean ${mean(usual).toFixed(1)}, largest ${Math.max(...usual).toFixed(1)}, without "${HARDEST}" ` +
-      `(at most 6 and 9, and 20 there: ${verdict(isMet)})`,
-  );
+const KINDS = {
+  plain: { holds: (design) => design in PLAIN_DESIGNS && design !== HARDEST, most: 9 },
+  [HARDEST]: { holds: (design) => design === HARDEST, most: 20, average: 20 },
+  awkward: { holds: (design) => design in AWKWARD_DESIGNS, most: 10 },
+};
+for (const [kind, { holds, most, average = 6 }] of Object.entries(KINDS)) {
+  for (const key of ["pFwe", "pTfce", "pFdr", "p"]) {
+    const rates = cells.filter(({ design }) => holds(design)).map((cell) => cell[key]);
+    if (rates.length === 0) continue;
+    const isMet = mean(rates) <= average && Math.max(...rates) <= most;
+    console.log(
+      `${kind}, ${key}: mean ${mean(rates).toFixed(1)}, largest ${Math.max(...rates).toFixed(1)} ` +
+        `(at most ${average} and ${most}: ${verdict(isMet)})`,
+    );
+  }
 }

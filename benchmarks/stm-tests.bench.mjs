@@ -14,6 +14,9 @@ const [SMALL, LARGE] = [
 const CASES = {
   nilearn: { shape: SMALL },
   default: { shape: SMALL },
+  effect: { shape: SMALL, effect: 0.15 },
+  "4 sites": { shape: SMALL, sites: 4 },
+  "40 sites": { shape: SMALL, sites: 40 },
   plain: { shape: SMALL, options: { scales: [0], lambda: 1 } },
   covariates: { shape: SMALL, others: 20 },
   missing: { shape: SMALL, missing: 0.02 },
@@ -22,16 +25,24 @@ const CASES = {
   "large-missing": { shape: LARGE, missing: 0.02 },
 };
 
-/** Values are missing at random, so that nearly every voxel has a pattern of its own. */
-function simulate({ shape, others = 2, missing = 0 }) {
+/** Values are missing at random, so that nearly every voxel has a pattern of its own. An effect rises and falls across the map. */
+function simulate({ shape, others = 2, missing = 0, effect = 0, sites }) {
   const [rng, space] = [createRng(1), lattice({ shape })];
   const column = (make) => Float64Array.from({ length: SUBJECTS }, (_, i) => make(i));
-  const covariates = { group: column((i) => i % 2) };
+  const covariates = {
+    group: sites
+      ? Array.from(
+          column((i) => i % sites),
+          (k) => `site ${k}`,
+        )
+      : column((i) => i % 2),
+  };
   for (let k = 0; k < others; k++) covariates[`other ${k}`] = column(() => rng.normal());
-  const images = Array.from({ length: SUBJECTS }, () =>
-    new Float64Array(space.size).map(() =>
-      rng.uniform() < missing ? NaN : Math.exp(rng.normal() / 5),
-    ),
+  const images = Array.from({ length: SUBJECTS }, (_, i) =>
+    new Float64Array(space.size).map((_, d) => {
+      const shift = (i % 2) * effect * Math.sin(d / 1000) * Math.sin((d % shape[0]) / 4);
+      return rng.uniform() < missing ? NaN : Math.exp(rng.normal() / 5) + shift;
+    }),
   );
   return { images, covariates, space };
 }
@@ -39,7 +50,8 @@ function simulate({ shape, others = 2, missing = 0 }) {
 async function measure(name) {
   const data = simulate(CASES[name]);
   const { group, ...others } = data.covariates;
-  const options = { test: ["group"], seed: 1, workers: 0, ...CASES[name].options };
+  const tests = CASES[name].sites ? { test: [], joint: { group: ["group"] } } : { test: ["group"] };
+  const options = { ...tests, seed: 1, workers: 0, ...CASES[name].options };
   const { seconds } =
     name === "nilearn"
       ? permutedOls(data, group, Object.values(others), 999)
@@ -65,7 +77,9 @@ else {
     if (ratio)
       console.log(`${a} over ${b}: ${round(ratio)} (at most ${most}: ${verdict(ratio <= most)})`);
   };
-  compare("default", "nilearn", 3);
+  compare("default", "nilearn", 1);
+  compare("effect", "nilearn", 1);
+  compare("40 sites", "4 sites", 10);
   compare("large", "default", 12);
   compare("large-missing", "missing", 12);
   const peak = Math.max(...Object.values(rows).map(({ gigabytes }) => gigabytes ?? 0));

@@ -43,12 +43,18 @@ function resampled({ space, images }) {
   return { space, centre, sd, draw };
 }
 
+const whiteNoise = (shape) => () => {
+  const space = lattice({ shape });
+  const [centre, sd] = [10, 1].map((value) => new Float64Array(space.size).fill(value));
+  const draw = (n, rng) => list(n, () => centre.map((middle) => middle + rng.normal()));
+  return { space, centre, sd, draw };
+};
+
 export const IMAGE_SETS = {
-  noise() {
-    const [centre, sd] = [10, 1].map((value) => new Float64Array(144).fill(value));
-    const draw = (n, rng) => list(n, () => centre.map((middle) => middle + rng.normal()));
-    return { space: lattice({ shape: [12, 12] }), centre, sd, draw };
-  },
+  noise: whiteNoise([12, 12]),
+  line: whiteNoise([200]),
+  plane: whiteNoise([24, 24]),
+  volume: whiteNoise([12, 12, 12]),
   profiles: () =>
     resampled({
       space: lattice({ shape: [93] }),

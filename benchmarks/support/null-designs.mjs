@@ -2,14 +2,14 @@
 import { list } from "./image-sets.mjs";
 
 /** Images less the set's mean. With random signs they are symmetric, so a spread moves no median. */
-function deviations({ centre, draw }, n, rng, isSymmetric = false) {
+export function deviations({ centre, draw }, n, rng, isSymmetric = false) {
   return draw(n, rng).map((image) => {
     const sign = isSymmetric && rng.integer(2) ? -1 : 1;
     return image.map((y, d) => sign * (y - centre[d]));
   });
 }
 
-const add = (image, weight, other) => image.map((y, d) => y + weight * other[d]);
+export const add = (image, weight, other) => image.map((y, d) => y + weight * other[d]);
 const normals = (n, rng) => list(n, () => rng.normal());
 
 /** Groups of the given sizes. The first has `spread` times the sd of the rest. */
@@ -39,7 +39,7 @@ function scans(set, counts, rng, slopeSd = 0) {
   return { images, person: person.map((k) => `person ${k}`), number: person, visit };
 }
 
-const matched = (people, count, code, slopeSd) => (set, rng) => {
+export const matched = (people, count, code, slopeSd) => (set, rng) => {
   const { images, person, visit } = scans(
     set,
     list(people, () => count),
@@ -80,7 +80,7 @@ const continuous = (n, spread) => (set, rng) => {
 };
 
 /** Three in ten of the images lack half of the grid, and all lack a twentieth at random. */
-const missing = (make) => (set, rng) => {
+export const missing = (make) => (set, rng) => {
   const study = make(set, rng);
   const images = study.images.map((image) => {
     const end = rng.uniform() < 0.3 ? image.length / 2 : Infinity;
@@ -91,7 +91,7 @@ const missing = (make) => (set, rng) => {
 
 const last = (count) => (visit) => visit === count - 1;
 
-export const NULL_DESIGNS = {
+export const PLAIN_DESIGNS = {
   "6 pairs": matched(6, 2, last(2)),
   "10 pairs": matched(10, 2, last(2)),
   "20 pairs": matched(20, 2, last(2)),

@@ -52,7 +52,15 @@ export function lattice(options: LatticeOptions): Lattice {
     cells,
     voxelSize,
     ...(affine && { affine }),
+    ...(affine && isPlaceholder(mask, affine) && { isUnplaced: true }),
   };
+}
+
+/** A NIfTI file must hold some affine. The identity, with no unit of length, stands for none. */
+function isPlaceholder(mask: Mask | undefined, affine: number[][]): boolean {
+  const { geometry } = mask as { geometry?: { units: number } };
+  const isIdentity = affine.every((row, i) => row.every((entry, j) => entry === Number(i === j)));
+  return isIdentity && geometry !== undefined && geometry.units % 8 === 0;
 }
 
 function shapeOfMask(mask?: Mask): number[] {

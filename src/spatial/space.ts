@@ -19,6 +19,8 @@ export interface Lattice extends SpaceBase {
   readonly voxelSize: readonly number[];
   /** The mask's map from voxels to the world, if it had one. Images are compared with it. */
   readonly affine?: readonly (readonly number[])[];
+  /** Set if that is only a file's placeholder, so that places are not in mm. */
+  readonly isUnplaced?: true;
 }
 
 /** A triangulated surface, from {@link mesh}. */

@@ -83,8 +83,8 @@ export function* allowDepartures(
       square += terms[k] * ((gain * rough[d]) ** 2 + variance[d] - gain * covariance[d]);
     }
     mean[d] = estimate[d] - shift;
-    // The mixture's variance, and half the square of its shift for the bias that shrinking brings.
-    sd[d] = Math.sqrt(square - shift ** 2 + shift ** 2 / 2);
+    // The mixture's variance plus the square of its shift, which allows for the bias of shrinking.
+    sd[d] = Math.sqrt(square);
   }
   return { mean, sd };
 }

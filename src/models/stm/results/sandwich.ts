@@ -25,6 +25,12 @@ import { transformedAt } from "./transformed";
 /** Leaves errors of about this share in an sd. */
 const TOLERANCE = 1e-3;
 
+/**
+ * The share of the prior's pull towards 0 that is kept. Errors that are shared by a whole image make
+ * the prior take a broad effect for a slight one, and its full pull then does more harm than good.
+ */
+const PULL = 0.25;
+
 /** The precision nu (I + phi H) of one map, in the sampler's units. */
 export interface FieldPrior {
   nu: number;
@@ -77,7 +83,7 @@ function* solve(system: RidgeSystem, sides: Float64Array): Generator<number, Flo
 /** b less its smoothing. It is solved for as (D + K)^-1 K b, so that a large b costs no digits. */
 function* roughPart(
   system: RidgeSystem,
-  nu: number,
+  pull: number,
   b: Float64Array,
 ): Generator<number, Float64Array> {
   const { size, rowStart, neighbours, weights } = system.laplacian;
@@ -86,7 +92,7 @@ function* roughPart(
     let contrast = 0;
     for (let at = rowStart[d]; at < rowStart[d + 1]; at++)
       contrast += weights[at] * (b[d] - b[neighbours[at]]);
-    sides[BLOCK * d] = nu * b[d] + system.coupling * contrast;
+    sides[BLOCK * d] = pull * b[d] + system.coupling * contrast;
   }
   const solved = yield* solve(system, sides);
   return b.map((_, d) => solved[BLOCK * d]);
@@ -139,12 +145,12 @@ export async function smoothEffect(
   const nu = prior.nu * rows.size ** 2;
   const system = {
     laplacian: prior.laplacian,
-    ridge: precision.map((own) => own + nu),
+    ridge: precision.map((own) => own + PULL * nu),
     coupling: nu * prior.phi,
   };
   const parts: Float32Array[][] = [];
   const [rough] = await Promise.all([
-    run.pace(roughPart(system, nu, estimate)),
+    run.pace(roughPart(system, PULL * nu, estimate)),
     run.each({
       stage: `sd of ${name}`,
       task: sandwichTask,

@@ -10,14 +10,21 @@ import { readLocation } from "../data/images";
 import { centreValues, ROUNDING } from "../data/locations";
 import type { ImageStudy } from "../study";
 import { LocalDesign, type SplitDesign } from "./split-design";
-import { fixedSigns, signedSum, standsOut } from "./stands-out";
+import { fixedSigns, type Limits, signedSum, standsOut } from "./stands-out";
 
 export type Imaged = Pick<ImageStudy, "design" | "images" | "space">;
 
-/** How plain each fault must be. A needless spline costs little power, and the other remedies more. */
-const PLAIN = { curve: 2.5, skew: 3, dependence: 4 };
+/** How plain each fault must be, by what its remedy costs when it is needless. */
+const LIMITS = {
+  curve: { usual: 3.5, shared: 3.5 },
+  confoundedCurve: { usual: 3, shared: 0.6 },
+  skew: { usual: 3.5, shared: 2.2 },
+  dependence: { usual: 4, shared: 4 },
+} satisfies Record<string, Limits>;
 /** Under this n R^2 between a tested column and a spline, no curve moves the estimate by two errors. */
 const RELATED = 4;
+/** From this R^2 on, if it is also well beyond chance, they are confounded. */
+const CONFOUNDED = 0.1;
 /** A spline must leave this many degrees of freedom. */
 const MIN_DF = 8;
 
@@ -68,9 +75,16 @@ export function* neededSpline(
   const residualsAt = residualReader(study, rows);
   const measure = signedSum(blocks.count, (location, terms) => {
     const residuals = residualsAt(location);
-    return !!residuals && !!sumByBlock(blocks, direction, residuals, terms);
+    if (!residuals) return false;
+    // The test's ranks are not swayed by a few large values, so this must not be.
+    const spread = dot(residuals, residuals) / count;
+    for (let i = 0; i < count; i++) residuals[i] /= Math.sqrt(spread + residuals[i] ** 2);
+    sumByBlock(blocks, direction, residuals, terms);
+    return true;
   });
-  return (yield* standsOut(study.space, measure, PLAIN.curve)) ? columns : undefined;
+  const isConfounded = relation(closest) > Math.max(CONFOUNDED, (2 * RELATED) / blocks.count);
+  const limits = isConfounded ? LIMITS.confoundedCurve : LIMITS.curve;
+  return (yield* standsOut(study.space, measure, limits)) ? columns : undefined;
 }
 
 /** Whether the blocks' shares u of an estimate are skewed in any part of the map. */
@@ -92,7 +106,7 @@ export function isSkewed(
     for (let g = 0; g < u.length; g++) u[g] *= Math.abs(u[g]) - (2 * size) / count;
     return true;
   });
-  return standsOut(study.space, measure, PLAIN.skew);
+  return standsOut(study.space, measure, LIMITS.skew);
 }
 
 /** Whether a tested effect differs among some levels by more than it would with independent rows. */
@@ -124,5 +138,5 @@ export function variesByLevel(
     }
     return squares > 0;
   };
-  return standsOut(study.space, measure, PLAIN.dependence);
+  return standsOut(study.space, measure, LIMITS.dependence);
 }

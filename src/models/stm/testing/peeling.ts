@@ -39,10 +39,13 @@ export class Peeling {
   /** For each scale but the first: the smoothed scores, and how many findings its shares allow for. */
   private readonly smoothed: Float64Array[][] = [];
   private readonly peeled: number[];
+  /** The size of each location's effect. A finding's own score was picked for being high, so it is lightly smoothed. */
+  private readonly heights: Float64Array;
 
   constructor(private readonly input: PeelingInput) {
     this.shares = input.z.map((z) => new Float64Array(z.length).fill(1));
     this.found = new Float64Array(input.z[0].length);
+    this.heights = this.found.slice();
     this.peeled = input.z.map(() => 0);
   }
 
@@ -55,6 +58,7 @@ export class Peeling {
         const agrees = estimate
           ? wide * estimate[d] > 0 && wide * z[0][d] > 0
           : productAt(scores, smoothed, d) > 0;
+        if (scale === 1) this.heights[d] = Math.sqrt(productAt(smoothed, smoothed, d));
         if (!agrees) this.shares[scale][d] = 0;
       });
     }
@@ -89,23 +93,20 @@ export class Peeling {
   private *lowerShares(scale: number): Generator<unknown, void> {
     if (this.peeled[scale] === this.count) return;
     this.peeled[scale] = this.count;
-    const { found } = this;
+    const { found, heights } = this;
     const { scores, smoother } = this.input;
     const [smoothed, shares] = [this.smoothed[scale], this.shares[scale]];
-    // A finding's own score was picked for being high. Lightly smoothed, it is a fairer measure.
-    const parts = [...scores, ...this.smoothed[1]].map((map) => map.map((x, d) => x * found[d]));
-    const [weight, ...sums] = yield* smoother([found, ...parts], scale);
-    const [due, around] = [sums.slice(0, scores.length), sums.slice(scores.length)];
+    const parts = [heights, ...scores].map((map) => map.map((x, d) => x * found[d]));
+    const [weight, around, ...due] = yield* smoother([found, ...parts], scale);
     for (let d = 0; d < found.length; d++) {
       if (found[d] || shares[d] === 0 || weight[d] === 0) continue;
-      // Each is in units of the smoothed score here.
+      // As shares of the smoothed score here: what is left of it, the findings' height, and the own score.
       const square = productAt(smoothed, smoothed, d);
       const left = 1 - productAt(due, smoothed, d) / square;
-      const level = productAt(around, smoothed, d) / weight[d] / square;
+      const level = around[d] / weight[d] / Math.sqrt(square);
       const own = productAt(scores, smoothed, d) / square;
-      if (scale === 1 && left > 0 && GAP.smoothed * level < 1 && level > 0 && own > GAP.own)
-        continue;
-      shares[d] = left > Math.max(0, FRINGE * level) ? Math.min(shares[d], left) : 0;
+      const isGap = scale === 1 && left > 0 && GAP.smoothed * level < 1 && own > GAP.own;
+      if (!isGap) shares[d] = left > FRINGE * level ? Math.min(shares[d], left) : 0;
     }
   }
 }

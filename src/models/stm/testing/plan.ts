@@ -114,7 +114,7 @@ function curveWarning(plans: readonly TestPlan[]): Warning | undefined {
   if (some.length === 0) return undefined;
   const names = listSome([...new Set(some.flatMap(({ curves }) => curves))]);
   const message =
-    `The images follow a curve in ${names}, and a straight line would have left part of it to ` +
+    `The images may follow a curve in ${names}, and a straight line would leave part of that to ` +
     `${namesOf(some)}. So those tests and effect sizes are adjusted for a spline of ${names}.`;
   return { code: "curved-covariates", message };
 }

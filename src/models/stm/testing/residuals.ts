@@ -3,6 +3,7 @@
 // would give most weight to the locations where the covariate happens to fit, which no flip imitates.
 
 import { InputError } from "../../../input/errors";
+import { evenlySpread, medianOf } from "../../../numeric/median";
 import { dot, removeComponent } from "../../../numeric/vectors";
 import type { Task } from "../../../run/task";
 import { ByPattern } from "../data/by-pattern";
@@ -17,6 +18,9 @@ import { NormalScores } from "./ranks";
 import { LocalDesign } from "./split-design";
 import { createStack, type ImageStack, writeStack } from "./stack";
 
+/** Keeps the residuals of locations in other units within single precision. */
+const MAX_WEIGHT = 1e3;
+
 export interface ResidualInput extends Pick<TestPlan, "rows" | "units" | "averaged" | "method"> {
   /** Some locations of each image, and of any maps in `transform`. */
   images: MaskedImage[];
@@ -24,6 +28,11 @@ export interface ResidualInput extends Pick<TestPlan, "rows" | "units" | "averag
   first: number;
   /** A Box-Cox transform of the values, or normal scores of their residuals. */
   transform?: TransformSettings | "ranks";
+  /**
+   * If given, all locations are in units of this sd. A skewed sample's own sd rises with its mean, so
+   * dividing by that would bias the mean of a smoothed image.
+   */
+  commonSd?: number;
 }
 
 /** A location that is of no use is NaN for every subject. */
@@ -36,14 +45,26 @@ export const residualTask: Task<ResidualInput, ImageStack> = {
     const stack = createStack(unused.length, size);
     for (let d = 0; d < size; d++) {
       const residuals = maker.at(d);
-      writeStack(stack, d, residuals ?? unused, residuals ? 1 : NaN);
+      writeStack(stack, d, residuals ?? unused, residuals ? maker.weight : NaN);
       if (d % 128 === 127) yield d;
     }
     return stack;
   },
 };
 
+/** The median sd of some locations. */
+export function typicalSd(images: readonly MaskedImage[]): number {
+  const values = new Float64Array(images.length);
+  const sds = Array.from(evenlySpread(images[0].length, 512), (location) => {
+    readLocation(images, location, values);
+    return centreValues(values, values).sd || NaN;
+  });
+  return medianOf(sds) || 1;
+}
+
 class ResidualMaker {
+  /** What the last residuals, whose sd is 1, are to be multiplied by. */
+  weight = 1;
   private readonly values: Float64Array;
   private readonly residuals: Float64Array;
   private readonly designs: ByPattern<LocalDesign>;
@@ -77,6 +98,10 @@ class ResidualMaker {
     // Shuffles keep the locations that the real carriers lack, since other carriers have them.
     const isTestable = design.isEstimable && !isFitExactly(residuals, design, negligible);
     if ((input.method === "flips" || input.method === "bootstrap") && !isTestable) return undefined;
+    if (input.commonSd) {
+      const own = unit * Math.sqrt(dot(residuals, residuals) / design.count);
+      this.weight = Math.max(1 / MAX_WEIGHT, Math.min(MAX_WEIGHT, own / input.commonSd));
+    }
     const transformed = this.transform(d, design, least, sd);
     if (!transformed || !(dot(transformed, transformed) > 0)) return undefined;
     standardize(transformed, design);

@@ -14,7 +14,9 @@ import { createStack, writeStack } from "./stack";
 /** The data as they are, and their flips. */
 const MAPS = 4 * BLOCK;
 /** On a large map a slight flaw of the flips would be significant, so it takes this ratio too. */
-const MARGIN = 1.25;
+const MARGIN = 1.15;
+/** Errors are shared if the map amounts to fewer independent locations than this. */
+const FEW_LOCATIONS = 30;
 
 /** Writes a location's statistic for the data and for each flip, or returns false if it has none. */
 export type Measure = (location: number, out: Float64Array) => boolean;
@@ -42,16 +44,28 @@ export function signedSum(
   };
 }
 
-/** Whether any summary of the data's map is over `sds` sds above those of the flips. */
+/**
+ * How many sds above those of the flips a summary must be. Where errors are shared across the map,
+ * pooling gains little, and a fault that is too slight to be sure of can still bias a test.
+ */
+export interface Limits {
+  usual: number;
+  shared: number;
+}
+
+/** Whether any summary of the data's map passes its limit. */
 export function* standsOut(
   space: Space,
   measure: Measure,
-  sds: number,
+  limits: Limits,
 ): Generator<unknown, boolean> {
   const [stack, statistics] = [createStack(MAPS, space.size), new Float64Array(MAPS)];
+  let measured = 0;
   for (let d = 0; d < space.size; d++) {
-    if (measure(d, statistics)) writeStack(stack, d, statistics, 1);
     if (d % 32 === 31) yield d;
+    if (!measure(d, statistics)) continue;
+    writeStack(stack, d, statistics, 1);
+    measured++;
   }
   if (!walks.has(space))
     walks.set(
@@ -65,10 +79,14 @@ export function* standsOut(
     for (let lane = 0; lane < BLOCK; lane++) summaries.push(summarize(scales, lane));
   }
   const [own, ...flipped] = summaries;
+  const meanOf = (value: (summary: number[]) => number): number =>
+    flipped.reduce((sum, summary) => sum + value(summary), 0) / flipped.length;
+  const independent = (measured * meanOf(([, squares]) => squares)) / meanOf(([sum]) => sum * sum);
+  const sds = independent < FEW_LOCATIONS ? limits.shared : limits.usual;
   return own.some((value, k) => {
-    const mean = flipped.reduce((sum, other) => sum + other[k], 0) / flipped.length;
-    const squares = flipped.reduce((sum, other) => sum + (other[k] - mean) ** 2, 0);
-    return value > Math.max(MARGIN * mean, mean + sds * Math.sqrt(squares / (flipped.length - 1)));
+    const mean = meanOf((summary) => summary[k]);
+    const sd = Math.sqrt(meanOf((summary) => (summary[k] - mean) ** 2));
+    return value > Math.max(MARGIN * mean, mean + sds * sd);
   });
 }
 

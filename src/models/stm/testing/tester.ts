@@ -13,7 +13,7 @@ import { judge } from "./judge";
 import type { TestSettings } from "./options";
 import { familywiseTest } from "./p-values";
 import type { TestPlan } from "./plan";
-import { type ResidualInput, residualTask } from "./residuals";
+import { type ResidualInput, residualTask, typicalSd } from "./residuals";
 import { addFound, createFound, type Found, type SearchInput } from "./search";
 import { drawShuffles, type Shuffles } from "./shuffled-scores";
 import { shuffleTask } from "./shuffles";
@@ -113,6 +113,7 @@ export class Tester {
     const { chunk } = this;
     const { images, space } = this.study;
     const { rows, units, averaged, method } = plan;
+    const commonSd = method === "bootstrap" ? typicalSd(images) : undefined;
     return this.run.each({
       stage: `residuals for ${plan.hypothesis.name}`,
       task: residualTask,
@@ -122,7 +123,7 @@ export class Tester {
         const cut = <T>(value: T | Float64Array): T | Float64Array =>
           value instanceof Float64Array ? value.slice(first, first + chunk) : value;
         return {
-          ...{ rows, units, averaged, method, first },
+          ...{ rows, units, averaged, method, commonSd, first },
           images: images.map((image) => image.slice(first, first + chunk)),
           transform:
             typeof transform === "object"
