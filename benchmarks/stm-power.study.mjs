@@ -1,10 +1,16 @@
 // How often a planted effect is found: by testStm, and by simpler tests with the same error rate.
-// Arguments, both optional: image sets such as "slice,caudate", and the number of repeats.
+// Arguments, all optional: image sets such as "slice,caudate", the number of repeats, and a commit
+// whose testStm is run on the same studies.
 import { createRng, gmrf, testStm } from "ergodic";
+import { longitudinal } from "./support/awkward-designs.mjs";
 import { IMAGE_SETS, list, mean } from "./support/image-sets.mjs";
 import { verdict } from "./support/measure.mjs";
+import { deviations } from "./support/null-designs.mjs";
+import { patch, plant, withGaps } from "./support/planted.mjs";
+import { loadRelease } from "./support/release.mjs";
 
-const [sets = "slice,profiles", repeats = 100] = process.argv.slice(2);
+const [sets = "slice,profiles", repeats = 100, commit] = process.argv.slice(2);
+const earlier = commit && (await loadRelease(commit)).module;
 const PERMUTATIONS = 199;
 const OPTIONS = { permutations: PERMUTATIONS, workers: 0, onWarning() {} };
 /** The share of locations in a patch, and its effect in sds, for 40 against 40 subjects. */
@@ -13,25 +19,6 @@ const PATCHES = [
   [0.05, 0.7],
   [0.25, 0.55],
 ];
-
-/** The locations nearest to a random one. */
-function patchOf({ size, shape, cells, vertices }, share, rng) {
-  const placeOf = (d) =>
-    vertices?.subarray(3 * d, 3 * d + 3) ?? [cells[d] % shape[0], Math.floor(cells[d] / shape[0])];
-  const middle = placeOf(rng.integer(size));
-  const away = list(size, (d) => Math.hypot(...placeOf(d).map((x, axis) => x - middle[axis])));
-  return [...away.keys()]
-    .sort((a, b) => away[a] - away[b])
-    .slice(0, Math.max(1, Math.round(share * size)));
-}
-
-function plant({ space, sd, draw }, sizes, patch, effect, rng) {
-  const images = draw(sizes[0] + sizes[1], rng).map((image) => image.slice());
-  for (const image of images.slice(0, sizes[0])) {
-    for (const d of patch) image[space.cells[d]] += effect * sd[space.cells[d]];
-  }
-  return { images, covariates: { x: images.map((_, i) => i < sizes[0]) }, space };
-}
 
 /** (I + 20 H)^-1 times a map, by over-relaxation. */
 function smooth({ size, rowStart, neighbours, weights, diagonal }, map) {
@@ -72,61 +59,107 @@ function permutationTest(maps, rng) {
   );
 }
 
-async function powerRow(name, set, share, effect) {
-  const { space, centre } = set;
-  const { laplacian } = gmrf({ space });
-  const found = { testStm: 0, unsmoothed: 0, smoothed: 0, TFCE: 0 };
+/** The per cent of studies in which each of some tests has a finding where the effect is. */
+async function powerOf(label, make, tests = {}) {
+  const found = {};
   for (let seed = 0; seed < repeats; seed++) {
-    const rng = createRng(seed, `${name}, ${share}`);
-    const patch = patchOf(space, share, rng);
-    const data = plant(set, [40, 40], patch, effect, rng);
-    const test = async (options) =>
-      (await testStm(data, { ...OPTIONS, seed, ...options })).maps.beta.x;
-    // The two values that the profiles lack are taken at their mean.
-    const maps = data.images.map((image) =>
-      Float64Array.from(space.cells, (cell) => image[cell] || centre[cell]),
-    );
-    const p = {
-      testStm: (await test()).pFwe,
-      unsmoothed: permutationTest(maps, rng),
-      smoothed: permutationTest(
-        maps.map((map) => smooth(laplacian, map)),
-        rng,
-      ),
-      TFCE: (await test({ lambda: 1, scales: [0], tfce: true })).pTfce,
+    const rng = createRng(seed, label);
+    const { effect, interactions, tested = "x", ...data } = make(rng);
+    const test = async (options, run = testStm) =>
+      (await run(data, { ...OPTIONS, interactions, test: [tested], seed, ...options })).maps.beta[
+        tested
+      ];
+    const all = {
+      pFwe: async () => (await test()).pFwe,
+      ...(earlier && { [commit]: async () => (await test({}, earlier.testStm)).pFwe }),
+      ...tests,
     };
-    for (const key in found) found[key] += patch.some((d) => p[key][d] <= 0.05);
+    for (const [key, run] of Object.entries(all)) {
+      const p = await run({ test, data, rng });
+      found[key] = (found[key] ?? 0) + effect.some((size, d) => size !== 0 && p[d] <= 0.05);
+    }
   }
   for (const key in found) found[key] = Math.round((100 * found[key]) / repeats);
-  const isMet = found.testStm >= Math.max(...Object.values(found)) - 10;
-  return { images: name, patch: `${100 * share}%`, ...found, "within 10": verdict(isMet) };
+  return { ...found, ...(earlier && { "within 5": verdict(found.pFwe >= found[commit] - 5) }) };
 }
 
-/** Small groups in 60, with an effect of 6 / sqrt(size) sds in a twentieth of the locations. */
-async function smallGroupRow(name, set) {
-  const row = { images: name };
-  for (const size of [1, 2, 3, 5]) {
-    let found = 0;
-    for (let seed = 0; seed < repeats / 2; seed++) {
-      const rng = createRng(seed, `${name}, group of ${size}`);
-      const patch = patchOf(set.space, 0.05, rng);
-      const data = plant(set, [size, 60 - size], patch, 6 / Math.sqrt(size), rng);
-      const { pFwe } = (await testStm(data, { ...OPTIONS, seed })).maps.beta.x;
-      found += patch.some((d) => pFwe[d] <= 0.05);
-    }
-    row[`${size} of 60`] = Math.round((200 * found) / repeats);
-  }
-  return row;
+const twoGroups = (set, sizes, shape) => (rng) => {
+  const effect = shape(set.space, rng);
+  return { ...plant(set, sizes, effect, rng), effect };
+};
+
+async function patchRow(name, set, share, height) {
+  const { space, centre } = set;
+  const { laplacian } = gmrf({ space });
+  // The two values that the profiles lack are taken at their mean.
+  const mapsOf = ({ images }) =>
+    images.map((image) => Float64Array.from(space.cells, (cell) => image[cell] || centre[cell]));
+  const found = await powerOf(`${name}, ${share}`, twoGroups(set, [40, 40], patch(share, height)), {
+    "Box-Cox": async ({ test }) => (await test({ lambda: "estimate" })).pFwe,
+    "as given": async ({ test }) => (await test({ lambda: 1 })).pFwe,
+    unsmoothed: ({ data, rng }) => permutationTest(mapsOf(data), rng),
+    smoothed: ({ data, rng }) =>
+      permutationTest(
+        mapsOf(data).map((map) => smooth(laplacian, map)),
+        rng,
+      ),
+    TFCE: async ({ test }) => (await test({ lambda: 1, scales: [0], tfce: true })).pTfce,
+  });
+  const isMet = found.pFwe >= Math.max(found.unsmoothed, found.smoothed, found.TFCE) - 10;
+  return {
+    images: name,
+    patch: `${100 * share}%`,
+    ...found,
+    "within 10 of the last 3": verdict(isMet),
+  };
 }
 
-const [rows, small] = [[], []];
+/** Other designs, whose effects are in a twentieth of the locations. */
+function otherDesigns(set) {
+  const { space, sd } = set;
+  const onGrid = (effect) => {
+    const grid = new Float64Array(sd.length);
+    space.cells.forEach((cell, d) => (grid[cell] = effect[d]));
+    return grid;
+  };
+  return {
+    ...Object.fromEntries(
+      [1, 2, 3, 5].map((size) => [
+        `${size} of 60`,
+        twoGroups(set, [size, 60 - size], patch(0.05, 6 / Math.sqrt(size))),
+      ]),
+    ),
+    "missing: 40 of 80": (rng) => withGaps(twoGroups(set, [40, 40], patch(0.05, 0.7))(rng), rng),
+    "group by time, random dropout": (rng) => {
+      const effect = patch(0.05, 0.2)(space, rng);
+      const grid = onGrid(effect);
+      const design = {
+        noise: () => 0.3,
+        dropout: 0.25,
+        isRandom: true,
+        extra: (cell) => grid[cell],
+      };
+      return { ...longitudinal(design)(set, rng), space, effect };
+    },
+    "one symmetric sample of 12": (rng) => {
+      const effect = patch(0.05, 1.2)(space, rng);
+      const grid = onGrid(effect);
+      const images = deviations(set, 12, rng, true).map((image) =>
+        image.map((y, cell) => y + grid[cell] * sd[cell]),
+      );
+      return { images, space, effect, tested: "intercept" };
+    },
+  };
+}
+
+const [rows, others] = [[], []];
 for (const name of sets.split(",")) {
   const set = IMAGE_SETS[name]();
-  for (const [share, effect] of PATCHES) rows.push(await powerRow(name, set, share, effect));
-  small.push(await smallGroupRow(name, set));
+  for (const [share, height] of PATCHES) rows.push(await patchRow(name, set, share, height));
+  for (const [design, make] of Object.entries(otherDesigns(set))) {
+    others.push({ images: name, design, ...(await powerOf(`${name}, ${design}`, make)) });
+  }
 }
-console.log(
-  `Per cent of ${repeats} studies, and of ${repeats / 2} for small groups, with a finding in the patch`,
-);
+console.log(`Per cent of ${repeats} studies with a finding in the patch`);
 console.table(rows);
-console.table(small);
+console.table(others);

@@ -8,6 +8,7 @@
 // Satterthwaite's approximation. It gives Welch's test for two groups, and Student's for pairs.
 
 import { cholesky, solveLower, solveLowerTransposed } from "./cholesky";
+import { multiplyRows } from "./row-products";
 import { dot } from "./vectors";
 
 /** A block with less than this share of an estimate carries none of it. */
@@ -36,16 +37,10 @@ export function sumByBlock(
  * Replaces `factor` by the Cholesky factor of U U', for the q rows of U that lie one after another
  * in `rows`. Returns false if they are dependent.
  */
-export function factorProducts(rows: Float64Array, q: number, factor: Float64Array): boolean {
+function factorProducts(rows: Float64Array, q: number, factor: Float64Array): boolean {
   const length = rows.length / q;
   for (let j = 0; j < q; j++) {
-    for (let k = 0; k <= j; k++) {
-      let sum = 0;
-      for (let a = j * length, b = k * length, end = a + length; a < end; a++, b++) {
-        sum += rows[a] * rows[b];
-      }
-      factor[j * q + k] = sum;
-    }
+    multiplyRows(rows, 0, j + 1, length, length, rows, j * length, factor, j * q, 1);
   }
   return cholesky(factor, q);
 }

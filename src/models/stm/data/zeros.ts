@@ -2,7 +2,7 @@
 
 import { InputError } from "../../../input/errors";
 import { deviate, evenlySpread, medianOf } from "../../../numeric/median";
-import { tiedShare } from "../../../numeric/ties";
+import { Ranks } from "../../../numeric/ranks";
 import type { MaskedImage } from "./grid-values";
 import { readLocation } from "./images";
 
@@ -115,10 +115,11 @@ function* passThroughZero(
 ): Generator<void, boolean> {
   const usable = [...counts.keys()].filter((d) => counts[d] > 1);
   const sample: Float64Array[] = [];
+  const ranks = new Ranks(images.length);
   let ties = 0;
   for (const at of evenlySpread(usable.length, MAX_SAMPLED)) {
     sample.push(nonZeroAt(images, usable[at]));
-    ties += tiedShare(sample.at(-1)!);
+    ties += ranks.tiedShare(sample.at(-1)!);
     yield;
   }
   if (!(zeroShare > (OVER_TIES * ties) / sample.length)) return false;

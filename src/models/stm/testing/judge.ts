@@ -74,37 +74,40 @@ export function* judge({
   const isNotable = isBelow(LEVEL);
   yield* peeling.peel(
     (scale, d, share) =>
-      familywise(share * statistics[scale][d]) <= LEVEL && isNotable(scale, d, share),
+      evidenceAt(scale, d, share) > LEAST_Z &&
+      familywise(share * statistics[scale][d]) <= LEVEL &&
+      isNotable(scale, d, share),
   );
   // The level of the false discovery rate depends on how much is found, so it is reached in steps.
-  let level = (LEVEL * Math.max(1, peeling.count)) / tests.length;
-  for (;;) {
-    const p = atBest(pAt);
+  for (let level = (LEVEL * Math.max(1, peeling.count)) / tests.length; ;) {
+    const tentative = atBest(pAt);
     yield;
-    const pFdr = adjustForFdr(p);
-    const open = p.filter((_, d) => pFdr[d] <= LEVEL && !peeling.found[d]);
-    if (open.length > 0) {
-      level = Math.min(
-        LEVEL_STEP * level,
-        open.reduce((a, b) => Math.max(a, b)),
-      );
-      yield* peeling.peel(isBelow(level));
-      continue;
-    }
-    const pFwe = p.map((own, d) => {
-      let least = familywise(statistics[0][d]);
-      for (let scale = 1; scale < z.length; scale++) {
-        const share = shares[scale][d];
-        if (share > 0) least = Math.min(least, familywise(share * statistics[scale][d]));
-      }
-      return Math.max(own, least);
-    });
-    return {
-      z: atBest((scale, d, share) => share * z[scale][d]),
-      p,
-      pFwe,
-      pFdr,
-      scale: atBest((scale) => scales[scale]),
-    };
+    const adjusted = adjustForFdr(tentative);
+    const open = tentative.filter((_, d) => adjusted[d] <= LEVEL && !peeling.found[d]);
+    if (open.length === 0) break;
+    level = Math.min(
+      LEVEL_STEP * level,
+      open.reduce((a, b) => Math.max(a, b)),
+    );
+    yield* peeling.peel(isBelow(level));
   }
+  yield* peeling.finish();
+
+  const p = atBest(pAt);
+  yield;
+  const pFwe = p.map((own, d) => {
+    let least = familywise(statistics[0][d]);
+    for (let scale = 1; scale < z.length; scale++) {
+      const share = shares[scale][d];
+      if (share > 0) least = Math.min(least, familywise(share * statistics[scale][d]));
+    }
+    return Math.max(own, least);
+  });
+  return {
+    z: atBest((scale, d, share) => share * z[scale][d]),
+    p,
+    pFwe,
+    pFdr: adjustForFdr(p),
+    scale: atBest((scale) => scales[scale]),
+  };
 }

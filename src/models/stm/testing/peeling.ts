@@ -66,32 +66,42 @@ export class Peeling {
 
   /** Finds all that is significant at one level. Stricter levels must come first. */
   *peel(isSignificant: IsSignificant): Generator<unknown, void> {
-    const { length } = this.shares;
-    this.take(0, 0, isSignificant);
-    for (let scale = 1; scale < length; scale++) {
-      for (const least of OWN_Z) {
+    for (let scale = 0; scale < this.shares.length; scale++) {
+      for (const least of scale > 0 ? OWN_Z : [0]) {
+        // Shares only fall, so these are all that could be found.
+        const open = this.openAt(scale, least, isSignificant);
+        if (open.length === 0) continue;
         yield* this.lowerShares(scale);
-        this.take(scale, least, isSignificant);
+        for (const d of open) this.take(scale, d, isSignificant);
       }
     }
-    for (let scale = 1; scale < length; scale++) yield* this.lowerShares(scale);
   }
 
-  private take(scale: number, leastOwnZ: number, isSignificant: IsSignificant): void {
-    const { shares, found } = this;
-    const [own] = this.input.z;
+  /** Allows for all findings in the shares of the other locations. */
+  *finish(): Generator<unknown, void> {
+    for (let scale = 1; scale < this.shares.length; scale++) yield* this.lowerShares(scale);
+  }
+
+  private openAt(scale: number, leastOwnZ: number, isSignificant: IsSignificant): number[] {
+    const [{ found }, [own], shares] = [this, this.input.z, this.shares[scale]];
+    const open: number[] = [];
     for (let d = 0; d < found.length; d++) {
-      const share = shares[scale][d];
-      const isOpen = !found[d] && share > 0 && Math.abs(own[d]) >= leastOwnZ;
-      if (!isOpen || !isSignificant(scale, d, share)) continue;
-      found[d] = 1;
-      this.count++;
-      for (let wider = scale + 1; wider < shares.length; wider++) shares[wider][d] = 0;
+      if (found[d] || shares[d] === 0 || !(Math.abs(own[d]) >= leastOwnZ)) continue;
+      if (isSignificant(scale, d, shares[d])) open.push(d);
     }
+    return open;
+  }
+
+  private take(scale: number, d: number, isSignificant: IsSignificant): void {
+    const { shares } = this;
+    if (!isSignificant(scale, d, shares[scale][d])) return;
+    this.found[d] = 1;
+    this.count++;
+    for (let wider = scale + 1; wider < shares.length; wider++) shares[wider][d] = 0;
   }
 
   private *lowerShares(scale: number): Generator<unknown, void> {
-    if (this.peeled[scale] === this.count) return;
+    if (scale === 0 || this.peeled[scale] === this.count) return;
     this.peeled[scale] = this.count;
     const { found, heights } = this;
     const { scores, smoother } = this.input;

@@ -4,6 +4,7 @@
 
 import { InputError } from "../../../input/errors";
 import { evenlySpread, medianOf } from "../../../numeric/median";
+import { Ranks } from "../../../numeric/ranks";
 import { dot, removeComponent } from "../../../numeric/vectors";
 import type { Task } from "../../../run/task";
 import { ByPattern } from "../data/by-pattern";
@@ -14,10 +15,14 @@ import { averageByBlock } from "../design/random-intercept";
 import type { TransformSettings } from "../options";
 import { LambdaSearch } from "./best-lambda";
 import type { TestPlan } from "./plan";
-import { NormalScores } from "./ranks";
 import { LocalDesign } from "./split-design";
 import { createStack, type ImageStack, writeStack } from "./stack";
 
+/**
+ * If more than this share of the pairs of values are equal, as with lesions or counts, ranks are not
+ * taken: the other covariates alone would order the equal values, and ranks would magnify that.
+ */
+const MAX_TIED = 0.03;
 /** Keeps the residuals of locations in other units within single precision. */
 const MAX_WEIGHT = 1e3;
 
@@ -70,7 +75,7 @@ class ResidualMaker {
   private readonly designs: ByPattern<LocalDesign>;
   private readonly averagedDesigns?: ByPattern<LocalDesign>;
   private readonly search: LambdaSearch;
-  private readonly ranks: NormalScores;
+  private readonly ranks: Ranks;
 
   constructor(private readonly input: ResidualInput) {
     const { images, rows, units, averaged } = input;
@@ -80,7 +85,7 @@ class ResidualMaker {
     this.designs = new ByPattern((present) => new LocalDesign(regression, present));
     this.averagedDesigns = averaged && new ByPattern((present) => new LocalDesign(units, present));
     this.search = new LambdaSearch(images.length);
-    this.ranks = new NormalScores(images.length);
+    this.ranks = new Ranks(images.length);
   }
 
   at(d: number): Float64Array | undefined {
@@ -142,10 +147,12 @@ class ResidualMaker {
   /** A transform of the values would bend the other covariates' lines. One of the residuals does not. */
   private rank(design: LocalDesign): Float64Array {
     const { values, residuals, ranks } = this;
-    if (ranks.areTied(values)) return residuals;
+    if (ranks.tiedShare(values) > MAX_TIED) return residuals;
     // Whitened rows differ in skew with the size of their block, which ranks would take for an effect.
     if (this.input.rows.randomIntercept?.ratio !== Infinity) design.fit.unwhiten(residuals);
-    ranks.replace(residuals, values);
+    if (design.present)
+      for (let i = 0; i < values.length; i++) if (!design.present[i]) residuals[i] = NaN;
+    ranks.toNormalScores(residuals);
     return design.regress(residuals);
   }
 }

@@ -9,6 +9,7 @@ import { buildLaplacian, type Laplacian } from "../../../spatial/laplacian";
 import { meshEdges } from "../../../spatial/mesh";
 import { BLOCK } from "../../../spatial/solve";
 import type { Lattice, Space } from "../../../spatial/space";
+import { type SmoothingSteps, smoothingSteps } from "./smoothing-steps";
 
 /** The weight of the terms that are left out. */
 const TAIL = 1e-3;
@@ -102,74 +103,46 @@ interface SmoothingInput {
   series: Float64Array[];
   /** One bundle of an `ImageStack`. */
   bundle: Float32Array;
+  mayCompile?: boolean;
 }
 
 /** Smooths a bundle of images by each series. A missing value counts as 0, and stays missing. */
 export const smoothingTask: Task<SmoothingInput, Float32Array[]> = {
   name: "stm-scales",
-  *run({ walk, series, bundle }) {
-    let [term, earlier] = [new Float32Array(bundle.length), new Float32Array(bundle.length)];
-    for (let i = 0; i < term.length; i++) term[i] = bundle[i] || 0;
-    const sums = series.map((terms) =>
-      addMultiple(new Float32Array(bundle.length), terms[0], bundle),
-    );
-    const count = Math.max(...series.map(({ length }) => length));
-    for (let k = 1, work = 0; k < count; k++) {
-      // T_1 = P T_0, and after it T_k = 2 P T_(k - 1) - T_(k - 2).
-      recur(walk, term, earlier, k === 1 ? 1 : 2);
-      [term, earlier] = [earlier, term];
-      series.forEach((terms, s) => k < terms.length && addMultiple(sums[s], terms[k], term));
-      if ((work += walk.weights.length + walk.size) < 1e6) continue;
-      work = 0;
-      yield k;
-    }
-    return sums;
+  *run({ walk, series, bundle, mayCompile }) {
+    const steps = smoothingSteps(walk, 2 + series.length, mayCompile);
+    steps.bundles[0].set(bundle);
+    const sums = yield* sumSeries(steps, walk, series);
+    return sums.map((sum) => sum.slice());
   },
 };
 
-function addMultiple(sum: Float32Array, weight: number, term: Float32Array): Float32Array {
-  for (let i = 0; i < sum.length; i += 4) {
-    sum[i] += weight * term[i];
-    sum[i | 1] += weight * term[i | 1];
-    sum[i | 2] += weight * term[i | 2];
-    sum[i | 3] += weight * term[i | 3];
+/** Smooths the first of the steps' bundles, and returns those that hold the results. */
+function* sumSeries(
+  steps: SmoothingSteps,
+  { weights, size }: Laplacian,
+  series: readonly Float64Array[],
+): Generator<number, Float32Array[]> {
+  let [term, earlier] = steps.bundles;
+  const sums = steps.bundles.slice(2);
+  series.forEach((terms, s) => steps.addMultiple(sums[s].fill(0), terms[0], term));
+  zeroMissing(term);
+  earlier.fill(0);
+  const count = Math.max(...series.map(({ length }) => length));
+  for (let k = 1, work = 0; k < count; k++) {
+    // T_1 = P T_0, and after it T_k = 2 P T_(k - 1) - T_(k - 2).
+    steps.recur(term, earlier, k === 1 ? 1 : 2);
+    [term, earlier] = [earlier, term];
+    series.forEach((terms, s) => k < terms.length && steps.addMultiple(sums[s], terms[k], term));
+    if ((work += weights.length + size) < 1e6) continue;
+    work = 0;
+    yield k;
   }
-  return sum;
+  return sums;
 }
 
-/** Replaces `out` by `times` P x less itself. The eight sums are written out to stay in registers. */
-function recur(walk: Laplacian, x: Float32Array, out: Float32Array, times: number): void {
-  const { size, rowStart, neighbours, weights, diagonal } = walk;
-  for (let d = 0; d < size; d++) {
-    const to = d << 3;
-    if (diagonal[d] === 0) {
-      for (let i = to; i < to + BLOCK; i++) out[i] = times * x[i] - out[i];
-      continue;
-    }
-    // prettier-ignore
-    let s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
-    for (let at = rowStart[d], end = rowStart[d + 1]; at < end; at++) {
-      const weight = weights[at];
-      const from = neighbours[at] << 3;
-      s0 += weight * x[from];
-      s1 += weight * x[from | 1];
-      s2 += weight * x[from | 2];
-      s3 += weight * x[from | 3];
-      s4 += weight * x[from | 4];
-      s5 += weight * x[from | 5];
-      s6 += weight * x[from | 6];
-      s7 += weight * x[from | 7];
-    }
-    const scale = times / diagonal[d];
-    out[to] = scale * s0 - out[to];
-    out[to | 1] = scale * s1 - out[to | 1];
-    out[to | 2] = scale * s2 - out[to | 2];
-    out[to | 3] = scale * s3 - out[to | 3];
-    out[to | 4] = scale * s4 - out[to | 4];
-    out[to | 5] = scale * s5 - out[to | 5];
-    out[to | 6] = scale * s6 - out[to | 6];
-    out[to | 7] = scale * s7 - out[to | 7];
-  }
+function zeroMissing(bundle: Float32Array): void {
+  for (let i = 0; i < bundle.length; i++) if (bundle[i] !== bundle[i]) bundle[i] = 0;
 }
 
 /** Smooths some maps, in which no value is missing, at one of the scales. */
@@ -179,15 +152,23 @@ export type MapSmoother = (
 ) => Generator<unknown, Float64Array[]>;
 
 /** @param series One for each scale. */
-export function mapSmoother(walk: Laplacian, series: readonly Float64Array[]): MapSmoother {
+export function mapSmoother(
+  walk: Laplacian,
+  series: readonly Float64Array[],
+  mayCompile?: boolean,
+): MapSmoother {
+  let steps: SmoothingSteps | undefined;
   return function* (maps, scale) {
+    steps ??= smoothingSteps(walk, 3, mayCompile);
     const smoothed: Float64Array[] = [];
     for (let first = 0; first < maps.length; first += BLOCK) {
       const some = maps.slice(first, first + BLOCK);
-      const bundle = new Float32Array(BLOCK * walk.size);
-      some.forEach((map, k) => map.forEach((value, d) => (bundle[BLOCK * d + k] = value)));
-      const [out] = yield* smoothingTask.run({ walk, series: [series[scale]], bundle });
-      smoothed.push(...some.map((map, k) => map.map((_, d) => out[BLOCK * d + k])));
+      const bundle = steps.bundles[0].fill(0);
+      some.forEach((map, k) => {
+        for (let d = 0; d < map.length; d++) bundle[BLOCK * d + k] = map[d];
+      });
+      const [sum] = yield* sumSeries(steps, walk, [series[scale]]);
+      smoothed.push(...some.map((map, k) => map.map((_, d) => sum[BLOCK * d + k])));
     }
     return smoothed;
   };

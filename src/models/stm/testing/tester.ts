@@ -95,7 +95,11 @@ export class Tester {
         ...{ found, scales, direction: plan.hypothesis.direction },
         scores: scales.length > 1 ? await run.pace(scoreMaps(plan, plain)) : [],
         estimate: await estimate,
-        smoother: mapSmoother(walk!, scales[0] === 0 ? [Float64Array.of(1), ...series] : series),
+        smoother: mapSmoother(
+          walk!,
+          scales[0] === 0 ? [Float64Array.of(1), ...series] : series,
+          mayCompile,
+        ),
       }),
     );
     if (tfce) {
@@ -148,7 +152,7 @@ export class Tester {
       stage: `smoothing for ${plan.hypothesis.name}`,
       task: smoothingTask,
       count: plain.length,
-      input: (b) => ({ walk, series, bundle: plain[b] }),
+      input: (b) => ({ walk, series, bundle: plain[b], mayCompile: this.settings.mayCompile }),
       output: (bundles, b) => bundles.forEach((bundle, scale) => out[scale][b].set(bundle)),
       seconds: 1e-8 * plain.length * walk.weights.length * series.at(-1)!.length,
     });

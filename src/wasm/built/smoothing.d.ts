@@ -1,0 +1,2 @@
+/** The WebAssembly of kernels/smoothing, in base 64. The build writes it to signs.js, beside this file. */
+export const CODE: string;
