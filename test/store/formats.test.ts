@@ -33,6 +33,7 @@ const CORRECTED = {
   "format-1/eiv": /leaves out wild rows/,
   "format-1/more/eiv-labels": /a number and its text/,
   "format-1/more/stm-uncovered": /takes zeros that stand for no data as missing/,
+  "format-1/more/stm-zeros": /reads zeros by the study as a whole/,
 };
 
 /** Every key's path, and the sum of all finite numbers: what a reader that lost something changes. */

@@ -116,10 +116,10 @@ export interface StmFindings {
   subjects: (string | number)[];
   /** "intercept", then the other coefficients. */
   coefficients: string[];
-  /** The mean of each crossed covariate whose values do not span 0. Main effects hold there. */
-  centres: Record<string, number>;
-  /** The typical correlation of two rows in one of the `blocks`, which sets the random intercept's variance. */
-  blockCorrelation: number;
+  /** The mean of each crossed covariate whose values do not span 0. Main effects hold there. Absent in fits saved by 0.2. */
+  centres?: Record<string, number>;
+  /** The typical correlation of two rows in one of the `blocks`, which sets the random intercept's variance. Absent likewise. */
+  blockCorrelation?: number;
   /** How each test was made, and with which blocks. */
   tested: TestSummary[];
   /** A row for each image, used or not. */
@@ -164,9 +164,9 @@ export interface CoefficientMaps extends PosteriorMaps, EffectMaps {
   /** Under the default model, a smooth map from which a focal effect may depart, and its error. */
   mean: Float64Array;
   sd: Float64Array;
-  /** The mean and sd of the draws, which `mcse` and `rhat` are about. */
-  posteriorMean: Float64Array;
-  posteriorSd: Float64Array;
+  /** The mean and sd of the draws, which `mcse` and `rhat` are about. Where a saved fit lacks one, it is `mean` or `sd`. */
+  posteriorMean?: Float64Array;
+  posteriorSd?: Float64Array;
   /** `mean` / `sd`. It is not corrected for the search: test with `z`, `p` and `pFwe`. */
   standardized: Float64Array;
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { readFileSync } from "node:fs";
 import { findClusters, graph, lattice, loadFit, mesh } from "../../../src";
-import { writeTable } from "../../../src/io";
+import { readNifti, writeNifti, writeTable } from "../../../src/io";
 
 /** Maps in which every location with |z| of 3 or more is significant. */
 const mapsOf = (z) => ({
@@ -21,6 +21,32 @@ test("keeps opposite effects apart, and puts the strongest first", () => {
   ]);
   expect(sizes(lattice({ shape: [9] }), mapsOf(z), { minSize: 2 })).toEqual([3, 2]);
   expect(sizes(lattice({ shape: [9] }), mapsOf(z), { threshold: 0.001 })).toEqual([]);
+});
+
+test("a peak has an estimate of the sign of its z", () => {
+  const maps = { ...mapsOf([3, 6, 4]), unsmoothed: { estimate: [0.3, -0.1, 0.2] } };
+  expect(findClusters(lattice({ shape: [3] }), maps)).toMatchObject([{ size: 3, peak: 2, z: 4 }]);
+});
+
+test.each([
+  ["microns", 3, 50, { mm3: expect.closeTo(0.001, 9), at: [0.05, 0, 0] }],
+  ["metres", 1, 0.5, { mm3: 1e9, at: [500, 0, 0] }],
+  ["mm and seconds", 10, 1, { mm3: 8, at: [1, 0, 0] }],
+  ["no unit, with sizes", 0, 2, { mm3: 64, at: [2, 0, 0] }],
+  ["no unit and no geometry", 0, 1, { at: [1, 0, 0] }],
+])("a mask in %s is tabled in mm, if at all", async (_, units, side, expected) => {
+  const affine = [side, side, side, 1].map((own, i) => [0, 0, 0, 0].with(i, own));
+  const bytes = await writeNifti(Array(8).fill(1), { like: { shape: [2, 2, 2], affine } });
+  bytes[123] = units;
+  const mask = await readNifti(bytes);
+  const [{ mm3, at }] = findClusters(lattice({ mask }), mapsOf([4, 6, 4, 4, 4, 4, 4, 4]));
+  expect({ mm3, at }).toEqual(expected);
+  // A map that is written like it keeps the header's own units, and one that is moved is in mm.
+  expect(await writeNifti(Array(8).fill(1), { like: mask })).toEqual(bytes);
+  const moved = { ...mask, affine: affine.with(0, [3, 0, 0, 7]) };
+  expect((await readNifti(await writeNifti(mask.data, { like: moved }))).affine).toEqual(
+    moved.affine,
+  );
 });
 
 test("gives places and volumes in mm, through a mask and a sheared, mirrored affine", () => {

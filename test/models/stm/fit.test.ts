@@ -46,7 +46,7 @@ test("nu mixes for a covariate without effect on a thousand locations", async ()
   expect(fields.find(({ name }) => name === "nu.dose").essBulk).toBeGreaterThan(40);
 });
 
-test("maps and contrasts are the moments of the traced draws", async () => {
+test("posterior maps and contrasts are the moments of the traced draws", async () => {
   const contrasts = { both: { age: 10, dose: -1 } };
   const { maps, draws, traced } = await quickFit(study, { contrasts, trace: [4, 1] });
   expect([...traced]).toEqual([4, 1]);
@@ -61,7 +61,7 @@ test("maps and contrasts are the moments of the traced draws", async () => {
     ]) {
       const mean = meanOf(values);
       const variance = (meanOf(values.map((value) => (value - mean) ** 2)) * 80) / 79;
-      expect(map.mean[d]).toBeCloseTo(mean, 10);
+      expect((map.posteriorMean ?? map.mean)[d]).toBeCloseTo(mean, 10);
       expect((map.posteriorSd ?? map.sd)[d]).toBeCloseTo(Math.sqrt(variance), 10);
     }
     expect(maps.beta.age.standardized[d]).toBe(maps.beta.age.mean[d] / maps.beta.age.sd[d]);

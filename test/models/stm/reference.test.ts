@@ -16,7 +16,7 @@ function fitCase({ model, data }, options) {
 function expectMoments(maps, expected) {
   expect(maps.mean).toHaveLength(expected.length);
   expected.forEach(({ mean, sd }, d) => {
-    expect(Math.abs(maps.mean[d] - mean) / sd).toBeLessThan(0.15);
+    expect(Math.abs((maps.posteriorMean ?? maps.mean)[d] - mean) / sd).toBeLessThan(0.15);
     expect(Math.abs((maps.posteriorSd ?? maps.sd)[d] / sd - 1)).toBeLessThan(0.1);
   });
 }

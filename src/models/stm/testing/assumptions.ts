@@ -17,7 +17,7 @@ export type Imaged = Pick<ImageStudy, "design" | "images" | "space">;
 /** How plain each fault must be, by what its remedy costs when it is needless. */
 const LIMITS = {
   curve: { usual: 3.5, shared: 3.5 },
-  confoundedCurve: { usual: 3, shared: 0.6 },
+  confoundedCurve: { usual: 3.5, shared: 0.6 },
   skew: { usual: 3.5, shared: 2.2 },
   dependence: { usual: 4, shared: 4 },
 } satisfies Record<string, Limits>;
@@ -122,7 +122,7 @@ export function variesByLevel(
   const signs = fixedSigns(n).map((sign, at) => (at < n ? 1 : sign * inflation[at % n]));
   const residualsAt = residualReader(study, rows);
   const [scores, sums] = [new Float64Array(n), new Float64Array(count)];
-  const measure = (location: number, out: Float64Array): boolean => {
+  const at = (location: number, out: Float64Array): boolean => {
     const residuals = residualsAt(location);
     if (!residuals) return false;
     // The columns of a joint test take turns.
@@ -132,11 +132,11 @@ export function variesByLevel(
     for (let map = 0; map < out.length; map++) {
       sums.fill(0);
       let total = 0;
-      for (let i = 0, at = map * n; i < n; i++, at++) sums[blockOf[i]] += signs[at] * scores[i];
+      for (let i = 0; i < n; i++) sums[blockOf[i]] += signs[map * n + i] * scores[i];
       for (let g = 0; g < count; g++) total += sums[g];
       out[map] = (dot(sums, sums) - (total * total) / count) / squares;
     }
     return squares > 0;
   };
-  return standsOut(study.space, measure, LIMITS.dependence);
+  return standsOut(study.space, { at, isCentred: false }, LIMITS.dependence);
 }

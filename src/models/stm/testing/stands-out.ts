@@ -18,8 +18,15 @@ const MARGIN = 1.15;
 /** Errors are shared if the map amounts to fewer independent locations than this. */
 const FEW_LOCATIONS = 30;
 
-/** Writes a location's statistic for the data and for each flip, or returns false if it has none. */
-export type Measure = (location: number, out: Float64Array) => boolean;
+export interface Measure {
+  /** Writes a location's statistic for the data and for each flip, or returns false if it has none. */
+  at(location: number, out: Float64Array): boolean;
+  /**
+   * Whether the statistic is centred on 0. Flips of residuals get its variance only roughly right, which
+   * a map of many independent locations would show, so there each map is scaled by its own size.
+   */
+  isCentred: boolean;
+}
 
 const walks = new WeakMap<Space, Laplacian>();
 
@@ -35,13 +42,14 @@ export function signedSum(
   termsAt: (location: number, terms: Float64Array) => boolean,
 ): Measure {
   const [signs, terms] = [fixedSigns(count), new Float64Array(count)];
-  return (location, out) => {
+  const at: Measure["at"] = (location, out) => {
     if (!termsAt(location, terms)) return false;
     const length = Math.sqrt(dot(terms, terms));
     multiplyRows(signs, 0, MAPS, count, count, terms, 0, out, 0, 1);
     for (let i = 0; i < MAPS; i++) out[i] /= length;
     return length > 0;
   };
+  return { at, isCentred: true };
 }
 
 /**
@@ -63,7 +71,7 @@ export function* standsOut(
   let measured = 0;
   for (let d = 0; d < space.size; d++) {
     if (d % 32 === 31) yield d;
-    if (!measure(d, statistics)) continue;
+    if (!measure.at(d, statistics)) continue;
     writeStack(stack, d, statistics, 1);
     measured++;
   }
@@ -81,8 +89,15 @@ export function* standsOut(
   const [own, ...flipped] = summaries;
   const meanOf = (value: (summary: number[]) => number): number =>
     flipped.reduce((sum, summary) => sum + value(summary), 0) / flipped.length;
-  const independent = (measured * meanOf(([, squares]) => squares)) / meanOf(([sum]) => sum * sum);
-  const sds = independent < FEW_LOCATIONS ? limits.shared : limits.usual;
+  const independent = (measured * meanOf(([, size]) => size * size)) / meanOf(([sum]) => sum * sum);
+  const isShared = independent < FEW_LOCATIONS;
+  if (measure.isCentred && !isShared) {
+    for (const summary of summaries) {
+      const size = summary[1];
+      summary.forEach((value, k) => (summary[k] = value / size));
+    }
+  }
+  const sds = isShared ? limits.shared : limits.usual;
   return own.some((value, k) => {
     const mean = meanOf((summary) => summary[k]);
     const sd = Math.sqrt(meanOf((summary) => (summary[k] - mean) ** 2));
@@ -90,18 +105,17 @@ export function* standsOut(
   });
 }
 
-/** The size of a map's sum, its sum of squares, and its largest size at each scale. */
+/** The size of a map's sum, and then its length and its largest value at each scale. */
 function summarize(scales: readonly Float32Array[], lane: number): number[] {
-  let [sum, squares] = [0, 0];
-  for (let at = lane; at < scales[0].length; at += BLOCK) {
-    sum += scales[0][at];
-    squares += scales[0][at] ** 2;
-  }
-  const peaks = scales.map((bundle) => {
-    let peak = 0;
-    for (let at = lane; at < bundle.length; at += BLOCK)
+  let sum = 0;
+  for (let at = lane; at < scales[0].length; at += BLOCK) sum += scales[0][at];
+  const sizes = scales.flatMap((bundle) => {
+    let [squares, peak] = [0, 0];
+    for (let at = lane; at < bundle.length; at += BLOCK) {
+      squares += bundle[at] * bundle[at];
       peak = Math.max(peak, Math.abs(bundle[at]));
-    return peak;
+    }
+    return [Math.sqrt(squares), peak];
   });
-  return [Math.abs(sum), squares, ...peaks];
+  return [Math.abs(sum), ...sizes];
 }

@@ -60,6 +60,6 @@ export interface TestSummary {
   carriers: number;
   /** The rows of each block of two or more that was resampled as one. */
   blocks: number[][];
-  /** The covariates that it adjusts for by a spline, and not only by a line. */
-  curves: string[];
+  /** The covariates that it adjusts for by a spline, and not only by a line. Absent in fits saved by 0.2. */
+  curves?: string[];
 }

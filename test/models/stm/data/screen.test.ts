@@ -35,9 +35,42 @@ describe("zeros", () => {
     expect(await counts(cut, "data")).toBe(40);
     const lesions = edited((y, d, i) => (isCut(d, i) ? 0 : d < 3 ? 1 : y));
     expect([await counts(lesions), await counts(lesions, "missing")]).toEqual([40, 27]);
-    expect(await counts(edited((y, d, i) => (isCut(d, i) ? 0 : y - 8)))).toBe(40);
+    expect(await counts(edited((y, d, i) => (isCut(d, i) ? 0 : Math.abs(y - 8))))).toBe(40);
     expect(await counts(edited((y, d, i) => (isCut(d, i) ? 0 : d + i === 0 ? 2 : y)))).toBe(40);
     expect(await counts(edited((y, d, i) => (isCut(d, i) ? 0 : -y)))).toBe(27);
+  });
+
+  test.each([0, 2, -2.5])(
+    "among continuous values of both signs, about %d, are missing",
+    async (mean) => {
+      const { counts } = await quickTest(edited((y, d, i) => (isCut(d, i) ? 0 : y - 10 + mean)));
+      expect([...counts]).toEqual(list(12, (d) => (d < 3 ? 27 : 40)));
+    },
+  );
+
+  test.each([
+    ["whole numbers of both signs", (y) => Math.round(2 * (y - 10))],
+    ["a map that was thresholded on both sides", (y) => (Math.abs(y - 10) < 0.4 ? 0 : y - 10)],
+    [
+      "a map that ends at 0 but for slight ringing",
+      (y) => (y < 9 ? (y < 8.5 ? (y - 9) / 1e3 : 0) : y - 9),
+    ],
+    ["most of a map whose other values stay clear of 0", (y) => (y < 10.7 ? 0 : y)],
+  ])("are data in %s", async (_, value) => {
+    const data = edited(value);
+    expect(data.images.flat()).toContain(0);
+    expect(Math.min(...(await quickTest(data)).counts)).toBe(40);
+  });
+
+  test("that are neither few nor most are refused, unless the caller says what they are", async () => {
+    const data = edited((y, d, i) => ((d + i) % 3 === 0 ? 0 : y));
+    await expect(quickTest(data)).rejects.toThrow(/33% of the values are exactly 0.*zeros: "data"/);
+    expect((await quickTest(data, { zeros: "missing" })).counts[0]).toBe(26);
+  });
+
+  test("in a background that no image covers do not count as most of the values", async () => {
+    const { counts } = await quickTest(edited((y, d, i) => (d > 2 || (d === 0 && i < 5) ? 0 : y)));
+    expect(counts[0]).toBe(35);
   });
 
   test("are found beside a wild scan, and do not make their own image wild", async () => {
@@ -97,6 +130,32 @@ describe("a bad scan", () => {
     const wild = edited((y, _, i) => (i === 7 ? -999 : y));
     expect((await quickTest(wild, { maxDistance: Infinity })).subjects).toHaveLength(40);
     expect(codesOf(await quickTest(edited((y) => y)))).toEqual([]);
+  });
+
+  const far = (rows, covariates = { patient }) =>
+    quickTest({ ...edited((y, _, i) => (rows.includes(i) ? y + 100 + i : y)), covariates });
+
+  test.each([
+    ["three in one group", [1, 3, 5]],
+    ["three in one group and one in the other", [0, 1, 3, 5], [0]],
+    ["over a tenth of the study", [0, 1, 2, 3, 4, 5]],
+    ["three at one end of a covariate", [35, 37, 38], [], { score: list(40, (i) => i) }],
+    ["two of a small group", [0, 1], [], { rare: list(40, (i) => i < 8) }],
+  ])(
+    "is not %s, which may be the effect",
+    async (_, rows, leftOut = [], covariates = undefined) => {
+      const tests = await far(rows, covariates);
+      expect(tests.quality.filter(({ used }) => !used).map(({ row }) => row)).toEqual(leftOut);
+      expect(messageOf(tests, "unusual-images")).toContain(`images[${rows.at(-1)}]`);
+    },
+  );
+
+  test("is counted by group, as is a missing covariate", async () => {
+    const tests = await far([1, 2, 3], { patient, age: list(40, (i) => (i === 4 ? NaN : i % 7)) });
+    expect(messageOf(tests, "images-left-out")).toContain(
+      "By patient: false has 1 of 19; true has 2 of 20",
+    );
+    expect(messageOf(tests, "missing-covariates")).toContain("false has 1 of 20; true has 0 of 20");
   });
 
   test("is not the upper tail of skewed images, nor a whole group", async () => {

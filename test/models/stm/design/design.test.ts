@@ -17,12 +17,35 @@ test("codes numbers, booleans, text, factors and their products", () => {
   const covariates = { age, sex, old: age.map((years) => years > 50), site: factor(site) };
   const design = build(covariates, { interactions: [["age", "sex"]] });
   expect(design.names.join()).toBe("intercept,age,sex[M],old,site[3],site[10],age:sex[M]");
+  // The ages do not span 0, so their mean of 46.2 is taken from them in the product.
   expect(rowsOf(design, 7).slice(0, 2)).toEqual([
-    [1, 31, 1, 0, 0, 1, 31],
+    [1, 31, 1, 0, 0, 1, expect.closeTo(31 - 46.2, 12)],
     [1, 45, 0, 0, 0, 0, 0],
   ]);
   const fresh = { age: 70, sex: "M", old: true, site: 3 };
-  expect(readNewRow(structuredClone(design.coding), fresh)).toEqual([1, 70, 1, 1, 1, 0, 70]);
+  expect(readNewRow(structuredClone(design.coding), fresh)).toEqual([
+    1,
+    70,
+    1,
+    1,
+    1,
+    0,
+    expect.closeTo(70 - 46.2, 12),
+  ]);
+});
+
+test("centres only what is far from 0, and only where that leaves the model as it is", () => {
+  const last = (covariates, interactions, more) => {
+    const design = build(covariates, { interactions, ...more });
+    return rowsOf(design, design.names.length)[0].at(-1);
+  };
+  const square = ["age", "age"];
+  expect(last({ age: age.map((years) => years - 40), sex }, [["age", "sex"]])).toBe(-9);
+  expect(last({ age, sex }, [["age", "sex"]], { isCentring: false })).toBe(31);
+  // It is 0 at an age of 0, so the intercept stays there.
+  expect(last({ age }, [square])).toBeCloseTo((31 - 46.2) ** 2 - 46.2 ** 2, 9);
+  expect(last({ age }, [square, [...square, "age"]])).toBeCloseTo((31 - 46.2) ** 3 + 46.2 ** 3, 7);
+  expect(last({ age }, [[...square, "age"]])).toBe(31 ** 3);
 });
 
 test("crosses factors, from the chosen reference", () => {

@@ -3,8 +3,8 @@ import { predictMedian } from "../../../../src/models/stm/results/predict";
 import { createRng } from "../../../../src/random/rng";
 import { gmrf } from "../../../../src/spatial/index";
 import { constantKernel } from "../../../../src/spatial/spatial-kernel";
-import { denseLaplacian, invert, product } from "../../../spatial/dense";
-import { list, onLine, regress, squares, sum } from "../dense";
+import { denseLaplacian, invert, product, times } from "../../../spatial/dense";
+import { list, noise, onLine, regress, squares, sum } from "../dense";
 import { quickFit } from "../studies";
 
 /** Images whose errors are mostly shared between locations. Only age has an effect. */
@@ -17,7 +17,7 @@ function correlatedStudy(n, size, seed) {
   return { y, age, dose };
 }
 
-test("sd is the sandwich error of each map under its own nu, phi and kernel, where that is larger", async () => {
+test("mean and sd are the mixture over departures from each smooth map, written out densely", async () => {
   const [n, size] = [30, 12];
   const { y, age, dose } = correlatedStudy(n, size, 1);
   y[3][5] = NaN;
@@ -41,18 +41,42 @@ test("sd is the sandwich error of each map under its own nu, phi and kernel, whe
       ({ solver }, d) => (maps.tau.mean[d] * units[d] ** 2) / squares(solver[k]),
     );
     const system = denseLaplacian(gmrf({ space: data.space, kernel: kernel[name] }).laplacian).map(
-      (row, a) => row.map((h, b) => nu * phi[name] * h + (a === b ? nu + precision[a] : 0)),
+      (row, a) => row.map((h, b) => nu * phi[name] * h + (a === b ? nu / 4 + precision[a] : 0)),
+    );
+    const roughen = invert(system).inverse.map((row, a) =>
+      row.map((entry, b) => Number(a === b) - entry * precision[b]),
     );
     const moves = fits.map(({ solver, residuals, leverage }, d) =>
-      solver[k].map((w, i) => (precision[d] * w * residuals[i]) / (1 - leverage[i]) / units[d]),
+      solver[k].map((w, i) => (w * residuals[i]) / (1 - leverage[i]) / units[d]),
     );
-    const { mean, sd, posteriorSd, standardized } = maps.beta[name];
-    product(invert(system).inverse, moves).forEach((smoothed, d) => {
-      const expected = Math.max(posteriorSd[d], units[d] * Math.sqrt(squares(smoothed)));
-      expect(sd[d] / expected).toBeCloseTo(1, 2);
+    const b = fits.map(({ beta }, d) => beta[k] / units[d]);
+    const [r, roughMoves] = [times(roughen, b), product(roughen, moves)];
+    const [c, v] = [moves.map(squares), roughMoves.map(squares)];
+    const w = moves.map((own, d) => sum(own.map((move, i) => move * roughMoves[d][i])));
+    const totals = c.map((own, d) => [0.03, 0.12, 0.5, 2, 8, 32, 256].map((t) => t * own + v[d]));
+    const density = (d, j) =>
+      totals[d] ? Math.exp(-(r[d] ** 2) / totals[d][j] / 2) / Math.sqrt(totals[d][j]) : 1;
+    let weights = list(7, () => 1);
+    const chances = (d) => {
+      const own = weights.map(
+        (weight, j) => weight * density(d, j) * (density(d - 1, j) * density(d + 1, j)) ** 0.3,
+      );
+      return own.map((term) => term / sum(own));
+    };
+    for (let step = 0; step < 20; step++) {
+      weights = weights.map((_, j) => 0.02 * size + sum(list(size, (d) => chances(d)[j])));
+    }
+    const { mean, sd, standardized } = maps.beta[name];
+    b.forEach((own, d) => {
+      const average = (value) => sum(chances(d).map((chance, j) => chance * value(totals[d][j])));
+      const expected = average((total) => own - (r[d] * w[d]) / total);
+      const variance = average(
+        (total) => c[d] - w[d] ** 2 / total + (own - (r[d] * w[d]) / total - expected) ** 2,
+      );
+      expect(mean[d] / units[d]).toBeCloseTo(expected, 2);
+      expect(sd[d] / units[d] / Math.sqrt(variance + (expected - own) ** 2)).toBeCloseTo(1, 2);
       expect(standardized[d]).toBe(mean[d] / sd[d]);
     });
-    if (name === "dose") expect(sd[6]).toBeGreaterThan(1.2 * posteriorSd[6]);
   }
 });
 
@@ -71,7 +95,41 @@ test("sd allows for blocks, and the published model keeps its own", async () => 
     (await sdOf(onLine(y, { age }))).unsmoothed.se[0],
     10,
   );
-  expect(await sdOf(doubled, { preset: "paper" })).not.toHaveProperty("posteriorSd");
+  const paper = await sdOf(doubled, { preset: "paper" });
+  expect([paper.mean, paper.sd]).toEqual([paper.posteriorMean, paper.posteriorSd]);
+});
+
+test("a focal effect keeps its size in mean and in predictions, and the rest is still smoothed", async () => {
+  const [x, year] = [list(60, (i) => i % 2), list(60, (i) => 2000 + (i % 7))];
+  const truth = (d) => (d % 40 === 20 ? 2 : 0);
+  const fit = await quickFit(
+    onLine(
+      noise(200, 60, (d, i) => truth(d) * x[i]),
+      { x, year },
+    ),
+  );
+  const { mean, sd, posteriorMean, unsmoothed } = fit.maps.beta.x;
+  const atPeaks = (map) => sum(map.filter((_, d) => truth(d) > 0)) / 5;
+  // Least squares has an error of 0.115 in that average.
+  expect(Math.abs(atPeaks(mean) - 2)).toBeLessThan(0.35);
+  expect(atPeaks(posteriorMean)).toBeLessThan(1);
+  expect(atPeaks(mean.map((own, d) => Math.abs(own - 2) < 1.96 * sd[d]))).toBeGreaterThanOrEqual(
+    0.8,
+  );
+  const error = (map) => squares(map.map((own, d) => own - truth(d)));
+  expect(error(mean)).toBeLessThan(error(unsmoothed.estimate) / 3);
+  const predicted = [0, 1].map((own) => predictMedian(fit, { x: own, year: 2003 }));
+  expect(Math.abs(atPeaks(predicted[0]) - 10)).toBeLessThan(0.35);
+  expect(Math.abs(atPeaks(predicted[1]) - 12)).toBeLessThan(0.35);
+});
+
+test("the intercept's mean and sd are those of least squares where nothing is smoothed away", async () => {
+  const year = list(200, (i) => 2000 + (i % 10));
+  const y = noise(1, 200, (_, i) => 5 * (year[i] - 1990));
+  const { mean, sd, unsmoothed } = (await quickFit(onLine(y, { year }), { lambda: 1 })).maps.beta
+    .intercept;
+  expect(Math.abs(mean[0] - unsmoothed.estimate[0])).toBeLessThan(0.1 * unsmoothed.se[0]);
+  expect(sd[0] / unsmoothed.se[0]).toBeCloseTo(1, 1);
 });
 
 test("predictMedian undoes the raw transform and the shift, in large units too", async () => {

@@ -57,6 +57,39 @@ describe("blocks", () => {
   });
 });
 
+describe("levels of many rows", () => {
+  /** Each level has a slope of its own in half of the map. */
+  const withSlopes = (levels, size, sd) => {
+    const x = list(levels * size, (i) => (i % size) / size);
+    const slopes = noise(40, levels, undefined, 7);
+    const slope = (d, i) => (d < 20 ? sd * (slopes[d][Math.floor(i / size)] - 10) : 0);
+    const y = noise(40, x.length, (d, i) => slope(d, i) * x[i]);
+    return quickTest(onLine(y, { x, person: labels(x.length, size) }), { test: ["x"] });
+  };
+
+  test.each([16, 60])(
+    "are blocks if the effect differs among them, with %d scans each",
+    async (size) => {
+      const tests = await withSlopes(8, size, 2);
+      expect(tests.tested[0].blocks).toEqual(runs(8, size));
+      expect(codesOf(tests)).toContain("blocks-from-factor");
+    },
+  );
+
+  test("are not if it does not, and are warned of if they are too few", async () => {
+    const sites = await withSlopes(8, 16, 0);
+    expect([sites.tested[0].blocks, codesOf(sites)]).toEqual([[], []]);
+    expect(codesOf(await withSlopes(4, 16, 3))).toEqual(["effect-varies"]);
+  });
+
+  test("are tested only if named, when they are over ten", async () => {
+    const data = studyOf(132, { x: list(132, (i) => i % 2), site: labels(132, 12) });
+    const tests = await quickTest(data);
+    expect([tests.tested.length, codesOf(tests)]).toEqual([1, ["not-tested"]]);
+    expect((await quickTest(data, { test: ["site"] })).tested).toHaveLength(11);
+  });
+});
+
 describe("few carriers", () => {
   test("are shuffled, with a warning, even if a site has only two subjects", async () => {
     const site = list(40, (i) => (i < 38 ? "large" : "small"));
@@ -195,7 +228,7 @@ test("by default every covariate and interaction is tested, but for labels of pa
   expect(codesOf(paired)).toEqual(["not-tested"]);
 });
 
-test("findings that only the transform sees are warned of", async () => {
+test("findings that only the ranks see are warned of", async () => {
   const rng = createRng(1);
   const wide = list(300, (i) => i % 2 === 1);
   // Log-normal, with a mean of 1 in both groups.

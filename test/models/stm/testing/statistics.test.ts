@@ -121,7 +121,12 @@ describe("with a factor, a covariate and missing values", () => {
     const tests = await quickTest({ ...data, blocks }, options);
     const { p, pFwe } = tested.length > 1 ? tests.maps.joint.group : tests.maps.beta["group[b]"];
 
-    const others = rows.map((row) => row.filter((_, k) => !tested.includes(k)));
+    // The groups differ within blocks, so each block has a mean of its own.
+    const means = (i) => (size > 1 ? list(count, (g) => Number(blocks[i] === g)) : [1]);
+    const others = rows.map((row, i) => [
+      ...means(i),
+      ...row.filter((_, k) => k > 0 && !tested.includes(k)),
+    ]);
     const form = (matrix, v) => sum(times(matrix, v).map((x, k) => x * v[k]));
     const statistics = y.map((values) => {
       const { solver } = regress(others, values);
@@ -147,13 +152,11 @@ describe("with a factor, a covariate and missing values", () => {
       return (signs) => {
         const flipped = residual(e.map((value, i) => value * signs[blocks[i]]));
         const u = c.map((column) => byBlock((i) => column[i] * flipped[i]));
-        const each = transpose(u).map((own, g) => form(inverse, own) / shares[g]);
-        const pooled = sum(each.filter(Number.isFinite)) / each.filter(Number.isFinite).length;
+        const each = transpose(u).map((own) => form(inverse, own));
+        const carried = each.flatMap((own, g) => (shares[g] > 1e-9 ? own / shares[g] : []));
         const total = u.map(sum);
-        const square = Math.min(
-          form(invert(product(u, transpose(u))).inverse, total),
-          form(inverse, total) / pooled,
-        );
+        const square =
+          form(inverse, total) / Math.max(sum(each) / tested.length, sum(carried) / carried.length);
         return alternative === "less" ? -Math.sign(total[0]) * square : square;
       };
     });
@@ -246,10 +249,12 @@ test("a faint, wide effect is found at a wide scale, in the units of the space",
     { half },
   );
   data.space = { ...data.space, voxelSize: [2] };
-  const { pFwe, scale } = (await quickTest(data)).maps.beta.half;
-  expect([pFwe[20], scale[20]]).toEqual([0.01, 32]);
-  expect(Math.min(...pFwe.slice(60))).toBeGreaterThan(0.05);
-  expect((await quickTest(data, { scales: [0] })).maps.beta.half.pFwe[20]).toBeGreaterThan(0.05);
+  const foundBy = ({ pFwe }) => [...pFwe.keys()].filter((d) => pFwe[d] <= 0.05);
+  const { half: maps } = (await quickTest(data)).maps.beta;
+  const unsmoothed = foundBy((await quickTest(data, { scales: [0] })).maps.beta.half);
+  expect(foundBy(maps).length).toBeGreaterThan(unsmoothed.length + 5);
+  expect(Math.max(...foundBy(maps))).toBeLessThan(40);
+  expect(Math.max(...foundBy(maps).map((d) => maps.scale[d]))).toBe(32);
 });
 
 test.each([20, 3])("TFCE finds more of a patch than its height does, in %d of 40", async (few) => {
