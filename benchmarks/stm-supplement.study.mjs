@@ -19,7 +19,7 @@ const rms = (values) => Math.sqrt(mean(values.map((value) => value * value)));
 const columns = (names, cell) => Object.fromEntries(names.map((name, i) => [name, cell(name, i)]));
 
 /** The root mean square error of each map, in sds of the true noise at each location. */
-function errors(fit, { beta, tau }, estimateOf = (maps) => maps.mean) {
+function errors(fit, { beta, tau }, estimateOf = (maps) => maps.posteriorMean) {
   return columns(NAMES, (name) => {
     const estimate = estimateOf(fit.maps.beta[name]);
     return rms(estimate.map((value, d) => (value - beta[name][d]) * Math.sqrt(tau[d]))).toFixed(3);

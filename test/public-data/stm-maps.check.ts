@@ -30,7 +30,7 @@ test("a made-up group of people with repeated scans keeps both error rates", asy
   expect(share(maps, ({ pFwe }) => pFwe.some((p) => p <= 0.05))).toBeLessThan(0.05 + 3 * 0.018);
 }, 600_000);
 
-test("standardized flags about one location in twenty for a made-up group", async () => {
+test("standardized flags no more than about one location in twenty for a made-up group", async () => {
   const images = matrix("dti_md_profile_1d/profiles.csv", /^p\d+$/);
   const space = lattice({ shape: [93] });
   const rng = createRng(1);
@@ -39,9 +39,9 @@ test("standardized flags about one location in twenty for a made-up group", asyn
   for (let seed = 0; seed < 150; seed++) {
     const covariates = { group: images.map(() => rng.uniform() < 0.5) };
     const { maps } = await fitStm({ images, covariates, space }, { ...options, seed });
-    const { mean, posteriorSd, standardized } = maps.beta.group;
+    const { posteriorMean, posteriorSd, standardized } = maps.beta.group;
     widened.push(...standardized);
-    own.push(...mean.map((value, d) => value / posteriorSd[d]));
+    own.push(...posteriorMean.map((value, d) => value / posteriorSd[d]));
   }
   const [flagged, before] = [widened, own].map((all) =>
     share(all, (score) => Math.abs(score) > 1.96),
@@ -60,14 +60,18 @@ test("an effect planted on the caudate is found, with its size", async () => {
   const group = thickness.map((_, i) => i % 2 === 1);
   const images = thickness.map((y, i) => y.map((mm, d) => (group[i] && away[d] < 4 ? mm + 1 : mm)));
   const { maps } = await testStm({ images, covariates: { group }, space }, { ...QUICK, seed: 1 });
-  const { pFwe, scale, unsmoothed } = maps.beta.group;
+  const { pFwe, unsmoothed } = maps.beta.group;
   expect(
     share(
       pFwe.filter((_, d) => away[d] < 4),
       (p) => p <= 0.05,
     ),
   ).toBeGreaterThan(0.8);
-  // A finding reaches past the patch by less than the width that it was made at.
-  expect(away.filter((mm, d) => pFwe[d] <= 0.05 && mm > 4 + scale[d])).toEqual([]);
+  expect(
+    share(
+      away.filter((_, d) => pFwe[d] <= 0.05),
+      (mm) => mm >= 4,
+    ),
+  ).toBeLessThan(0.1);
   expect(Math.abs(unsmoothed.estimate[1700] - 1)).toBeLessThan(3 * unsmoothed.se[1700]);
 });

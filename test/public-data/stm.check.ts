@@ -40,7 +40,11 @@ describe("diffusivity profiles", () => {
     const [a, b] = [
       await fitStm(data, long),
       await fitStm(data, { ...long, sampler: singleSiteGibbs() }),
-    ].map(({ maps }) => [maps.lambda, maps.tau, maps.beta.intercept, maps.beta.pasat]);
+    ].map(({ maps }) => [
+      maps.lambda,
+      maps.tau,
+      ...Object.values(maps.beta).map((own) => ({ mean: own.posteriorMean, sd: own.posteriorSd })),
+    ]);
     a.forEach(({ mean, sd }, i) =>
       mean.forEach((value, d) => {
         expect(Math.abs(b[i].mean[d] - value) / sd[d]).toBeLessThan(0.15);

@@ -12,10 +12,11 @@ const OWN_Z = [2, 0];
 /** An effect under this share of the findings around it is their fringe, and not a finding. */
 const FRINGE = 0.35;
 /**
- * A location is a gap inside a patch of findings, and loses nothing to them, if its smoothed score is
- * this near to theirs and its own score is this near to that.
+ * A location is inside a patch of findings if its lightly smoothed score is this near to theirs, and its
+ * own score is this near to that. It keeps that scale's evidence. So gaps in a patch are filled, and z is
+ * highest at its middle.
  */
-const GAP = { smoothed: 0.8, own: 0.5 };
+const INSIDE = { smoothed: 0.8, own: 0.5 };
 
 /** Whether a location is significant with this share of a scale's evidence. */
 export type IsSignificant = (scale: number, location: number, share: number) => boolean;
@@ -33,8 +34,9 @@ export interface PeelingInput {
 export class Peeling {
   /** For each scale, the share of its evidence that counts at each location. */
   readonly shares: Float64Array[];
-  /** 1 at the locations that have been found, whose shares no longer change. */
+  /** 1 at the locations that have been found. */
   readonly found: Float64Array;
+  private readonly foundAt: Int8Array;
   count = 0;
   /** For each scale but the first: the smoothed scores, and how many findings its shares allow for. */
   private readonly smoothed: Float64Array[][] = [];
@@ -45,6 +47,7 @@ export class Peeling {
   constructor(private readonly input: PeelingInput) {
     this.shares = input.z.map((z) => new Float64Array(z.length).fill(1));
     this.found = new Float64Array(input.z[0].length);
+    this.foundAt = new Int8Array(this.found.length).fill(-1);
     this.heights = this.found.slice();
     this.peeled = input.z.map(() => 0);
   }
@@ -97,26 +100,28 @@ export class Peeling {
     if (!isSignificant(scale, d, shares[scale][d])) return;
     this.found[d] = 1;
     this.count++;
-    for (let wider = scale + 1; wider < shares.length; wider++) shares[wider][d] = 0;
+    this.foundAt[d] = scale;
+    for (let wider = Math.max(2, scale + 1); wider < shares.length; wider++) shares[wider][d] = 0;
   }
 
   private *lowerShares(scale: number): Generator<unknown, void> {
     if (scale === 0 || this.peeled[scale] === this.count) return;
     this.peeled[scale] = this.count;
-    const { found, heights } = this;
+    const { found, foundAt, heights } = this;
     const { scores, smoother } = this.input;
     const [smoothed, shares] = [this.smoothed[scale], this.shares[scale]];
     const parts = [heights, ...scores].map((map) => map.map((x, d) => x * found[d]));
     const [weight, around, ...due] = yield* smoother([found, ...parts], scale);
     for (let d = 0; d < found.length; d++) {
-      if (found[d] || shares[d] === 0 || weight[d] === 0) continue;
+      if (foundAt[d] >= scale || shares[d] === 0 || weight[d] === 0) continue;
       // As shares of the smoothed score here: what is left of it, the findings' height, and the own score.
       const square = productAt(smoothed, smoothed, d);
       const left = 1 - productAt(due, smoothed, d) / square;
       const level = around[d] / weight[d] / Math.sqrt(square);
       const own = productAt(scores, smoothed, d) / square;
-      const isGap = scale === 1 && left > 0 && GAP.smoothed * level < 1 && own > GAP.own;
-      if (!isGap) shares[d] = left > FRINGE * level ? Math.min(shares[d], left) : 0;
+      const isInside = scale === 1 && INSIDE.smoothed * level < 1 && own > INSIDE.own;
+      if (isInside && (found[d] || left > 0)) continue;
+      shares[d] = !found[d] && left > FRINGE * level ? Math.min(shares[d], left) : 0;
     }
   }
 }
