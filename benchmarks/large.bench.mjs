@@ -1,24 +1,27 @@
 // A whole brain's worth of voxels, at default settings, with each run in a process of its own.
 // Choose runs as voxels:workers, as in `npm run bench -- large 200000:1 200000:2`.
-// --subjects, --warmup and --draws shorten them.
+// --subjects, --warmup and --draws shorten them, and --against names a commit to run beside each.
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { fitStm, lattice, simulateStm } from "ergodic";
 import { ball } from "./support/ball.mjs";
 import { round, verdict } from "./support/measure.mjs";
+import { loadRelease } from "./support/release.mjs";
 
 const text = { type: "string" };
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { subjects: text, warmup: text, draws: text, child: text },
+  options: { subjects: text, warmup: text, draws: text, against: text, child: text },
 });
-const { child, ...given } = flags;
+const { against, child, ...given } = flags;
 const { subjects = 200, ...length } = Object.fromEntries(
   Object.entries(given).map(([name, value]) => [name, Number(value)]),
 );
 
 async function measure(voxels, workers) {
+  const { fitStm, lattice, simulateStm } = against
+    ? (await loadRelease(against)).module
+    : await import("ergodic");
   const { data } = simulateStm({ space: lattice(ball(voxels)), subjects, stream: true, seed: 1 });
   const start = performance.now();
   const elapsed = () => (performance.now() - start) / 1000;
@@ -34,6 +37,7 @@ async function measure(voxels, workers) {
     voxels,
     workers,
     seconds: round(elapsed()),
+    cpuSeconds: round((process.cpuUsage().user + process.cpuUsage().system) / 1e6),
     reading: round(read),
     fitting: round(sampled - read),
     maps: round(elapsed() - sampled),
@@ -74,13 +78,22 @@ if (child) {
 } else {
   const chosen = positionals.length > 0 ? positionals : ["20000:1", "20000:2", "200000:2"];
   const passed = Object.entries(given).map(([name, value]) => `--${name}=${value}`);
-  const runs = chosen.map((run) => {
-    console.log(`Fitting ${run.replace(":", " voxels on ")} workers, ${subjects} subjects`);
-    const command = [fileURLToPath(import.meta.url), `--child=${run}`, ...passed];
-    return JSON.parse(
-      execFileSync(process.execPath, command, { stdio: ["ignore", "pipe", "inherit"] }),
-    );
-  });
+  const runAll = (...more) =>
+    chosen.map((run) => {
+      console.log(
+        `Fitting ${run.replace(":", " voxels on ")} workers, ${subjects} subjects`,
+        ...more,
+      );
+      const command = [fileURLToPath(import.meta.url), `--child=${run}`, ...passed, ...more];
+      return JSON.parse(
+        execFileSync(process.execPath, command, { stdio: ["ignore", "pipe", "inherit"] }),
+      );
+    });
+  const runs = runAll();
   console.table(runs);
   console.table(targets(runs));
+  if (against) {
+    await loadRelease(against);
+    console.table(runAll(`--against=${against}`));
+  }
 }

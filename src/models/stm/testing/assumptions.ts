@@ -12,7 +12,7 @@ import type { ImageStudy } from "../study";
 import { LocalDesign, type SplitDesign } from "./split-design";
 import { fixedSigns, type Limits, signedSum, standsOut } from "./stands-out";
 
-export type Imaged = Pick<ImageStudy, "design" | "images" | "space">;
+type Imaged = Pick<ImageStudy, "design" | "images" | "space">;
 
 /** How plain each fault must be, by what its remedy costs when it is needless. */
 const LIMITS = {
@@ -25,6 +25,8 @@ const LIMITS = {
 const RELATED = 4;
 /** From this R^2 on, if it is also well beyond chance, they are confounded. */
 const CONFOUNDED = 0.1;
+/** From this one on, the tested column is itself a curve in the covariate, such as its square. */
+const SAME = 0.9;
 /** A spline must leave this many degrees of freedom. */
 const MIN_DF = 8;
 
@@ -61,8 +63,9 @@ export function* neededSpline(
   const bends = basis.slice(others.length);
   const relation = (c: Float64Array): number => bends.reduce((sum, b) => sum + dot(b, c) ** 2, 0);
   const closest = tested.reduce((best, c) => (relation(c) > relation(best) ? c : best));
-  if (count * relation(closest) < RELATED || count - basis.length - tested.length < MIN_DF)
-    return undefined;
+  const related = relation(closest);
+  if (count * related < RELATED || related > SAME) return undefined;
+  if (count - basis.length - tested.length < MIN_DF) return undefined;
   if (!new LocalDesign({ ...rows, others: [...rows.others, ...columns] }).isEstimable)
     return undefined;
 
@@ -82,7 +85,7 @@ export function* neededSpline(
     sumByBlock(blocks, direction, residuals, terms);
     return true;
   });
-  const isConfounded = relation(closest) > Math.max(CONFOUNDED, (2 * RELATED) / blocks.count);
+  const isConfounded = related > Math.max(CONFOUNDED, (2 * RELATED) / blocks.count);
   const limits = isConfounded ? LIMITS.confoundedCurve : LIMITS.curve;
   return (yield* standsOut(study.space, measure, limits)) ? columns : undefined;
 }

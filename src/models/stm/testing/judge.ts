@@ -22,7 +22,7 @@ interface Judged extends Omit<PeelingInput, "z"> {
 }
 
 /** The p-value of a statistic with its sign, from a test of each tail. Two tails share the level. */
-export function byTail(
+function byTail(
   tests: readonly ((evidence: number) => number)[],
   direction: Direction,
 ): (statistic: number) => number {

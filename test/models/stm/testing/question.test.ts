@@ -98,6 +98,14 @@ describe("a curved covariate", () => {
       expect(Math.abs(sum(map) / 60 - 0.5)).toBeLessThan(0.1);
   });
 
+  test("is not adjusted for by a spline when its square is what is tested", async () => {
+    const age = list(80, (i) => 20 + (i % 61));
+    const y = noise(10, 80, (_, i) => Math.abs(age[i] - 50) / 4);
+    const { tested, maps } = await quickTest(onLine(y, { age, square: age.map((x) => x * x) }));
+    expect(tested.map(({ curves }) => curves)).toEqual([[], []]);
+    expect(Math.max(...maps.beta.square.pFwe)).toBeLessThanOrEqual(0.05);
+  });
+
   test("is not supposed where the line is straight", async () => {
     expect(codesOf(await quickTest(studyOf(() => 0)(createRng(1))))).toEqual([]);
   });
