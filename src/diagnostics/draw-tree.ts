@@ -13,31 +13,54 @@ export interface NamedChains {
 /** Deeper than any model's parameters nest: an object this deep contains itself. */
 const DEEPEST = 32;
 
+/** What to make of each part of a tree of draws, given what was made of its own parts. */
+interface Visitor<Result> {
+  scalar(scalar: NamedChains): Result;
+  list(items: Result[]): Result;
+  object(entries: [key: string, item: Result][]): Result;
+}
+
 /** Every scalar in a tree of draws, named as in `beta.age[3]`. A tree without names is `x`. */
 export function listScalars(argument: string, tree: DrawTree): NamedChains[] {
+  const scalars: NamedChains[] = [];
+  mapScalars(argument, tree, {
+    scalar: (scalar) => void scalars.push(scalar),
+    list() {},
+    object() {},
+  } as Visitor<void>);
+  return scalars;
+}
+
+/** Goes through a tree of draws, from its scalars up. */
+export function mapScalars<Result>(
+  argument: string,
+  tree: DrawTree,
+  visitor: Visitor<Result>,
+): Result {
   if (["seed", "draws", "checkpoint"].every((key) => Object.hasOwn(tree ?? {}, key))) {
     throw new InputError(`${argument} is a whole fit: pass fit.draws`);
   }
-  const scalars: NamedChains[] = [];
-  const visit = (node: unknown, path: string, depth: number): void => {
-    if (node === undefined && depth > 0) return;
+  const visit = (node: unknown, path: string, depth: number): Result => {
     if (depth > DEEPEST) throw new InputError(`${argument}${path} nests without end`);
     if (!isSequence(node)) {
+      if (node === undefined && depth > 0) return visitor.object([]);
       checkObject(argument + path, node, "chains of draws, or an object of them");
       if (typeof (node as ArrayLike<unknown>)[0] === "number") {
         throw new InputError(`${argument}${path} ${WENT_THROUGH_JSON}`);
       }
-      for (const [key, child] of Object.entries(node)) visit(child, `${path}.${key}`, depth + 1);
-    } else if (holdsChains(node)) {
-      const name = path.startsWith(".") ? path.slice(1) : `x${path}`;
-      scalars.push({ name, chains: readChains(argument + path, node as ChainsLike) });
-    } else {
-      const children = readRows(argument + path, node as ChainsLike);
-      children.forEach((child, i) => visit(child, `${path}[${i}]`, depth + 1));
+      const entries = Object.entries(node).filter(([, child]) => child !== undefined);
+      return visitor.object(
+        entries.map(([key, child]) => [key, visit(child, `${path}.${key}`, depth + 1)]),
+      );
     }
+    if (holdsChains(node)) {
+      const name = path.startsWith(".") ? path.slice(1) : `x${path}`;
+      return visitor.scalar({ name, chains: readChains(argument + path, node as ChainsLike) });
+    }
+    const children = readRows(argument + path, node as ChainsLike);
+    return visitor.list(children.map((child, i) => visit(child, `${path}[${i}]`, depth + 1)));
   };
-  visit(tree, "", 0);
-  return scalars;
+  return visit(tree, "", 0);
 }
 
 type Sequence = ArrayLike<unknown> | ArrayView;

@@ -1,13 +1,25 @@
-import { checkCallback } from "../input/arity";
+import { checkArity, checkCallback } from "../input/arity";
 import { type ArrayView, readRows, type Vector } from "../input/arrays";
 import { InputError } from "../input/errors";
-import { argsort } from "../numeric/argsort";
+import { type Levels, readLevels } from "../input/levels";
+import { type OptionTable, readOptions } from "../input/options";
 import { Hasher } from "../random/hash";
 import { readChain } from "./chains";
+import { LeaveOut } from "./leave-out";
+import {
+  type LooWarning,
+  type LooWarningOption,
+  warnOfTerms,
+  warnOfWeights,
+  WARNING_OPTION,
+} from "./loo-warnings";
 import { sdOf, standardize } from "./moments";
-import { MIN_TAIL, paretoLimit, smoothTail, tailLengthOf } from "./pareto";
+import { type Observations, observationsOf } from "./observations";
+import { paretoLimit } from "./pareto";
 
-/** What {@link loo} returns. */
+export { markObservations } from "./observations";
+
+/** A score by cross-validation. */
 export interface Loo {
   /** The expected log predictive density of new data: higher is better. LOOIC is -2 times this. */
   elpd: number;
@@ -15,7 +27,7 @@ export interface Loo {
   se: number;
   /** The effective number of parameters. */
   pLoo: number;
-  /** One value for each observation. */
+  /** One value for each observation, or for each of `groups`. */
   pointwise: {
     elpd: Float64Array;
     pLoo: Float64Array;
@@ -24,28 +36,74 @@ export interface Loo {
   };
   /** The observations whose `paretoK` is above min(0.7, 1 - 1 / log10 draws). Doubt their `elpd`. */
   unreliable: number[];
-  /** A hash of the observations, if `logLikelihood` saw them. */
+  /** The labels of the groups that were left out in turn, in the order of their first rows. */
+  groups?: (string | number | boolean)[];
+  /** A hash of the observations, if `logLikelihood` saw them all. */
   dataHash?: string;
+  /** A hash of each observation that it saw, and one of their groups, for `compareLoo`. */
+  termHashes?: Int32Array;
+  groupHash?: string;
 }
 
-/** For a matrix of log likelihoods that the library made, a hash of the observations. */
-const DATA_HASHES = /* @__PURE__ */ new WeakMap<object, string>();
-
-/** Notes which observations some log likelihoods are of, however they were named or split among variables. */
-export function markObservations(logLik: Float64Array[], values: number[] | Float64Array): void {
-  DATA_HASHES.set(logLik, new Hasher().numbers(values.filter(Number.isFinite)).digest());
+/** The options of {@link loo}. */
+export interface LooOptions extends LooWarningOption {
+  /** A label for each term, or for each row of the data. Those with one label are left out together. */
+  group?: Vector<string | number | boolean | null | undefined>;
 }
+
+const LOO_OPTIONS = {
+  group: { check: (name: string, labels: Vector<unknown>) => readLevels(name, labels) },
+  ...WARNING_OPTION,
+} satisfies OptionTable<LooOptions>;
+
+/** How many columns are read in one pass over the rows: four cache lines of each. */
+const BLOCK = 32;
 
 /**
  * Leave-one-out cross-validation from one fit, by Pareto-smoothed importance sampling (Vehtari,
- * Gelman and Gabry, 2017), as R's `loo` computes it with `r_eff = 1`.
+ * Gelman and Gabry, 2017), as R's `loo` computes it with `r_eff = 1`. It warns if that cannot be trusted.
  *
  * @param logLik `logLik[draw][observation]`, with the draws of all chains together.
  * @example
- * const { elpd, se, unreliable } = loo(logLik);
+ * const { elpd, se, warnings } = loo(logLik);
+ * loo(logLik, { group: patient }); // for a new patient
  */
-export function loo(logLik: ArrayLike<Vector> | ArrayView): Loo {
-  checkCallback("loo", arguments);
+export function loo(
+  logLik: ArrayLike<Vector> | ArrayView,
+  options: LooOptions | number = {},
+): Loo & { warnings: LooWarning[] } {
+  // As a callback of `map`, it gets an index.
+  if (typeof options === "number") checkCallback("loo", arguments);
+  else checkArity("loo", arguments, 2);
+  const given = typeof options === "number" ? {} : options;
+  const rows = readMatrix(logLik);
+  const { group, onWarning } = readOptions("the options object of loo", given, LOO_OPTIONS);
+  const [draws, terms] = [rows.length, rows[0].length];
+  const known = observationsOf(rows[0]);
+  const groups = group && groupTerms(group, terms, known);
+  const count = groups?.labels.length ?? terms;
+  const scores = looByObservation(
+    draws,
+    count,
+    columnReader(groups ? sumGroups(rows, groups.of, count) : rows),
+  );
+
+  const labels = scores.unreliable.map((i) => (groups ? String(groups.labels[i]) : i));
+  const warnings = [
+    ...warnOfWeights(labels, count, groups ? "group" : "observation", paretoLimit(draws)),
+    ...(known ? warnOfTerms(known, groups?.of) : []),
+  ];
+  for (const warning of warnings) onWarning(warning);
+  return {
+    ...scores,
+    ...(groups && { groups: groups.labels, groupHash: new Hasher().words(groups.of).digest() }),
+    ...(known?.dataHash && { dataHash: known.dataHash }),
+    ...(known?.termHashes && { termHashes: known.termHashes }),
+    warnings,
+  };
+}
+
+function readMatrix(logLik: ArrayLike<Vector> | ArrayView): Float64Array[] {
   const rows = readRows("logLik", logLik).map((row, draw) => readChain(`logLik[${draw}]`, row));
   const observations = rows[0]?.length ?? 0;
   if (rows.length < 2 || observations === 0) {
@@ -54,25 +112,74 @@ export function loo(logLik: ArrayLike<Vector> | ArrayView): Loo {
     );
   }
   const odd = rows.findIndex((row) => row.length !== observations);
-  if (odd >= 0) {
-    throw new InputError(
-      `logLik[${odd}] has ${rows[odd].length} observations, but logLik[0] has ${observations}`,
-    );
-  }
-  const result = looByObservation(rows.length, observations, (observation, column) => {
-    for (let draw = 0; draw < column.length; draw++) {
-      const value = (column[draw] = rows[draw][observation]);
-      if (value - value === 0) continue;
-      throw new InputError(
-        `logLik[${draw}][${observation}] must be a finite number, but is ${value}`,
-      );
-    }
-  });
-  const dataHash = DATA_HASHES.get(logLik);
-  return dataHash === undefined ? result : { ...result, dataHash };
+  if (odd < 0) return rows;
+  throw new InputError(
+    `logLik[${odd}] has ${rows[odd].length} observations, but logLik[0] has ${observations}`,
+  );
 }
 
-/** {@link loo} without the matrix: `fill` writes one observation's finite log likelihood by draw. */
+function notFinite(draw: number, term: number, value: number): InputError {
+  return new InputError(`logLik[${draw}][${term}] must be a finite number, but is ${value}`);
+}
+
+/** Gives the columns of a matrix, which must be asked for in order. */
+function columnReader(rows: readonly Float64Array[]): (term: number, column: Float64Array) => void {
+  const [draws, terms] = [rows.length, rows[0].length];
+  const block = new Float64Array(Math.min(BLOCK, terms) * draws);
+  const load = (first: number): void => {
+    const end = Math.min(first + BLOCK, terms);
+    for (let draw = 0; draw < draws; draw++) {
+      const row = rows[draw];
+      for (let term = first, at = draw; term < end; term++, at += draws) {
+        const value = (block[at] = row[term]);
+        if (value - value !== 0) throw notFinite(draw, term, value);
+      }
+    }
+  };
+  return (term, column) => {
+    const place = term % BLOCK;
+    if (place === 0) load(term);
+    column.set(block.subarray(place * draws, (place + 1) * draws));
+  };
+}
+
+/** The group of each term, numbered as they come, and their labels. */
+function groupTerms(
+  { names, index }: Levels<string | number | boolean>,
+  terms: number,
+  known?: Observations,
+): { of: Int32Array; labels: typeof names } {
+  const variables = known?.variables ?? [];
+  const isByRow = variables.length > 0 && variables.every(({ rows }) => rows === index.length);
+  if (!isByRow && index.length !== terms) {
+    const rows = variables.map(({ name, rows }) => `, and ${name} has ${rows} rows`).join("");
+    throw new InputError(
+      `group has ${index.length} labels, but logLik has ${terms} observations${rows}`,
+    );
+  }
+  const places = isByRow ? variables.flatMap(({ rowOf }) => Array.from(rowOf)) : [...index.keys()];
+  const numbers = new Map<number, number>();
+  const of = Int32Array.from(places, (place) => {
+    const level = index[place];
+    if (Number.isNaN(level)) throw new InputError(`group[${place}] is missing`);
+    if (!numbers.has(level)) numbers.set(level, numbers.size);
+    return numbers.get(level)!;
+  });
+  return { of, labels: Array.from(numbers.keys(), (level) => names[level]) };
+}
+
+function sumGroups(rows: readonly Float64Array[], of: Int32Array, count: number): Float64Array[] {
+  return rows.map((row, draw) => {
+    const sums = new Float64Array(count);
+    for (let term = 0; term < row.length; term++) {
+      if (row[term] - row[term] !== 0) throw notFinite(draw, term, row[term]);
+      sums[of[term]] += row[term];
+    }
+    return sums;
+  });
+}
+
+/** {@link loo} without the matrix: `fill` writes each observation's finite log likelihood by draw, in turn. */
 export function looByObservation(
   draws: number,
   observations: number,
@@ -81,10 +188,11 @@ export function looByObservation(
   const [elpd, pLoo, paretoK] = [0, 1, 2].map(() => new Float64Array(observations));
   const limit = paretoLimit(draws);
   const unreliable: number[] = [];
-  const column = new Float64Array(draws);
+  const [column, leaveOut] = [new Float64Array(draws), new LeaveOut(draws)];
   for (let i = 0; i < observations; i++) {
     fill(i, column);
-    ({ elpd: elpd[i], pLoo: pLoo[i], paretoK: paretoK[i] } = leaveOut(column));
+    leaveOut.score(column);
+    ({ elpd: elpd[i], pLoo: pLoo[i], paretoK: paretoK[i] } = leaveOut);
     if (paretoK[i] > limit) unreliable.push(i);
   }
   const { total, se } = sumWithError(elpd);
@@ -96,30 +204,4 @@ export function looByObservation(
 export function sumWithError(terms: Float64Array): { total: number; se: number } {
   const total = terms.reduce((sum, term) => sum + term, 0);
   return { total, se: Math.sqrt(terms.length) * sdOf(standardize(terms)) };
-}
-
-/** One observation's terms. A draw's weight is 1 / likelihood, scaled so that the largest is 1. */
-function leaveOut(logLik: Float64Array): { elpd: number; pLoo: number; paretoK: number } {
-  const draws = logLik.length;
-  const order = argsort(logLik);
-  const [lowest, highest] = [logLik[order[0]], logLik[order[draws - 1]]];
-  const weightAt = (place: number): number => Math.exp(lowest - logLik[order[place]]);
-
-  const tailLength = tailLengthOf(draws);
-  const tail = Float64Array.from({ length: tailLength }, (_, i) => weightAt(tailLength - 1 - i));
-  const hasTail = tailLength < MIN_TAIL || weightAt(draws - 1) < 1;
-  const paretoK = hasTail ? smoothTail(tail, weightAt(tailLength)) : NaN;
-
-  // Outside a smoothed tail, weight times likelihood is exp(lowest) for every draw.
-  const smoothed = Number.isFinite(paretoK) ? tailLength : 0;
-  let [weights, products, likelihoods] = [0, 0, 0];
-  for (let place = 0; place < draws; place++) {
-    const raw = weightAt(place);
-    const weight = place < smoothed ? tail[tailLength - 1 - place] : raw;
-    weights += weight;
-    products += place < smoothed ? weight / raw : 1;
-    likelihoods += Math.exp(logLik[place] - highest);
-  }
-  const elpd = lowest + Math.log(products / weights);
-  return { elpd, pLoo: highest + Math.log(likelihoods / draws) - elpd, paretoK };
 }

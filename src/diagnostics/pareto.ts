@@ -14,11 +14,6 @@ export interface Pareto {
  */
 export function fitPareto(sorted: Float64Array): Pareto {
   const n = sorted.length;
-  const shapeAt = (theta: number): number => {
-    let sum = 0;
-    for (let i = 0; i < n; i++) sum += Math.log1p(-theta * sorted[i]);
-    return sum / n;
-  };
   const points = 30 + Math.floor(Math.sqrt(n));
   const quartile = sorted[Math.floor(n / 4 + 0.5) - 1];
   const grid = Array.from(
@@ -26,7 +21,7 @@ export function fitPareto(sorted: Float64Array): Pareto {
     (_, j) => 1 / sorted[n - 1] + (1 - Math.sqrt(points / (j + 0.5))) / (3 * quartile),
   );
   const profile = grid.map((theta) => {
-    const shape = shapeAt(theta);
+    const shape = sumOfLogs(sorted, theta) / n;
     return n * (Math.log(-theta / shape) - shape - 1);
   });
   const peak = Math.max(...profile);
@@ -37,8 +32,27 @@ export function fitPareto(sorted: Float64Array): Pareto {
     total += weight;
   });
   const theta = weighted / total;
-  const shape = shapeAt(theta);
+  const shape = sumOfLogs(sorted, theta) / n;
   return { shape: (n * shape + 5) / (n + 10), scale: -shape / theta };
+}
+
+/** The sum of log(1 - theta x), from few logarithms: of products, which are kept far from 1 and in range. */
+function sumOfLogs(sorted: Float64Array, theta: number): number {
+  const n = sorted.length;
+  const most = Math.abs(theta * sorted[n - 1]);
+  let sum = 0;
+  if (!(most > 0.01 && most < 1e100)) {
+    for (let i = 0; i < n; i++) sum += Math.log1p(-theta * sorted[i]);
+    return sum;
+  }
+  let product = 1;
+  for (let i = 0; i < n; i++) {
+    product *= 1 - theta * sorted[i];
+    if (product > 1e-200 && product < 1e200) continue;
+    sum += Math.log(product);
+    product = 1;
+  }
+  return sum + Math.log(product);
 }
 
 /** The x with P(X <= x) = p. */

@@ -1,7 +1,7 @@
 import { checkArity } from "../input/arity";
-import { readNumbers, type Vector } from "../input/arrays";
+import { isArrayView, readList, readNumbers, type Vector } from "../input/arrays";
 import { checkNumber } from "../input/check";
-import { type ChainsLike, pool, readUnevenChains } from "./chains";
+import { type ChainsLike, pool, readChain, readUnevenChains } from "./chains";
 
 /** A quantile of sorted values, linear between them (type 7 in R). NaN if any is NaN. */
 export function quantileOfSorted(sorted: Float64Array, probability: number): number {
@@ -12,15 +12,27 @@ export function quantileOfSorted(sorted: Float64Array, probability: number): num
   return below === above ? below : (1 - share) * below + share * above;
 }
 
+/** The draws of some chains, or of one plain array, in order. */
+function sortDraws(draws: ChainsLike | Vector): Float64Array {
+  const isOne = isArrayView(draws)
+    ? draws.shape.length === 1
+    : typeof readList("chains", draws as Vector)[0] === "number";
+  return pool(
+    isOne
+      ? [readChain("chains", draws as Vector)]
+      : readUnevenChains("chains", draws as ChainsLike),
+  ).sort();
+}
+
 /**
- * Quantiles of the draws of all chains together, as R computes them by default (type 7).
+ * Quantiles of one array of draws, or of all chains together, as R computes them by default (type 7).
  *
  * @example
  * const [lower, median, upper] = quantiles(fit.draws.slope, [0.025, 0.5, 0.975]);
  */
-export function quantiles(chains: ChainsLike, probabilities: Vector): number[] {
+export function quantiles(chains: ChainsLike | Vector, probabilities: Vector): number[] {
   checkArity("quantiles", arguments, 2);
-  const sorted = pool(readUnevenChains("chains", chains)).sort();
+  const sorted = sortDraws(chains);
   return Array.from(readNumbers("probabilities", probabilities), (probability, i) =>
     quantileOfSorted(sorted, checkNumber(`probabilities[${i}]`, probability, { min: 0, max: 1 })),
   );
@@ -33,9 +45,12 @@ export function quantiles(chains: ChainsLike, probabilities: Vector): number[] {
  * @example
  * const [lower, upper] = hpd(fit.draws.slopeSd, 0.95);
  */
-export function hpd(chains: ChainsLike, probability = 0.95): [lower: number, upper: number] {
+export function hpd(
+  chains: ChainsLike | Vector,
+  probability = 0.95,
+): [lower: number, upper: number] {
   checkArity("hpd", arguments, 2);
-  const sorted = pool(readUnevenChains("chains", chains)).sort();
+  const sorted = sortDraws(chains);
   checkNumber("probability", probability, { above: 0, max: 1 });
   const n = sorted.length;
   if (n < 2 || Number.isNaN(sorted[n - 1])) return [NaN, NaN];

@@ -32,4 +32,5 @@ export const exponential = defineFamily({
   },
   logpdf: (x, { rate }) => rate.log().sub(x.mul(rate)),
   logOdds: (x, { rate }) => x.log().add(rate.log()).apply("gammaLogOdds", 1),
+  logSf: (x, { rate }) => x.mul(rate).neg(),
 });

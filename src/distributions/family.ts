@@ -32,6 +32,8 @@ interface Common<Table extends ParameterTable, Extras> {
   logpdf(x: Formula, given: ValuesOf<Table, Formula>): Formula;
   /** log(cdf / sf), for truncation and censoring, at an x where both are positive. */
   logOdds(x: Formula, given: ValuesOf<Table, Formula>): Formula;
+  /** log P(X > x) for data in the support, wherever that has a form that is quicker than `logOdds`. */
+  logSf?(x: Formula, given: ValuesOf<Table, Formula>): Formula | undefined;
 }
 
 interface Continuous<Table> {

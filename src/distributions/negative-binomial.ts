@@ -6,7 +6,7 @@ import { drawPoisson } from "./count-draws";
 import { defineFamily } from "./family";
 import { invertCount } from "./invert";
 import { COUNT_LIMITS, fromZero, SHAPE } from "./parameters";
-import { logFactorial } from "./shared-formulas";
+import { isScalarZero, logFactorial } from "./shared-formulas";
 
 /**
  * The distribution of a Poisson count whose rate is gamma, with this `mean` (at most 1e15) and `shape`.
@@ -56,4 +56,8 @@ export const negativeBinomial = defineFamily({
   },
   logOdds: (k, { mean, shape }) =>
     shape.log().sub(mean.log()).apply("betaLogOdds", shape, k.add(1)),
+  logSf: (k, { mean, shape }) =>
+    isScalarZero(k)
+      ? mean.log().sub(shape.log()).log1pExp().mul(shape).neg().apply("log1mExp")
+      : undefined,
 });

@@ -5,7 +5,7 @@ import { poissonLogMass } from "./count-mass";
 import { defineFamily } from "./family";
 import { invertCount } from "./invert";
 import { COUNT_LIMITS, fromZero } from "./parameters";
-import { logFactorial } from "./shared-formulas";
+import { isScalarZero, logFactorial } from "./shared-formulas";
 
 /**
  * The Poisson distribution of a count whose mean is `rate`, at most 1e15.
@@ -36,4 +36,5 @@ export const poisson = defineFamily({
   },
   logpdf: (k, { rate }) => k.apply("xLogY", rate).sub(rate).sub(logFactorial(k)),
   logOdds: (k, { rate }) => rate.log().apply("gammaLogOdds", k.add(1)).neg(),
+  logSf: (k, { rate }) => (isScalarZero(k) ? rate.log().apply("logInverseCloglog") : undefined),
 });

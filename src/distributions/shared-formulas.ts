@@ -58,3 +58,8 @@ export function logOutcome(k: Formula, trials: Formula | number, p: Formula): Fo
 export function logPower(logX: Formula, power: Formula): Formula {
   return power.sub(1).apply("weigh", logX);
 }
+
+/** Whether a count is the one number 0, whose tail a hurdle needs. */
+export function isScalarZero({ graph, node }: Formula): boolean {
+  return graph.numberOf(node) === 0;
+}

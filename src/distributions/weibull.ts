@@ -71,4 +71,5 @@ export const weibull = defineFamily({
   },
   // The cumulative hazard is exponential, which is gamma with shape 1.
   logOdds: (x, { shape, scale }) => x.log().sub(scale.log()).mul(shape).apply("gammaLogOdds", 1),
+  logSf: (x, { shape, scale }) => x.log().sub(scale.log()).mul(shape).exp().neg(),
 });

@@ -1,5 +1,6 @@
-import { GraphBuilder } from "./graph";
+import { GraphBuilder, rebuild } from "./graph";
 import { type NodeId, type Program, type Shape, sizeOf } from "./node";
+import type { GraphNode } from "./operations/table";
 
 /** A function for an operation to hold, and the values from outside it that it uses. */
 export interface Subgraph {
@@ -50,4 +51,10 @@ export function traceSubgraph(
   }
   const results = roots.map(inside);
   return { body: inner.program(results, inputSize), captured };
+}
+
+/** A program for each root of another, all with its argument. */
+export function separateRoots({ nodes, roots, inputSize }: Program): Program[] {
+  const { graph, moved } = rebuild(nodes as GraphNode[]);
+  return roots.map((root) => graph.program([moved[root]], inputSize));
 }

@@ -43,7 +43,7 @@ export function total(graph: GraphBuilder, terms: readonly NodeId[]): NodeId {
     else if (op === "div" && second !== undefined) spread(a, 1 / second);
     else if (op === "weightedSum") {
       graph.valuesOf(a)!.forEach((factor, k) => visitLater(inputs[k + 1], weight * factor));
-    } else if (op === "concat" || op === "rowSums") {
+    } else if (op === "concat" || op === "rowSums" || onlyRearranges(graph, id)) {
       for (const input of inputs) visitLater(input, weight);
     } else if (op === "normalExponent") {
       spread(inputs[3], 1);
@@ -53,6 +53,21 @@ export function total(graph: GraphBuilder, terms: readonly NodeId[]): NodeId {
     } else keep(hoistScalar(graph, id) ?? fuse(graph, id), weight);
   }
   return graph.weightedSum([graph.number(constant), ...kept.keys()], [1, ...kept.values()]);
+}
+
+/** Whether a node has each element of its input once, in any order or shape. */
+function onlyRearranges(graph: GraphBuilder, id: NodeId): boolean {
+  const node = graph.nodes[id];
+  if (node.op !== "gather" && node.op !== "view") return false;
+  const size = graph.sizeOf(node.inputs[0]);
+  if (graph.sizeOf(id) !== size) return false;
+  return (
+    node.op === "view" ||
+    node.attributes.indices
+      .slice()
+      .sort()
+      .every((at, i) => at === i)
+  );
 }
 
 /** The sum of a node that is a scalar times a vector, as that scalar times one sum. */

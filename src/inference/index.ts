@@ -1,10 +1,11 @@
+export type { RowsOption } from "./carry-over";
 export type { NamedDraws } from "./draws";
-export type { Fitted } from "./each-draw";
+export type { AtFitOptions, Fitted } from "./each-draw";
 export { logLikelihood } from "./log-likelihood";
 export { approximate, type ApproximateOptions, type Approximation } from "./modes/approximate";
 export { findMode, type Mode } from "./modes/find-mode";
 export type { ModeOptions } from "./modes/options";
+export type { FittedLikelihood, Origin } from "./origin";
 export { posteriorPredictive, type Prediction, priorPredictive } from "./predictive";
 export { type Fit, type ModelFit, sample, type SampleOptions } from "./sample";
-export type { RowsOption } from "./simulation";
 export type { NamedStart } from "./starts";

@@ -1,31 +1,44 @@
-import { markObservations } from "../diagnostics/loo";
+import { markObservations, type TermFacts } from "../diagnostics/observations";
+import { sizeOf } from "../graph/node";
 import { checkArity } from "../input/arity";
 import { readList } from "../input/arrays";
 import { checkChoice } from "../input/check";
 import { InputError } from "../input/errors";
 import { type OptionTable, readOptions } from "../input/options";
+import { countValues } from "../language/compile";
 import type { Model } from "../language/define-model";
-import { createRng } from "../random/rng";
-import { definitionOf, eachDraw, type Fitted } from "./each-draw";
-import { ROWS_OPTION, type RowsOption, simulateAtFit } from "./simulation";
+import type { Definition, Term } from "../language/definition";
+import { JOINT_FAMILIES, type JointFamilyName } from "../language/joint/table";
+import { ancestorsOf } from "./dependence";
+import {
+  AT_FIT_OPTIONS,
+  type AtFitOptions,
+  checkResultSize,
+  definitionOf,
+  eachDraw,
+  type Fitted,
+  simulateAtFit,
+} from "./each-draw";
+import { findCopies } from "./feedback";
+import { hashData, likelihoodsOf } from "./origin";
 
 /**
  * The log likelihood of each observation at each draw of a fit, as `loo` takes it: `[draw][observation]`,
  * with the chains end to end. A row of a multivariate variable is one observation, and a missing one is left out.
  *
  * @param options `variables` names those to include, in order: all that are observed by default.
- * `rows` is as in `posteriorPredictive`.
+ * `rows` and `draws` are as in `posteriorPredictive`.
  * @example
  * loo(logLikelihood(schools, fit)).elpd;
  */
 export function logLikelihood(
   model: Model<unknown>,
   fit: Fitted,
-  options: { variables?: readonly string[] } & RowsOption = {},
+  options: { variables?: readonly string[] } & AtFitOptions = {},
 ): Float64Array[] {
   checkArity("logLikelihood", arguments, 3);
   const definition = definitionOf(model);
-  const observed = definition.terms.filter(({ role }) => role === "likelihood");
+  const observed = likelihoodsOf(definition);
   const names = observed.map(({ name }) => name);
   const check = (label: string, given: readonly string[]): typeof observed =>
     Array.from(
@@ -37,7 +50,7 @@ export function logLikelihood(
     options,
     {
       variables: { check, default: names },
-      ...ROWS_OPTION,
+      ...AT_FIT_OPTIONS,
     } satisfies OptionTable<typeof options>,
   );
   if (terms.length === 0) {
@@ -45,14 +58,62 @@ export function logLikelihood(
       "there is no likelihood: give a variable observed data, or use m.addLogLikelihood",
     );
   }
-  const { simulation, columns, lengths } = simulateAtFit(definition, fit, settings);
-  const roots = terms.map(({ node }) => simulation.moved[node]);
-  const evaluator = simulation.evaluator(roots, () => createRng(fit.seed, "log likelihood"));
+  const source = simulateAtFit(definition, fit, settings, "log likelihood");
+  const width = countValues(terms);
+  checkResultSize(width, source.lengths);
+  const { graph, moved } = source.simulation;
+  const roots = terms.map(({ node }) => moved[node]);
   const rows: Float64Array[] = [];
-  eachDraw(evaluator, columns, lengths, (row) => rows.push(row.slice()));
-  if (terms.every(({ observed }) => observed?.data)) {
-    const values = terms.flatMap(({ observed }) => Array.from(observed!.data!));
-    markObservations(rows, values);
-  }
+  eachDraw(source, roots, () => rows[rows.push(new Float64Array(width)) - 1]);
+
+  const isRedrawn =
+    settings.rows === "new" && graph.needs(roots).some((id) => graph.nodes[id].op === "draw");
+  const isFitted = (term: Term): boolean => {
+    const [before, now] = [
+      fit.origin?.likelihoods?.find(({ name }) => name === term.name)?.dataHash,
+      hashData(term),
+    ];
+    return !isRedrawn && (!before || !now || before === now);
+  };
+  const facts = findDependence(definition, terms).map((dependence, k): TermFacts => {
+    const { name, shape, observed, data } = terms[k];
+    const [rows = 1] = observed?.shape ?? shape;
+    const width = observed && valuesInTerm(observed);
+    return {
+      name,
+      count: sizeOf(shape),
+      rows,
+      width,
+      ...data,
+      dependence,
+      isFitted: isFitted(terms[k]),
+    };
+  });
+  markObservations(rows, facts);
   return rows;
+}
+
+/** How many of a variable's values have one log density between them. */
+function valuesInTerm({ law, shape }: NonNullable<Term["observed"]>): number {
+  const rank = JOINT_FAMILIES[law.family as JointFamilyName]?.valueRank ?? 0;
+  return Math.max(1, sizeOf(shape.slice(shape.length - rank)));
+}
+
+/** For each likelihood, whether its data also enter later terms of its own, or those of another. */
+function findDependence(definition: Definition, terms: readonly Term[]): TermFacts["dependence"][] {
+  const { nodes } = definition;
+  const all = likelihoodsOf(definition);
+  const lagged = new Set(findCopies(definition, all).map(({ term }) => term));
+  const upstream = ancestorsOf(
+    nodes,
+    all.flatMap(({ observed }) => observed?.law.inputs ?? []),
+  );
+  return terms.map((term) => {
+    const isFiltered = nodes[nodes[term.node].inputs[0]]?.op === "hmmFilter";
+    if (isFiltered || lagged.has(term)) return "serial";
+    const { observed } = term;
+    const isUsed = observed && observed.shape.length > 0 && upstream.has(observed.value);
+    const isOwn = isUsed && ancestorsOf(nodes, observed.law.inputs).has(observed.value);
+    return isUsed && !isOwn ? "predictor" : undefined;
+  });
 }

@@ -1,17 +1,32 @@
 import type { Chains } from "../diagnostics/chains";
+import { Formula } from "../graph/formula";
+import { type NodeData, type NodeId, sizeOf } from "../graph/node";
 import { checkArity } from "../input/arity";
 import { InputError } from "../input/errors";
 import { anInteger, type OptionTable, readOptions } from "../input/options";
-import { checkSeed, createRng, freshSeed, type Seed } from "../random/rng";
 import { countValues } from "../language/compile";
 import type { Model } from "../language/define-model";
-import { type NamedDraws, splitColumns } from "./draws";
-import { checkResultSize, definitionOf, eachDraw, type Fitted } from "./each-draw";
-import { sizeOf } from "../graph/node";
-import type { Definition } from "../language/definition";
+import type { Definition, Term } from "../language/definition";
 import { explainLoops } from "../language/loops/failures";
+import { quickRng } from "../random/bulk";
+import { Hasher } from "../random/hash";
+import { checkSeed, createRng, freshSeed, type Rng, type Seed } from "../random/rng";
+import { ancestorsOf } from "./dependence";
+import { DrawTable, type NamedDraws, splitColumns } from "./draws";
+import {
+  AT_FIT_OPTIONS,
+  type AtFitOptions,
+  checkResultSize,
+  definitionOf,
+  type DrawSource,
+  eachDraw,
+  type Fitted,
+  simulateAtFit,
+} from "./each-draw";
+import { type Copy, findCopies } from "./feedback";
 import { undrawableError } from "./random-draws";
-import { ROWS_OPTION, type RowsOption, simulateAtFit, Simulation } from "./simulation";
+import { Simulation } from "./simulation";
+import { drawStepwise } from "./stepwise";
 
 const aSeed = (_: string, seed: Seed): Seed => checkSeed(seed);
 
@@ -45,41 +60,93 @@ export function priorPredictive<Draws>(
     seed: { check: aSeed, defaultFrom: freshSeed },
   } satisfies OptionTable<typeof options>);
   checkGenerative(definition);
-  const simulation = new Simulation(definition, new Set(definition.parameters));
-  const source = { simulation, columns: [], lengths: [draws] };
-  return predict(definition, source, seed, "prior predictive") as Prediction<Draws>;
+  const simulation = new Simulation(definition, new Map());
+  const copies = findCopies(definition, definition.terms);
+  const series = copies.length > 0 ? drawStepwise(simulation, copies) : undefined;
+  const follow = (id: NodeId): NodeId =>
+    series?.follow(simulation.moved[id]) ?? simulation.moved[id];
+  const moved = simulation.moved.map((_, id) => follow(id));
+  const roots = {
+    moved,
+    predict: (term: Observed): NodeId =>
+      series?.drawn.get(term) ?? replicate(simulation, term, moved).node,
+  };
+  const rngOf = (): Rng => quickRng(createRng(seed, "prior predictive"));
+  const dataRng = quickRng(createRng(seed, hashPredictors(definition, copies)));
+  const source = { simulation, columns: [], lengths: [draws], rngOf, dataRng };
+  return { ...predict(definition, source, roots), seed } as Prediction<Draws>;
 }
 
 /**
  * Draws new data once for each draw of a fit. The model may hold other data than the fit's did, such
- * as new predictors, as long as the fit has all of its parameters.
+ * as new predictors, or more steps of a series. A missing value is predicted given those that are there.
  *
- * @param options `seed` is the fit's by default. `rows` says whether other data are of the same units.
+ * @param options `seed` is the fit's by default: the same call repeats, and one on other data has other
+ * noise. `draws` thins the fit. `rows` says whether other data are of the same units.
  * @example
  * posteriorPredictive(schools, fit).predicted.y[0];
  */
 export function posteriorPredictive<Draws>(
   model: Model<Draws>,
   fit: Fitted,
-  options: { seed?: Seed } & RowsOption = {},
+  options: { seed?: Seed } & AtFitOptions = {},
 ): Prediction<Draws> {
   checkArity("posteriorPredictive", arguments, 3);
   const definition = definitionOf(model);
   const settings = readOptions("the options object of posteriorPredictive", options, {
     seed: { check: aSeed },
-    ...ROWS_OPTION,
+    ...AT_FIT_OPTIONS,
   } satisfies OptionTable<typeof options>);
-  const source = simulateAtFit(definition, fit, settings);
+  const source = simulateAtFit(definition, fit, settings, "posterior predictive");
+  const { simulation } = source;
+  const roots = {
+    moved: simulation.moved,
+    predict: (term: Observed): NodeId => replicateAroundGaps(simulation, term).node,
+  };
   const seed = settings.seed ?? checkSeed(fit.seed);
-  return predict(definition, source, seed, "posterior predictive") as Prediction<Draws>;
+  return { ...predict(definition, source, roots), seed } as Prediction<Draws>;
+}
+
+/** A hash of the numbers that the distributions of the data depend on, but for the data themselves. */
+function hashPredictors(definition: Definition, copies: readonly Copy[]): string {
+  const { terms } = definition;
+  const nodes: readonly NodeData[] = definition.nodes;
+  const ids = ancestorsOf(
+    nodes,
+    terms.flatMap(({ observed }) => observed?.law.inputs ?? []),
+  );
+  for (const { constant } of copies) ids.delete(constant);
+  const hasher = new Hasher();
+  for (const id of ids)
+    hasher.numbers(nodes[id].values ?? (nodes[id].attributes.indices as Int32Array) ?? []);
+  return hasher.digest();
+}
+
+type Observed = Term & Required<Pick<Term, "observed">>;
+
+function replicate(
+  simulation: Simulation,
+  { name, observed }: Observed,
+  moved = simulation.moved,
+): Formula {
+  return simulation.addDraw({ name, ...observed }, simulation.graph, moved);
+}
+
+/** New data where there are some, and in each gap the value that the model fills it with. */
+function replicateAroundGaps(simulation: Simulation, term: Observed): Formula {
+  const values = term.data?.values;
+  if (!values?.includes(NaN)) return replicate(simulation, term);
+  const filled = new Formula(simulation.graph, simulation.moved[term.observed.value]);
+  if (values.every(Number.isNaN)) return filled;
+  return filled
+    .concat(replicate(simulation, term))
+    .gather(filled.shape, (i) => (Number.isNaN(values[i]) ? i : values.length + i));
 }
 
 /** Refuses a model whose prior is not just what drawing each parameter in turn gives. */
 function checkGenerative({ parameters, terms, nodes }: Definition): void {
   const flat = parameters.find(({ law }) => !law);
-  const extra = terms.find(
-    ({ role, observed }) => role === "other" || (observed && !observed.data),
-  );
+  const extra = terms.find(({ role, observed, data }) => role === "other" || (observed && !data));
   const tilted = parameters.find(
     ({ law }) =>
       law?.ordered &&
@@ -97,28 +164,25 @@ function checkGenerative({ parameters, terms, nodes }: Definition): void {
 /** The outputs, and new values of each observed variable, at each draw of a simulation's input. */
 function predict(
   { nodes, outputs, terms }: Definition,
-  { simulation, columns, lengths }: ReturnType<typeof simulateAtFit>,
-  seed: Seed,
-  stream: string,
-): Prediction<unknown> {
-  const observed = terms.flatMap(({ name, observed }) => (observed ? { name, ...observed } : []));
-  const roots = [
-    ...outputs.map(({ node }) => simulation.moved[node]),
-    ...observed.map((variable) => simulation.addDraw(variable)),
-  ];
-  const evaluator = simulation.evaluator(roots, () => createRng(seed, stream));
+  source: DrawSource,
+  roots: { moved: readonly NodeId[]; predict(term: Observed): NodeId },
+): Omit<Prediction<unknown>, "seed"> {
+  const drawable = terms.filter((term): term is Observed => term.observed !== undefined);
+  const observed = drawable.map(({ name, observed }) => ({ name, ...observed }));
   const values = [
     ...outputs,
     ...observed.map(({ name, shape }) => ({ name, shape: shape.length > 0 ? shape : [1] })),
   ];
   const width = countValues(values);
-  checkResultSize(width, lengths);
-  const tables = lengths.map((length) => new Float64Array(width * length));
-  eachDraw(evaluator, columns, lengths, (row, chain, draw) => {
-    for (let j = 0; j < width; j++) tables[chain][j * lengths[chain] + draw] = row[j];
-  });
-  const column = (j: number): Chains =>
-    tables.map((table, chain) => table.subarray(j * lengths[chain], (j + 1) * lengths[chain]));
+  checkResultSize(width, source.lengths);
+  const table = new DrawTable(width, source.lengths);
+  eachDraw(
+    source,
+    [...outputs.map(({ node }) => roots.moved[node]), ...drawable.map(roots.predict)],
+    (chain, draw) => table.row(chain, draw),
+  );
+  const columns = Array.from({ length: width }, (_, j) => table.column(j));
+  const column = (j: number): Chains => columns[j];
   // Overflow spoils some draws. What spoils them all is a fault of the model.
   let next = countValues(outputs);
   for (const variable of observed) {
@@ -130,7 +194,6 @@ function predict(
   return {
     draws: Object.fromEntries(entries.slice(0, outputs.length)),
     predicted: refuseUndrawn(Object.fromEntries(entries.slice(outputs.length)), terms),
-    seed,
   };
 }
 

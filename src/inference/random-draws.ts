@@ -9,19 +9,26 @@ import type { Rng } from "../random/rng";
 
 const MAX_ORDER_TRIES = 100_000;
 
-/**
- * The function with which an evaluator fills the "draw" nodes of some variables. A value that has
- * overflowed is passed on, as Infinity or NaN; an argument that is out of range is an error.
- */
-export function drawer(variables: readonly Drawn[], rng: () => Rng): EvaluatorOptions["draw"] {
-  return (index, inputs, out) => {
-    const variable = variables[index];
-    drawVariable(variable, inputs, out, rng());
-    const i = out.findIndex(Number.isNaN);
+/** Fills `out` with a draw, given the values of a draw node's inputs. */
+export type Drawing = (inputs: Float64Array[], out: Float64Array, rng: Rng) => void;
+
+/** A value that has overflowed is passed on, as Infinity or NaN; an argument that is out of range is an error. */
+export function drawingOf(variable: Drawn): Drawing {
+  return (inputs, out, rng) => {
+    drawVariable(variable, inputs, out, rng);
+    let i = 0;
+    while (i < out.length && out[i] === out[i]) i++;
+    if (i === out.length) return;
     const parameters = variable.law.truncated ? inputs.slice(0, -2) : inputs;
-    if (i >= 0 && parameters.every((values) => values.every(Number.isFinite)))
+    if (parameters.every((values) => values.every(Number.isFinite)))
       throw undrawableError(variable, i);
   };
+}
+
+/** The function with which an evaluator fills the "draw" nodes of some variables. */
+export function drawer(variables: readonly Drawn[], rng: () => Rng): EvaluatorOptions["draw"] {
+  const drawings = variables.map(drawingOf);
+  return (index, inputs, out) => drawings[index](inputs, out, rng());
 }
 
 /** The error for element i of a variable. */

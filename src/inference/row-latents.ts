@@ -1,8 +1,5 @@
 import type { NodeId } from "../graph/node";
-import { compile, programTarget } from "../language/compile";
 import type { Definition, Parameter } from "../language/definition";
-import type { Checkpoint, Position } from "../run/checkpoint";
-import { isSameDensity } from "../run/target-chain";
 
 /** Operations that take values by step, packed together. */
 const LOOPS = ["scan", "hmmFilter"];
@@ -23,7 +20,7 @@ function packedInto(nodes: Definition["nodes"], id: NodeId): NodeId[] {
 export function findRowLatents({ nodes, parameters, terms }: Definition): Set<Parameter> {
   const reached = new Set<NodeId>();
   const visit = (ids: readonly NodeId[], rows: number): void => {
-    if (rows >= 2) for (const id of ids) if (nodes[id].shape[0] === rows) reached.add(id);
+    if (rows >= 1) for (const id of ids) if (nodes[id].shape[0] === rows) reached.add(id);
   };
   for (const { role, node, shape, observed } of terms) {
     if (observed) visit(observed.law.rowInputs ?? observed.law.inputs, observed.shape[0]);
@@ -43,21 +40,10 @@ export function findRowLatents({ nodes, parameters, terms }: Definition): Set<Pa
       // On the right are coefficients, unless the left is a factor that varies, as in a Gaussian process.
       const isFactor = nodes[node.inputs[0]].op === "cholesky";
       visit(node.inputs.slice(0, isFactor ? 2 : 1), rows);
+    } else if (node.op === "concat" || (node.op === "view" && rows > 1)) {
+      // A series may be shifted, or have a first step of its own.
+      for (const input of node.inputs) visit([input], nodes[input].shape[0]);
     } else if (node.op !== "gather") visit(node.inputs, rows);
   }
   return latents;
-}
-
-/** The fingerprints of the model that some draws are of, and a point with its log density. */
-export interface Origin {
-  fingerprints: Checkpoint["fingerprints"];
-  position: Position;
-}
-
-/** Whether a run was made from other data than a model holds. A prior's numbers count as data. */
-export function isOfOtherData(definition: Definition, { fingerprints, position }: Origin): boolean {
-  if (fingerprints.data === definition.fingerprints.data) return false;
-  // Outputs and generated variables may have numbers of their own, and old runs have no fingerprints.
-  const target = programTarget(compile(definition, [], false).density);
-  return !isSameDensity(target, position);
 }

@@ -3,7 +3,7 @@ import { checkArity } from "../input/arity";
 import type { ArrayView, Vector } from "../input/arrays";
 import { type OptionTable, pickOptions } from "../input/options";
 import { checkFit } from "../run/check-fit";
-import { allowsWebAssembly, EVALUATOR_OPTION } from "../run/evaluator-option";
+import { EVALUATOR_OPTION } from "../run/evaluator-option";
 import type { Variable } from "../run/kept-draws";
 import { type Run, withRun } from "../run/run";
 import { recognizeDraw, recognizeTarget } from "../run/target-chain";
@@ -14,11 +14,13 @@ import { defaultSampler, nuts, readSampler, type Sampler, slice } from "../sampl
 import { SUPPORTS } from "../supports/table";
 import { checkEdges } from "./check-edges";
 import { correctionsOf } from "./corrections";
+import { chooseEvaluator } from "../language/choose-evaluator";
 import { compile, countValues } from "../language/compile";
 import type { Density } from "../language/define-density";
 import type { Model } from "../language/define-model";
-import { type NamedDraws, splitColumns } from "./draws";
-import { costOn, fitsWebAssembly } from "../graph/evaluators/webassembly";
+import { type AnyDraws, type NamedDraws, splitColumns } from "./draws";
+import { type Origin, originOf } from "./origin";
+import { costOn } from "../graph/evaluators/webassembly";
 import type { Definition, Named } from "../language/definition";
 import { type NamedStart, readFlatStarts, readNamedStarts } from "./starts";
 import { flatChainSpec, MODEL_TASK, modelChainSpec, type ModelPlan, TARGET_TASK } from "./tasks";
@@ -46,7 +48,9 @@ export interface Fit<Draws> extends FitBase {
 /** What {@link sample} returns for a model. */
 export interface ModelFit<Draws = NamedDraws> extends Fit<Draws> {
   /** Every parameter by the name that it was declared with, whether or not `draws` has it too. */
-  parameters: NamedDraws;
+  parameters: AnyDraws;
+  /** Lets predictions tell whether a model holds the data that this was made from. */
+  origin?: Origin;
 }
 
 /**
@@ -130,9 +134,8 @@ async function sampleDefined(
   ];
   const compiled = compile(definition, recorded, functions !== undefined);
   const { inputSize } = compiled.density;
-  const mayCompile =
-    !functions && allowsWebAssembly(pickOptions(run.options, SAMPLE_OPTIONS).evaluator);
-  const evaluator = mayCompile && fitsWebAssembly(compiled.density) ? "webassembly" : "javascript";
+  const wanted = functions ? "javascript" : pickOptions(run.options, SAMPLE_OPTIONS).evaluator;
+  const evaluator = chooseEvaluator(compiled.density, wanted);
   const plan: ModelPlan = { ...compiled, definition, functions, sampler, starts, evaluator };
   const leapfrogSeconds =
     SECONDS_A_MULTIPLY_ADD * costOn(evaluator, compiled.density) + SECONDS_A_COORDINATE * inputSize;
@@ -141,7 +144,7 @@ async function sampleDefined(
     model: plan,
     variables: nameVariables(definition, recorded),
     fingerprints,
-    corrections: correctionsOf(compiled.density),
+    corrections: correctionsOf(compiled.density, run.settings.resume),
     recognize(stored, position, lastDraw) {
       const hasFingerprints = stored.fingerprints.declarations !== undefined;
       if (hasFingerprints && !functions) return;
@@ -174,7 +177,10 @@ async function sampleDefined(
     mayBeFixed: mayBeFixed(definition, [...outputs, ...hidden]),
   };
   for (const warning of await run.pace(checkFit(checked))) run.warn(warning);
-  if (!functions) return { draws, parameters: collect(parameters), ...base };
+  if (!functions) {
+    const byName = collect(parameters) as AnyDraws;
+    return { draws, parameters: byName, origin: originOf(definition, byName), ...base };
+  }
   for (const warning of checkEdges(definition, column)) run.warn(warning);
   return { draws, ...base };
 }

@@ -1,125 +1,96 @@
-import type { Chains } from "../diagnostics/chains";
-import { inJavaScript } from "../graph/evaluators/javascript";
 import type { Evaluator } from "../graph/evaluators/evaluator";
+import { inJavaScript } from "../graph/evaluators/javascript";
+import { Formula } from "../graph/formula";
 import { type GraphBuilder, rebuild } from "../graph/graph";
-import { type NodeId, sizeOf } from "../graph/node";
-import { InputError, listSome } from "../input/errors";
-import { oneOf, type OptionTable } from "../input/options";
-import { checkResult } from "../input/results";
+import { isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
 import type { Definition, Drawn, Parameter } from "../language/definition";
+import { scoresOf } from "../language/joint/normal-rows";
+import { JOINT_FAMILIES } from "../language/joint/table";
 import type { Rng } from "../random/rng";
-import { type Fitted, parameterColumns } from "./each-draw";
-import { drawer } from "./random-draws";
-import { findRowLatents, isOfOtherData } from "./row-latents";
+import { type Drawing, drawingOf } from "./random-draws";
 
-/** How a model on other data than a fit's treats parameters that have a value for each row. */
-export interface RowsOption {
-  /**
-   * "new" draws those afresh from their priors, and "same" keeps the fit's. Without it, such a model
-   * is refused.
-   */
-  rows?: "new" | "same";
+/** The parameters that keep a fit's draws, each with the shape of its leading part that the fit has. */
+export type Kept = Map<Parameter, Shape>;
+
+/** Whether the rest of a parameter can be drawn from its distribution, given a leading part. */
+export function canExtend({ law, shape }: Parameter, fitted: Shape): boolean {
+  if (!law || law.ordered) return false;
+  if (!(law.family in JOINT_FAMILIES)) return true;
+  if (shape.length === 1) return law.family === "multivariateNormal";
+  // The rows of such a matrix are independent. A correlation matrix cannot keep its width.
+  return shape[1] === fitted[1];
 }
 
-export const ROWS_OPTION = {
-  rows: { check: oneOf("new", "same") },
-} satisfies OptionTable<RowsOption>;
-
-/** A model's graph in which some parameters are drawn from their priors, and the rest are its input. */
+/** A model's graph whose input is what is kept of its parameters. The rest is drawn from the priors. */
 export class Simulation {
-  private readonly variables: Drawn[];
-  private readonly graph: GraphBuilder;
+  readonly graph: GraphBuilder;
   /** Where each traced node went. */
   readonly moved: readonly NodeId[];
+  /** The parts of its input, in order. */
+  readonly inputs: { name: string; shape: Shape }[] = [];
+  private readonly drawings: Drawing[];
+  private readonly ownCount: number;
   private inputSize = 0;
 
-  constructor({ nodes, parameters, generated }: Definition, drawn: ReadonlySet<Parameter>) {
-    this.variables = [...generated];
+  constructor({ nodes, parameters, generated }: Definition, kept: Kept) {
+    this.drawings = generated.map(drawingOf);
     const { graph, moved } = rebuild(nodes, (k, graph, moved) => {
-      if (drawn.has(parameters[k])) return this.addDraw(parameters[k] as Drawn, graph, moved);
-      const { shape } = parameters[k];
+      const parameter = parameters[k];
+      const shape = kept.get(parameter);
+      if (!shape) return this.addDraw(parameter as Drawn, graph, moved).node;
+      this.inputs.push({ name: parameter.name, shape });
       this.inputSize += sizeOf(shape);
-      return graph.input(this.inputSize - sizeOf(shape), shape);
+      const fitted = new Formula(graph, graph.input(this.inputSize - sizeOf(shape), shape));
+      return isSameShape(shape, parameter.shape)
+        ? fitted.node
+        : this.extend(parameter as Drawn, fitted, moved).node;
     });
-    [this.graph, this.moved] = [graph, moved];
+    [this.graph, this.moved, this.ownCount] = [graph, moved, this.drawings.length];
   }
 
-  addDraw(variable: Drawn, graph = this.graph, moved = this.moved): NodeId {
-    const { shape, law } = variable;
-    if (sizeOf(shape) === 0) return graph.constant(new Float64Array(0), shape);
-    const attributes = { variable: this.variables.push(variable) - 1 };
-    return graph.append({
-      op: "draw",
-      inputs: law.inputs.map((id) => moved[id]),
-      shape,
-      attributes,
+  /** A new draw of a variable. */
+  addDraw(variable: Drawn, graph = this.graph, moved = this.moved): Formula {
+    const inputs = variable.law.inputs.map((id) => moved[id]);
+    return this.addDrawing(drawingOf(variable), inputs, variable.shape, graph);
+  }
+
+  addDrawing(drawing: Drawing, inputs: NodeId[], shape: Shape, graph = this.graph): Formula {
+    if (sizeOf(shape) === 0) return new Formula(graph, graph.constant(new Float64Array(0), shape));
+    const attributes = { variable: this.drawings.push(drawing) - 1 };
+    return new Formula(graph, graph.append({ op: "draw", inputs, shape, attributes }));
+  }
+
+  /** `rng` gives the stream of each draw, and is told whether that was added to the model's own. */
+  evaluator(roots: NodeId[], rng: (isAdded: boolean) => Rng): Evaluator {
+    return inJavaScript(this.graph.program(roots, this.inputSize), {
+      draw: (index, inputs, out) => this.drawings[index](inputs, out, rng(index >= this.ownCount)),
     });
   }
 
-  /** `rng` is called at the first draw, if there is one. */
-  evaluator(roots: NodeId[], rng: () => Rng): Evaluator {
-    let stream: Rng | undefined;
-    const draw = drawer(this.variables, () => (stream ??= rng()));
-    return inJavaScript(this.graph.program(roots, this.inputSize), { draw });
+  /** A parameter whose leading part is `fitted`, and whose rest is drawn given that. */
+  private extend(parameter: Drawn, fitted: Formula, moved: readonly NodeId[]): Formula {
+    const { graph, size } = fitted;
+    const { name, shape, law } = parameter;
+    if (size === 0) return this.addDraw(parameter, graph, moved);
+    if (law.family === "multivariateNormal" && shape.length === 1) {
+      // The vector is mean + factor z, where the factor is triangular. So the fitted part fixes the first z.
+      const [mean, factor] = law.inputs.map((id) => new Formula(graph, moved[id]));
+      const [side] = shape;
+      const corner = factor.gather([size, size], (i) => Math.floor(i / size) * side + (i % size));
+      const known = scoresOf(fitted, mean.fill(shape).view(0, [size]), corner);
+      const standard = { name, shape: [side - size], law: { family: "normal", inputs: [0, 1] } };
+      const rest = this.addDraw(standard, graph, [graph.number(0), graph.number(1)]);
+      const whole = factor
+        .matmul(known.concat(rest).view(0, [side, 1]))
+        .view(0, shape)
+        .add(mean);
+      return fitted.concat(whole.view(size, [side - size]));
+    }
+    const [rows, width = 1] = fitted.shape;
+    const stride = shape[1] ?? 1;
+    return fitted.concat(this.addDraw(parameter, graph, moved)).gather(shape, (i) => {
+      const [row, column] = [Math.floor(i / stride), i % stride];
+      return row < rows && column < width ? row * width + column : size + i;
+    });
   }
-}
-
-/** A simulation at the draws of a fit, with the columns of its input and the length of each chain. */
-export function simulateAtFit(
-  definition: Definition,
-  fit: Fitted,
-  { rows }: RowsOption,
-): { simulation: Simulation; columns: Chains[]; lengths: number[] } {
-  checkResult("fit", fit, "what sample gave for a model", ["parameters"]);
-  const fresh = chooseFresh(definition, fit, rows);
-  const columns = parameterColumns(
-    definition.parameters.filter((parameter) => !fresh.has(parameter)),
-    fit,
-  );
-  const draws: unknown[] = Object.values(fit.parameters);
-  const [first] = columns.length > 0 ? columns : [firstChains(draws)];
-  const lengths = first.map((chain) => chain.length);
-  return { simulation: new Simulation(definition, fresh), columns, lengths };
-}
-
-function firstChains(draws: unknown[]): Chains {
-  const first = draws.find((item) => (item as unknown[]).length > 0);
-  return ArrayBuffer.isView(first) ? (draws as Chains) : firstChains(first as unknown[]);
-}
-
-/** The parameters whose values in a fit belong to other rows than the model's. */
-function chooseFresh(
-  definition: Definition,
-  fit: Fitted,
-  rows: RowsOption["rows"],
-): Set<Parameter> {
-  const imputed = definition.parameters.filter((parameter) => parameter.imputed);
-  const latents = [...findRowLatents(definition)].filter((parameter) => !parameter.imputed);
-  if (imputed.length + latents.length === 0) return new Set();
-  if (rows === "same")
-    return new Set(imputed.filter(({ name }) => !Object.hasOwn(fit.parameters, name)));
-  if (rows === "new") {
-    for (const latent of latents) checkOwnPrior(definition, latent);
-    return new Set([...imputed, ...latents]);
-  }
-  const {
-    checkpoint,
-    origin = checkpoint && { ...checkpoint, position: checkpoint.chains[0].position },
-  } = fit;
-  if (!origin || !isOfOtherData(definition, origin)) return new Set();
-  if (latents.length === 0) return new Set(imputed);
-  throw new InputError(
-    `the model holds other data than the fit did, and each row has its own value of ` +
-      `${listSome(latents.map(({ name }) => name))}. Pass { rows: "new" } to draw those afresh from ` +
-      `their prior, or { rows: "same" } if each row is the same unit as in the fit`,
-  );
-}
-
-/** Refuses a parameter whose prior is not just its own distribution. */
-function checkOwnPrior({ nodes, terms }: Definition, { name, node, law }: Parameter): void {
-  const reached = new Set(terms.filter(({ role }) => role === "other").map((term) => term.node));
-  for (const id of reached) for (const input of nodes[id].inputs) reached.add(input);
-  if (law && !reached.has(node)) return;
-  const reason = law ? "addLogDensity changes its prior" : "it has a flat prior";
-  throw new InputError(`${name} cannot be drawn for new rows: ${reason}`);
 }

@@ -26,9 +26,39 @@ export interface VariableOptions {
   ordered?: boolean;
 }
 
+/** Flags, true or 1, for the observations that are only limits. The limit itself is included. */
+export interface Censoring {
+  /** The true value is this or more, as for a patient who was still alive. */
+  above?: Observations;
+  /** The true value is this or less, as for a reading under a limit of detection. */
+  below?: Observations;
+}
+
+/**
+ * The probability of a zero that does not come from the family. With `hurdle` every zero is such a one,
+ * and with `inflated` a count's family has zeros of its own too.
+ */
+export type Zeros = OneOf<"hurdle" | "inflated">;
+
+/** What a variable of a scalar family may be declared with. */
+export interface ScalarOptions extends VariableOptions {
+  censored?: Censoring;
+  zeros?: Zeros;
+}
+
+/** An operand by just one of some names. */
+type OneOf<Names extends PropertyKey> = {
+  [Name in Names]: Record<Name, Operand> & Partial<Record<Exclude<Names, Name>, undefined>>;
+}[Names];
+
+type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+
+/** Options whose own type is inferred, which would otherwise let a misspelt key through. */
+type Exactly<Options, Allowed> = Options & Record<Exclude<keyof Options, KeysOf<Allowed>>, never>;
+
 /** The ways to give one parameter: by its name, or by that of one of its links. */
 type Ways<Key extends PropertyKey, Rules> = Rules extends { links: infer Links }
-  ? { [Way in Key | keyof Links]: Record<Way, Operand> }[Key | keyof Links]
+  ? OneOf<Key | keyof Links>
   : Rules extends { default: number }
     ? Partial<Record<Key, Operand>>
     : Record<Key, Operand>;
@@ -49,13 +79,11 @@ export type Families = {
 export type FamilyOptions<Name extends keyof Families> = Families[Name] & Bounds;
 
 /** The arguments of a multivariate normal: `cholesky` is the covariance's lower triangular factor. */
-export type NormalVectorOptions = { mean: Operand } & (
-  { covariance: Operand } | { cholesky: Operand }
-);
+export type NormalVectorOptions = { mean: Operand } & OneOf<"covariance" | "cholesky">;
 
 /** One distribution of a mixture, such as `{ family: "normal", mean, sd }`. */
 export type MixtureComponent = {
-  [Name in keyof Families]: { family: Name } & Families[Name];
+  [Name in keyof Families]: { family: Name } & FamilyOptions<Name>;
 }[keyof Families];
 
 /** The options of a mixture. `weights` are relative, one for each component. */
@@ -63,6 +91,7 @@ export interface MixtureOptions<Observed extends Observations = Observations> {
   weights: Operand;
   components: readonly MixtureComponent[];
   observed: Observed;
+  censored?: Censoring;
 }
 
 /** The options of a Dirichlet variable. */
@@ -83,7 +112,7 @@ export interface LkjOptions {
 }
 
 /** The chances of some categories: a vector that all outcomes share, or a row for each outcome. */
-export type CategoryOptions = { logits: Operand } | { probabilities: Operand };
+export type CategoryOptions = OneOf<"logits" | "probabilities">;
 
 /** The arguments of ordered outcomes. P(outcome <= k) is the cdf at `cutpoints[k] - predictor`. */
 export interface OrdinalOptions {
@@ -116,9 +145,9 @@ type CountsRank<Options> = Exclude<
 
 /** For each family, a function that declares a variable: `m.normal("mu", { mean: 0, sd: 5 })`. */
 export type Declarations = {
-  [Name in keyof Families]: <const Options extends FamilyOptions<Name> & VariableOptions>(
+  [Name in keyof Families]: <const Options extends FamilyOptions<Name> & ScalarOptions>(
     name: string,
-    options: Options,
+    options: Exactly<Options, FamilyOptions<Name> & ScalarOptions>,
   ) => Expression<VariableRank<Options>>;
 };
 
@@ -126,14 +155,14 @@ export type Declarations = {
 export type LogDensities = {
   [Name in keyof Families]: <T extends Operand, const Options extends FamilyOptions<Name>>(
     value: T,
-    options: Options,
+    options: Exactly<Options, FamilyOptions<Name>>,
   ) => Combined<VariableRank<Options>, T>;
 };
 
 /** For each family, the log probability of an interval. */
 export type LogProbabilities = {
   [Name in keyof Families]: <const Options extends FamilyOptions<Name>>(
-    options: Options,
+    options: Exactly<Options, FamilyOptions<Name>>,
   ) => Expression<VariableRank<Options>>;
 };
 
@@ -152,9 +181,9 @@ export type Generators = Declarations &
     | "orderedProbit"
   > & {
     /** A draw from one of the components, chosen in proportion to the weights. */
-    mixture<const Options extends Omit<MixtureOptions & Sized, "observed">>(
+    mixture<const Options extends Omit<MixtureOptions & Sized, "observed" | "censored">>(
       name: string,
-      options: Options,
+      options: Exactly<Options, Omit<MixtureOptions & Sized, "observed" | "censored">>,
     ): Expression<Options extends { size: unknown } ? VariableRank<Pick<Options, "size">> : Rank>;
   };
 
@@ -164,33 +193,33 @@ export type ModelBuilder = Declarations & BuilderMethods & LoopMethods;
 /** The methods of a {@link ModelBuilder}, beside those that declare a variable of a scalar family. */
 export interface BuilderMethods {
   /** A variable with any distribution object: `m.variable("a", normal({ mean: 0, sd: 1 }), { size: 3 })`. */
-  variable<const Options extends VariableOptions = Record<never, never>>(
+  variable<const Options extends ScalarOptions = Record<never, never>>(
     name: string,
     distribution: Distribution,
-    options?: Options,
+    options?: Exactly<Options, ScalarOptions>,
   ): Expression<VariableRank<Options>>;
   /** A normal vector, or a matrix whose rows are independent normal vectors. */
   variable<const Options extends Omit<VariableOptions, "ordered"> = Record<never, never>>(
     name: string,
     distribution: MultivariateNormal,
-    options?: Options,
+    options?: Exactly<Options, Omit<VariableOptions, "ordered">>,
   ): Expression<Exclude<VariableRank<Options & { row: number[] }>, 0>>;
   /** A parameter whose prior is flat between its limits, and improper if it lacks either. */
   flat<const Options extends Bounds & Omit<VariableOptions, "observed"> = Record<never, never>>(
     name: string,
-    options?: Options,
+    options?: Exactly<Options, Bounds & Omit<VariableOptions, "observed">>,
   ): Expression<VariableRank<Options>>;
   /** A normal vector, or a matrix whose rows are independent normal vectors. */
   multivariateNormal<const Options extends NormalVectorOptions & Omit<VariableOptions, "ordered">>(
     name: string,
-    options: Options,
+    options: Exactly<Options, NormalVectorOptions & Omit<VariableOptions, "ordered">>,
   ): Expression<
     Exclude<VariableRank<Omit<Options, "covariance" | "cholesky"> & { row: number[] }>, 0>
   >;
   /** Positive shares that sum to 1, or a matrix of such rows. A concentration of 1 is flat. */
   dirichlet<const Options extends DirichletOptions>(
     name: string,
-    options: Options,
+    options: Exactly<Options, DirichletOptions>,
   ): Expression<VariableRank<Options>>;
   /** A correlation matrix, whose density is its determinant to the power `concentration` - 1. */
   lkj(name: string, options: LkjOptions): Expression<2>;
@@ -199,22 +228,22 @@ export interface BuilderMethods {
   /** Outcomes that are each one of some categories, which count from 0. */
   categorical<const Options extends CategoryOptions & Sized>(
     name: string,
-    options: Options,
+    options: Exactly<Options, CategoryOptions & Sized>,
   ): Expression<VariableRank<Outcomes<Options>>>;
   /** The counts of `trials` in each category, or a matrix of such rows. Observed counts show their trials. */
   multinomial<const Options extends CategoryOptions & Sized & { trials?: Operand }>(
     name: string,
-    options: Options,
+    options: Exactly<Options, CategoryOptions & Sized & { trials?: Operand }>,
   ): Expression<CountsRank<Options>>;
   /** Outcomes in ordered categories, from 0: the number of cutpoints below the predictor plus logistic noise. */
   orderedLogistic<const Options extends OrdinalOptions & Sized>(
     name: string,
-    options: Options,
+    options: Exactly<Options, OrdinalOptions & Sized>,
   ): Expression<VariableRank<Outcomes<Options>>>;
   /** The same with standard normal noise. */
   orderedProbit<const Options extends OrdinalOptions & Sized>(
     name: string,
-    options: Options,
+    options: Exactly<Options, OrdinalOptions & Sized>,
   ): Expression<VariableRank<Outcomes<Options>>>;
   /** Data whose every element comes from one of the components, chosen in proportion to the weights. */
   mixture<T extends Observations>(name: string, options: MixtureOptions<T>): Expression<RankOf<T>>;
@@ -242,22 +271,22 @@ export interface BuilderMethods {
     /** The log probability of each outcome. */
     categorical<T extends Operand, const Options extends CategoryOptions>(
       value: T,
-      options: Options,
+      options: Exactly<Options, CategoryOptions>,
     ): Combined<VariableRank<Outcomes<Options>>, T>;
     /** The log probability of a vector of counts, or of each row of a matrix. */
     multinomial<T extends Operand, const Options extends CategoryOptions>(
       value: T,
-      options: Options,
+      options: Exactly<Options, CategoryOptions>,
     ): Expression<VariableRank<Outcomes<Options> & { value: { rank: ProductRank<RankOf<T>, 1> } }>>;
     /** The log probability of each ordered outcome, under logistic noise. */
     orderedLogistic<T extends Operand, const Options extends OrdinalOptions>(
       value: T,
-      options: Options,
+      options: Exactly<Options, OrdinalOptions>,
     ): Combined<VariableRank<Outcomes<Options>>, T>;
     /** The same under standard normal noise. */
     orderedProbit<T extends Operand, const Options extends OrdinalOptions>(
       value: T,
-      options: Options,
+      options: Exactly<Options, OrdinalOptions>,
     ): Combined<VariableRank<Outcomes<Options>>, T>;
   };
   /** The log probability of a value between `lower` and `upper`, both included, as for censored data. */

@@ -47,7 +47,7 @@ export function compile(
 /** The flat target whose log density is a program's first root, on `wanted` if that can run it. */
 export function programTarget(
   program: Program,
-  wanted: EvaluatorName = "webassembly",
+  wanted: EvaluatorName,
 ): Target & { evaluator: EvaluatorName } {
   const compiled = wanted === "webassembly" ? inWebAssembly(program) : undefined;
   const evaluator = compiled ?? inJavaScript(program, { gradient: true });

@@ -1,4 +1,3 @@
-import type { FamilyName } from "../distributions/table";
 import type { NodeId, Shape } from "../graph/node";
 import type { GraphNode } from "../graph/operations/table";
 import type { SupportName } from "../supports/table";
@@ -18,8 +17,10 @@ export interface Law {
   inputs: NodeId[];
   truncated?: boolean;
   ordered?: boolean;
-  /** The families of a mixture, whose inputs are each one's weight and then its arguments. */
-  components?: FamilyName[];
+  /** Whether it is that of censored observations, given their limits. */
+  censored?: boolean;
+  /** The parts of a mixture, whose inputs are each one's weight and then its own. The family "zero" is always 0. */
+  components?: { family: string; inputCount: number }[];
   /** The number of categories, of a family that has them. */
   categories?: number;
   /** The inputs that may have a part for each row of the variable, if not all may. */
@@ -51,8 +52,18 @@ export interface Parameter extends Named {
 /** One part of the log density. Its node has an element for each independent piece. */
 export interface Term extends Named {
   role: "prior" | "likelihood" | "other";
-  /** For what can be drawn again: its shape, its distribution, and its values if they are data (NaN where missing). */
-  observed?: { shape: Shape; law: Law; data?: Float64Array };
+  /** For what can be drawn again: its shape, its distribution, and its values with any gaps filled. */
+  observed?: { shape: Shape; law: Law; value: NodeId };
+  /** What a likelihood is of, if that is known to be data. */
+  data?: Scored;
+}
+
+/** The data of a likelihood. */
+export interface Scored {
+  /** NaN where one is missing. There are none for the probabilities of a caller's own intervals. */
+  values?: Float64Array;
+  /** 1 where a value stands for an interval or an atom, so that it has a probability in place of its density. */
+  isMass?: Uint8Array;
 }
 
 /** What tracing a model gives, as plain data. */

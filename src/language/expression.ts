@@ -3,7 +3,7 @@ import { InputError } from "../input/errors";
 import type { NodeId } from "../graph/node";
 import type { PlainOperationName } from "../graph/operations/table";
 import { usedArguments } from "./calls";
-import type { Broadcast, BroadcastAll, ProductRank, Rank, RankOf } from "./ranks";
+import type { Broadcast, BroadcastAll, ProductRank, Rank, Ranked, RankOf } from "./ranks";
 import { type AxisOptions, reduce } from "./reductions";
 import * as shaping from "./shaping";
 import { Handle, type Trace } from "./trace";
@@ -68,8 +68,11 @@ export class Expression<R extends Rank = Rank> extends Handle {
     return [...this.trace.graph.shapeOf(this.node)];
   }
 
-  get rank(): R {
-    return this.shape.length as R;
+  /** Only for the type checker. */
+  declare readonly ranked: Ranked<R>["ranked"];
+
+  get rank(): Rank {
+    return this.shape.length as Rank;
   }
 
   /** How many elements a vector has, or rows a matrix; 1 for a scalar. */

@@ -23,7 +23,8 @@ export function declareDistributed(
       `${name}'s distribution must be one such as normal({ mean: 0, sd: 1 }), but is ${show(distribution)}`,
     );
   }
-  checkKeys(`the options object of ${name}`, options, Object.keys(variableOptions(trace)));
+  const known = [...Object.keys(variableOptions(trace)), "censored", "zeros"];
+  checkKeys(`the options object of ${name}`, options, known);
   if (distribution.family === "multivariateNormal" || distribution.family === "bivariateNormal") {
     return NORMAL_VECTOR.declare(
       trace,

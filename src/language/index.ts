@@ -11,6 +11,7 @@ export type {
   Bounds,
   BuilderMethods,
   CategoryOptions,
+  Censoring,
   Declarations,
   DirichletOptions,
   FamilyOptions,
@@ -24,10 +25,12 @@ export type {
   NormalVectorOptions,
   Observations,
   OrdinalOptions,
+  ScalarOptions,
   VariableOptions,
+  Zeros,
 } from "./builder-types";
 export type { Expression, Operand } from "./expression";
-export { type Levels, levels, type LevelsOptions } from "./levels";
+export { type Levels, levels, type LevelsOptions } from "../input/levels";
 export type { HmmOptions, LoopMethods, OdeOptions, ScanOptions } from "./loops/types";
 export type { AxisOptions } from "./reductions";
 export type { Rank } from "./ranks";

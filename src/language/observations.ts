@@ -1,5 +1,6 @@
 import type { Formula } from "../graph/formula";
 import { InputError } from "../input/errors";
+import { argsort } from "../numeric/argsort";
 import type { Law } from "./definition";
 import type { Trace } from "./trace";
 
@@ -28,26 +29,27 @@ export interface Observable {
   byRow?: boolean;
   /** The log density of each of some observations, whose values are `x`. */
   logLikelihood(x: Formula, subset: Subset): Formula;
+  /** Whether element i has a probability in place of its density, as a censored value has. */
+  isMass?(i: number): boolean;
   /** Declares a parameter for some observations, with its prior. Without this, they are predicted. */
   impute?(name: string, subset: Subset): Formula;
 }
 
 /** Adds the likelihood of those observations that are not missing. Returns all, with the gaps filled. */
 export function observe(trace: Trace, name: string, x: Formula, observable: Observable): Formula {
-  const { law, byRow, logLikelihood, impute } = observable;
-  if (!x.values?.includes(NaN)) return trace.observe(name, x, logLikelihood(x, ALL), law);
+  const { law, byRow, logLikelihood, impute, isMass } = observable;
+  const masses = isMass && new Uint8Array(x.size).map((_, i) => Number(isMass(i)));
+  if (!x.values?.includes(NaN)) return trace.observe(name, x, logLikelihood(x, ALL), law, masses);
   const width = byRow ? x.shape.at(-1)! : 1;
   const table = x.view(0, byRow ? [x.size / width, width] : [x.size]);
   const [present, missing] = splitMissing(name, x.values, width);
   const pick = (whole: Formula, subset: Subset): Formula =>
     byRow ? subset.rows(whole) : subset.elements(whole);
-  trace.observe(name, x, logLikelihood(pick(table, present), present), law);
-  if (impute)
-    return fillGaps(
-      x,
-      imputing(trace, `${name}.missing`, (own) => impute(own, missing)),
-    );
-  return fillGaps(x, pick(trace.draw(name, x.shape, law).view(0, table.shape), missing));
+  trace.observe(name, x, logLikelihood(pick(table, present), present), law, masses);
+  const gaps = impute
+    ? imputing(trace, `${name}.missing`, (own) => impute(own, missing))
+    : pick(trace.draw(name, x.shape, law).view(0, table.shape), missing);
+  return trace.fillGaps(name, x, gaps);
 }
 
 /** Declares a parameter by `declare`, and marks it as standing for missing observations. */
@@ -57,11 +59,32 @@ export function imputing(trace: Trace, name: string, declare: (name: string) => 
   return value;
 }
 
-/** Data with the elements of `gaps`, in order, in place of its NaNs. */
-export function fillGaps(x: Formula, gaps: Formula): Formula {
-  const values = x.values!;
-  let next = x.size;
-  return x.concat(gaps).gather(x.shape, (i) => (Number.isNaN(values[i]) ? next++ : i));
+/** The elements of some parts, which each have a place, as a vector in the order of those places. */
+export function inOrder(parts: [values: Formula, places: number[]][]): Formula {
+  const order = argsort(Float64Array.from(parts.flatMap(([, places]) => places)));
+  const [first, ...others] = parts.map(([values]) => values);
+  return first.concat(...others).gather([order.length], (i) => order[i]);
+}
+
+/** A formula with the shape of `x`, whose elements of each kind come from one call of `piece`. */
+export function piecewise<Kind>(
+  x: Formula,
+  kindOf: (i: number) => Kind,
+  piece: (kind: Kind, part: Formula, subset: Subset) => Formula,
+): Formula {
+  const places = new Map<Kind, number[]>();
+  for (let i = 0, { size } = x; i < size; i++) {
+    const kind = kindOf(i);
+    if (!places.get(kind)?.push(i)) places.set(kind, [i]);
+  }
+  if (places.size === 0) return x;
+  if (places.size === 1) return piece(kindOf(0), x, ALL).fill(x.shape);
+  return inOrder(
+    Array.from(places, ([kind, own]) => {
+      const subset = new Subset(own);
+      return [piece(kind, subset.elements(x), subset).fill([own.length]), own];
+    }),
+  ).view(0, x.shape);
 }
 
 /** The observations of `width` values that are there, and those that are not. */

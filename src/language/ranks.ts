@@ -4,20 +4,35 @@ import type { ArrayView } from "../input/arrays";
 /** 0 for a scalar, 1 for a vector, 2 for a matrix. */
 export type Rank = 0 | 1 | 2;
 
+/**
+ * What carries a rank for inference alone. One of any rank may be assigned to another, as a sum that
+ * starts with a scalar and gains vectors needs.
+ */
+export interface Ranked<R extends Rank> {
+  readonly ranked: Tag<R>;
+}
+
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- It is inferred, and never compared.
+interface Tag<R> {
+  readonly isRank: true;
+}
+
 /** The rank of an operand. A view is taken for a vector, and a value of type `any` for that or a scalar. */
 export type RankOf<T> = 0 extends 1 & T
   ? 0 | 1
   : T extends number | boolean | null | undefined
     ? 0
-    : T extends { readonly rank: infer R extends Rank }
+    : T extends Ranked<infer R>
       ? R
-      : T extends ArrayView<unknown> | ArrayLike<number | boolean | null | { readonly rank: 0 }>
-        ? 1
-        : T extends ArrayLike<infer Item>
-          ? Rank extends RankOf<Item>
-            ? 1 | 2
-            : 2
-          : never;
+      : T extends { readonly rank: infer R extends Rank }
+        ? R
+        : T extends ArrayView<unknown>
+          ? 1
+          : T extends ArrayLike<infer Item>
+            ? RankOfList<RankOf<Item>>
+            : never;
+
+type RankOfList<Item extends Rank> = [Item] extends [0] ? 1 : Rank extends Item ? 1 | 2 : 2;
 
 /** The rank of an element-by-element result. */
 export type Broadcast<A extends Rank, B extends Rank> = A extends 0 ? B : B extends 2 ? 2 : A;
@@ -49,9 +64,11 @@ export type VariableRank<Options> = Highest<
   | {
       [Key in keyof Options]-?: Key extends "size"
         ? [0 extends 1 & Options[Key] ? 1 : SizeRank<Options[Key]>]
-        : Key extends "ordered"
+        : Key extends "ordered" | "censored"
           ? [0]
-          : [RankOf<Options[Key]>];
+          : Key extends "zeros"
+            ? [RankOf<Options[Key][keyof Options[Key]]>]
+            : [RankOf<Options[Key]>];
     }[keyof Options]
 >;
 

@@ -13,10 +13,28 @@ const QUICK_TRIES = 20;
  * underflowed to the end of its range, stands for the limit of the distribution there.
  */
 export function drawableValue(value: number, rules: FamilyParameter): number {
-  const { above = -Infinity, min = above, max = Infinity, count, computable } = rules;
+  return within(value, rangeOf(rules));
+}
+
+/** A parameter's rules in one form: the values that it may have, and those that it is held between. */
+interface Range {
+  min: number;
+  max: number;
+  count: boolean;
+  least: number;
+  most: number;
+}
+
+function rangeOf(rules: FamilyParameter): Range {
+  const { above = -Infinity, min = above, max = Infinity, count = false, computable } = rules;
+  const { min: least = -Infinity, max: most = Infinity } =
+    computable?.min === undefined ? {} : computable;
+  return { min, max, count, least, most };
+}
+
+function within(value: number, { min, max, count, least, most }: Range): number {
   if (!(value >= min && value <= max) || (count && !Number.isInteger(value))) return NaN;
-  if (computable?.min === undefined) return value;
-  return Math.min(Math.max(value, computable.min), computable.max ?? Infinity);
+  return value < least ? least : value > most ? most : value;
 }
 
 /**
@@ -32,13 +50,26 @@ export function elementDrawer(
   const parameters = Object.entries(definition.parameters);
   const [lower, upper] = inputs.slice(parameters.length);
   const given: Record<string, number> = {};
-  return (i) => {
-    for (let k = 0; k < parameters.length; k++) {
-      const [key, rules] = parameters[k];
-      if (Number.isNaN((given[key] = drawableValue(elementAt(inputs[k], i), rules)))) return NaN;
-    }
+  const isEmpty = (): boolean => {
     const support = definition.support?.(given);
-    if (support && support[0] > support[1]) return NaN;
+    return support !== undefined && support[0] > support[1];
+  };
+  const varying: { key: string; values: Float64Array; range: Range }[] = [];
+  for (const [k, [key, rules]] of parameters.entries()) {
+    const [values, range] = [inputs[k], rangeOf(rules)];
+    given[key] = within(values[0], range);
+    if (values.length > 1) varying.push({ key, values, range });
+    else if (Number.isNaN(given[key])) return () => NaN;
+  }
+  const mayBeEmpty = (definition.support?.length ?? 0) > 0;
+  return (i) => {
+    for (let k = 0; k < varying.length; k++) {
+      const { key, values, range } = varying[k];
+      const value = within(values[i], range);
+      if (value !== value) return NaN;
+      given[key] = value;
+    }
+    if (mayBeEmpty && isEmpty()) return NaN;
     if (!lower) return definition.draw(rng, given);
     const [min, max] = [elementAt(lower, i), elementAt(upper, i)];
     let value = NaN;

@@ -5,6 +5,7 @@ import { isList } from "../input/check";
 import { InputError, show } from "../input/errors";
 import { trustGradient } from "../samplers/guard-target";
 import type { Target } from "../samplers/kernel";
+import { chooseEvaluator } from "./choose-evaluator";
 import { compile, nameCoordinates, programTarget } from "./compile";
 import { type Density, densityTarget } from "./define-density";
 import type { Model } from "./define-model";
@@ -40,7 +41,7 @@ export function targetOf(subject: Subject): ModelTarget {
   const { dimension, logDensity, logDensityGradient } =
     subject.kind === "density"
       ? densityTarget(definition, density, subject.functions)
-      : programTarget(density);
+      : programTarget(density, chooseEvaluator(density, "auto"));
   const reporter = inJavaScript(report);
   const check = (name: string, x: Float64Array): Float64Array => {
     if (isList(x) && x.length === dimension) return x;

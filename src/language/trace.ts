@@ -4,7 +4,7 @@ import { InputError, listSome, show } from "../input/errors";
 import { Formula } from "../graph/formula";
 import { checkSize, GraphBuilder } from "../graph/graph";
 import { describeShape, isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
-import type { Definition, Drawn, Law, Named, Parameter, Term } from "./definition";
+import type { Definition, Drawn, Law, Named, Parameter, Scored, Term } from "./definition";
 import { Transcript } from "./transcript";
 
 /** What data may hold besides finite numbers: infinities, or NaN and null for what is missing. */
@@ -29,6 +29,8 @@ export class Trace {
   readonly generated: Drawn[] = [];
   /** What a fit's draws hold besides the parameters, if the model's function returns nothing. */
   readonly extraOutputs: Named[] = [];
+  /** The data behind each result of `m.logpdf` and `m.logProbability`. */
+  readonly scored = new Map<NodeId, Scored>();
   /** The unconstrained coordinates so far. */
   dimension = 0;
   /** The loop whose function is running, if one is. */
@@ -67,16 +69,27 @@ export class Trace {
     name: string,
     role: Term["role"],
     { node, shape }: Formula,
-    observed?: Term["observed"],
+    about: Pick<Term, "observed" | "data"> = { data: this.scored.get(node) },
   ): void {
     this.checkNotDrawn(name, node);
-    this.terms.push({ name, node, shape, role, observed });
+    this.terms.push({ name, node, shape, role, ...about });
   }
 
   /** Adds the log likelihood of `x`, and returns `x`. */
-  observe(name: string, x: Formula, logpdf: Formula, law: Law): Formula {
-    this.addTerm(name, "likelihood", logpdf, { shape: x.shape, law, data: x.values });
+  observe(name: string, x: Formula, logpdf: Formula, law: Law, isMass?: Uint8Array): Formula {
+    const { shape, node, values } = x;
+    const observed = { shape, law, value: node };
+    this.addTerm(name, "likelihood", logpdf, { observed, data: values && { values, isMass } });
     return x;
+  }
+
+  /** Puts the elements of `gaps`, in order, in place of the NaNs of an observed variable, and returns it. */
+  fillGaps(name: string, x: Formula, gaps: Formula): Formula {
+    const values = x.values!;
+    let next = x.size;
+    const filled = x.concat(gaps).gather(x.shape, (i) => (Number.isNaN(values[i]) ? next++ : i));
+    this.terms.find((term) => term.name === name)!.observed!.value = filled.node;
+    return filled;
   }
 
   /** Adds a value that is drawn afresh for each draw of the parameters. */
@@ -111,6 +124,12 @@ export class Trace {
   checkNotDrawn(name: string, id: NodeId): void {
     const drawn = this.drawnIn(id);
     if (!drawn) return;
+    if (drawn.law.censored) {
+      throw new InputError(
+        `${name} cannot depend on ${drawn.name}, whose censored values are drawn after the fact, and not ` +
+          "sampled. Declare those as a parameter of their own, between the limits that they have",
+      );
+    }
     const isData = this.terms.some((term) => term.name === drawn.name);
     throw new InputError(
       `${name} cannot depend on ${drawn.name}, ` +

@@ -13,13 +13,14 @@ import {
   stretchAll,
   variableOptions,
 } from "./arguments";
-import { Distributed } from "./distributed";
-import { observe } from "./observations";
 import { addParameter, checkLimits, unobservedError } from "./parameters";
+import { observeScalars, readSides, someCensoring } from "./scalar/censoring";
+import { Distributed } from "./scalar/distributed";
+import { someZeros, withZeros } from "./scalar/zeros";
 import type { Trace } from "./trace";
 
 /** The options of a family: its parameters, and limits. */
-function familyOptions(trace: Trace, family: FamilyName): ReturnType<typeof limitOptions> {
+export function familyOptions(trace: Trace, family: FamilyName): ReturnType<typeof limitOptions> {
   return {
     ...parameterOptions(trace, FAMILIES[family].definition.parameters),
     ...limitOptions(trace),
@@ -33,7 +34,7 @@ function distribute(
   family: FamilyName,
   settings: { lower: Labelled; upper: Labelled },
   { fixed, others = [] }: { fixed?: FixedShape; others?: Labelled[] } = {},
-): { distributed: Distributed; shape: Shape } {
+): { distributed: Distributed; shape: Shape; others: Formula[] } {
   const { parameters, discrete } = FAMILIES[family].definition;
   const operands = [
     ...others,
@@ -50,7 +51,7 @@ function distribute(
     stretched.slice(-2),
   );
   checkLimits(name, { shape, lower: distributed.lower, upper: distributed.upper }, discrete);
-  return { distributed, shape };
+  return { distributed, shape, others: stretched.slice(0, others.length) };
 }
 
 /** Declares a parameter with a prior, observed data with their distribution, or a generated variable. */
@@ -64,30 +65,41 @@ export function declare(
   const settings = readOptionsOf(name, options, {
     ...familyOptions(trace, family),
     ...variableOptions(trace),
+    censored: { check: someCensoring(trace) },
+    zeros: { check: someZeros(trace) },
   });
-  const { ordered, observed } = settings;
-  const { distributed, shape } = distribute(trace, name, family, settings, {
+  const { ordered, observed, zeros } = settings;
+  const { distributed, shape, others } = distribute(trace, name, family, settings, {
     fixed: fixedShape(name, settings),
+    others: zeros && [zeros.probability],
   });
   const { discrete } = distributed.family;
+  const distribution = zeros ? withZeros(distributed, zeros.kind, others[0]) : distributed;
+  const sides = readSides(trace, name, settings);
   if (isGenerated) {
-    if (ordered && (discrete || shape.length !== 1))
+    if (ordered && (discrete || zeros || shape.length !== 1))
       throw new InputError(`${name} is ordered, so it must be a vector of a continuous family`);
-    return trace.draw(name, shape, { ...distributed.law, ordered });
+    return trace.draw(name, shape, { ...distribution.law, ordered });
   }
+  if (zeros && !observed?.[1].values)
+    throw new InputError(`${name} has zeros, so it must be observed as data, or generated`);
   if (!observed) {
     if (discrete) throw unobservedError(name);
     return addWithPrior(trace, name, distributed, shape, ordered);
   }
   if (ordered) throw new InputError(`${name} is observed, so it cannot be ordered`);
-  distributed.checkObserved(observed[1]);
-  return observe(trace, name, observed[1], {
-    law: distributed.law,
-    logLikelihood: (x, present) => distributed.select(present).logLikelihood(x),
-    impute: discrete
-      ? undefined
-      : (own, missing) =>
-          addWithPrior(trace, own, distributed.select(missing), [missing.indices!.length], false),
+  const [, x] = observed;
+  const [values, flags] = [x.values, sides?.values];
+  const isZero = (i: number): boolean => zeros !== undefined && values![i] === 0;
+  distributed.checkObserved(x, (i) => isZero(i) || Boolean(flags?.[i]));
+  return observeScalars(trace, name, x, distribution, {
+    sides,
+    isMass: zeros && !discrete ? isZero : undefined,
+    impute:
+      discrete || zeros
+        ? undefined
+        : (own, missing) =>
+            addWithPrior(trace, own, distributed.select(missing), [missing.indices!.length], false),
   });
 }
 
@@ -142,7 +154,10 @@ export function logpdfOf(
   const { distributed, shape } = distribute(trace, name, family, settings, {
     others: [[label, x]],
   });
-  return distributed.logpdf(x.fill(shape));
+  const filled = x.fill(shape);
+  const logpdf = distributed.logpdf(filled);
+  if (filled.values) trace.scored.set(logpdf.node, { values: filled.values });
+  return logpdf;
 }
 
 /** The log probability of each interval from `lower` to `upper`. */
@@ -150,5 +165,7 @@ export function logProbabilityOf(trace: Trace, family: FamilyName, options: unkn
   const name = `logProbability.${family}`;
   const settings = readOptionsOf(name, options, familyOptions(trace, family));
   const { distributed, shape } = distribute(trace, name, family, settings);
-  return distributed.logMass().fill(shape);
+  const logMass = distributed.logMass().fill(shape);
+  trace.scored.set(logMass.node, { isMass: new Uint8Array(logMass.size).fill(1) });
+  return logMass;
 }

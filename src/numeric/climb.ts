@@ -1,7 +1,19 @@
+import { finish } from "./steps";
 import { dot } from "./vectors";
 
 /** Returns its value at `x`, and writes its gradient into the buffer, which arrives as zeros. */
 export type Objective = (x: Float64Array, gradient: Float64Array) => number;
+
+/** The same as a computation that yields, so that its caller may pause. */
+export type PacedObjective = (x: Float64Array, gradient: Float64Array) => Generator<void, number>;
+
+/** An objective that yields once for each call. */
+export function paced(objective: Objective): PacedObjective {
+  return function* (x, gradient) {
+    yield;
+    return objective(x, gradient);
+  };
+}
 
 /** How many steps the curvature is remembered from. */
 const MEMORY = 10;
@@ -70,11 +82,16 @@ export class Climb {
 
   /** Moves uphill. Returns false, and stays, if it finds no higher point. */
   step(): boolean {
-    let value = this.search();
+    return finish(this.stepOn(paced(this.objective)));
+  }
+
+  /** {@link step}, with a form of the objective that yields. */
+  *stepOn(objective: PacedObjective): Generator<void, boolean> {
+    let value = yield* this.search(objective);
     if (Number.isNaN(value) && this.secants.length > 0) {
       this.secants.length = 0;
       this.aim();
-      value = this.search();
+      value = yield* this.search(objective);
     }
     if (Number.isNaN(value)) return false;
     this.remember();
@@ -87,7 +104,7 @@ export class Climb {
   }
 
   /** Leaves a higher point along the direction in `trial`, and returns its value, or else NaN. */
-  private search(): number {
+  private *search(objective: PacedObjective): Generator<void, number> {
     const { position, direction } = this;
     const slope = dot(this.gradient, direction);
     if (!(slope > 0 && slope < Infinity)) return NaN;
@@ -100,7 +117,7 @@ export class Climb {
     let length = Math.min(1 / Math.max(stretch, this.secants.length > 0 ? 1 : 0), longest);
     let [short, isBounded] = [0, false];
     for (let trials = 0; trials < MAX_TRIALS; trials++) {
-      const value = this.tryLength(length);
+      const value = yield* this.tryLength(objective, length);
       const gain = value - this.value;
       const slopeThere = dot(this.trialGradient, direction);
       if (gain >= MIN_GAIN * length * slope && Number.isFinite(gain + slopeThere)) {
@@ -115,17 +132,17 @@ export class Climb {
         isBounded = true;
       }
     }
-    return short > 0 ? this.tryLength(short) : NaN;
+    return short > 0 ? yield* this.tryLength(objective, short) : NaN;
   }
 
-  private tryLength(length: number): number {
+  private tryLength(objective: PacedObjective, length: number): Generator<void, number> {
     const { position, direction, trial, trialGradient } = this;
     for (let i = 0; i < trial.length; i++) {
       trial[i] = position[i] + length * direction[i];
       trialGradient[i] = 0;
     }
     this.evaluations++;
-    return this.objective(trial, trialGradient);
+    return objective(trial, trialGradient);
   }
 
   /** Learns from the step to `trial`, if the objective curves downward along it. */

@@ -1,11 +1,19 @@
-import type { Climb, Objective } from "./climb";
+import { type Climb, type Objective, paced, type PacedObjective } from "./climb";
+import { finish } from "./steps";
 
 /** The root of the rounding error of a double, which balances it against that of a difference. */
 const DIFFERENCE_STEP = 1.5e-8;
 
 /** Gives a function a gradient by forward differences. */
 export function differenced(valueAt: (x: Float64Array) => number): Objective {
-  return (x, gradient) => {
+  const objective = pacedDifferences(valueAt);
+  return (x, gradient) => finish(objective(x, gradient));
+}
+
+/** The same, yielding at each call of the function. */
+export function pacedDifferences(valueAt: (x: Float64Array) => number): PacedObjective {
+  return function* (x, gradient) {
+    yield;
     const value = valueAt(x);
     if (!Number.isFinite(value)) return value;
     const near = x.slice();
@@ -13,6 +21,7 @@ export function differenced(valueAt: (x: Float64Array) => number): Objective {
       near[i] += DIFFERENCE_STEP * Math.max(1, Math.abs(x[i]));
       gradient[i] = (valueAt(near) - value) / (near[i] - x[i]);
       near[i] = x[i];
+      yield;
     }
     return value;
   };
@@ -24,9 +33,18 @@ export function differenced(valueAt: (x: Float64Array) => number): Objective {
  */
 export function curvatureAt(
   objective: Objective,
-  { position, variances }: Pick<Climb, "position" | "variances">,
+  point: Pick<Climb, "position" | "variances">,
   share: number,
 ): Float64Array {
+  return finish(measureCurvature(paced(objective), point, share));
+}
+
+/** {@link curvatureAt}, for an objective that yields. */
+export function* measureCurvature(
+  objective: PacedObjective,
+  { position, variances }: Pick<Climb, "position" | "variances">,
+  share: number,
+): Generator<void, Float64Array> {
   const size = position.length;
   const curvature = new Float64Array(size * size);
   const [near, gradient] = [position.slice(), new Float64Array(size)];
@@ -34,7 +52,7 @@ export function curvatureAt(
     for (const sign of [1, -1]) {
       const step = sign * share * Math.sqrt(variances[i]);
       near[i] = position[i] + step;
-      if (!Number.isFinite(objective(near, gradient.fill(0)))) gradient.fill(NaN);
+      if (!Number.isFinite(yield* objective(near, gradient.fill(0)))) gradient.fill(NaN);
       for (let j = 0; j < size; j++) {
         curvature[i * size + j] -= gradient[j] / (4 * step);
         curvature[j * size + i] -= gradient[j] / (4 * step);

@@ -1,4 +1,4 @@
-import type { Rng } from "./rng";
+import { blockRng, type Rng } from "./rng";
 import { LAYERS, normalAtEdge, WIDTHS } from "./ziggurat";
 
 /**
@@ -70,6 +70,13 @@ export class BulkRandom {
     }
     return words;
   }
+}
+
+/** A stream that takes its uniform numbers in bulk, for millions of draws from any distribution. */
+export function quickRng(rng: Rng): Rng {
+  const size = 512;
+  const bulk = new BulkRandom(rng, size);
+  return blockRng(size, (block) => bulk.uniform(block, size));
 }
 
 function wordOf(rng: Rng): number {

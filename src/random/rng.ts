@@ -148,12 +148,20 @@ export function freshSeed(): number {
  */
 export function createRng(seed: Seed | (() => number) = freshSeed(), stream: Seed = 0): Rng {
   checkArity("createRng", arguments, 2);
-  if (typeof seed === "function") return new Stream(wrap(seed));
+  if (typeof seed === "function") return wrap(seed);
   // xor4096's own seeding passes through 32 bits, so all 4,096 are filled from a wider hash.
   const hasher = new Hasher().text(JSON.stringify([checkSeed(seed), checkSeed(stream)]));
   const X = new Int32Array(128);
   for (let i = 0; i < X.length; i += 4) X.set(hasher.squeeze(), i);
   return new Stream(seeded({ i: 127, w: hasher.squeeze()[0], X }));
+}
+
+/** A stream of the uniform numbers that `fill` makes, a block at a time. It has no state to save. */
+export function blockRng(blockSize: number, fill: (block: Float64Array) => void): Rng {
+  const state = (): never => {
+    throw new InputError("a wrapped generator has no state to save; use a seed");
+  };
+  return new Stream({ blockSize, fill, state });
 }
 
 /**
@@ -177,18 +185,12 @@ function fillUniform(block: Float64Array, int32: () => number): void {
   }
 }
 
-function wrap(random: () => number): UniformSource {
-  return {
-    blockSize: 1,
-    fill(block): void {
-      const u = random();
-      if (typeof u !== "number" || !(u >= 0 && u < 1)) {
-        throw new InputError(`the wrapped generator must return numbers in [0, 1), not ${show(u)}`);
-      }
-      block[0] = u || 2 ** -54;
-    },
-    state(): never {
-      throw new InputError("a wrapped generator has no state to save; use a seed");
-    },
-  };
+function wrap(random: () => number): Rng {
+  return blockRng(1, (block) => {
+    const u = random();
+    if (typeof u !== "number" || !(u >= 0 && u < 1)) {
+      throw new InputError(`the wrapped generator must return numbers in [0, 1), not ${show(u)}`);
+    }
+    block[0] = u || 2 ** -54;
+  });
 }

@@ -2,6 +2,7 @@ import { coreCount } from "#threads";
 import { InputError } from "../input/errors";
 import { isPlain } from "../input/plain";
 import { type Crew, crewOf, type Member } from "./crew";
+import { Pacer } from "./pacer";
 import type { Task } from "./task";
 import type { RunOptions, Warning } from "./types";
 
@@ -18,14 +19,13 @@ const SECONDS_WORTH_WORKERS = 1;
 const SECONDS_A_WORKER = 0.25;
 /** Work that was guessed to be too short for workers deserves them once it has taken this long. */
 const SECONDS_OF_TRIAL = 2;
-const BREATH_MILLISECONDS = 20;
 
 const HAS_FUNCTION =
   "a function of yours, such as a log density or a sampler, cannot reach a worker";
 const NO_ROOM = "the limit on address space (ulimit -v) leaves no room for more";
 
 /** Where the tasks of one run go: to workers that it shares with other runs, or to this thread. */
-export class Pool {
+export class Pool extends Pacer {
   private readonly crew: Crew;
   private readonly member: Member;
   /** The most workers that any of its work has been worth. */
@@ -36,14 +36,14 @@ export class Pool {
   private readonly trialEnded = new Promise<void>((resolve) => (this.endTrial = resolve));
   private cannotStart = false;
   private hasWarned = false;
-  private lastBreath = performance.now();
 
   /** @param ended Ends its threads, and fails its tasks with the reason. */
   constructor(
     private readonly options: Pick<RunOptions, "workers" | "createWorker">,
-    private readonly ended: AbortSignal,
+    ended: AbortSignal,
     private readonly warn: (warning: Warning) => void,
   ) {
+    super(ended);
     this.crew = crewOf(options.createWorker);
     this.member = { going: new Set(), most: options.workers ?? Infinity, cores: 0 };
     if (options.workers === 0) return;
@@ -88,32 +88,6 @@ export class Pool {
     const hasDropped = wanted > 1 ? room <= 1 : room === 0 && workers !== undefined;
     if (hasDropped) this.warnOfOneThread(canTravel ? NO_ROOM : HAS_FUNCTION);
     return room > 0 ? new Array<Lane>(wanted).fill(this.remote) : [this.local];
-  }
-
-  /** Lets timers and input through if they have waited long enough, and throws if cancelled. */
-  async breathe(): Promise<void> {
-    if (performance.now() - this.lastBreath >= BREATH_MILLISECONDS) {
-      await nextTurn();
-      this.lastBreath = performance.now();
-    }
-    this.throwIfEnded();
-  }
-
-  throwIfEnded(): void {
-    if (this.ended.aborted) throw this.ended.reason;
-  }
-
-  /** Does long work on this thread, and breathes wherever it yields. */
-  async pace<Step, Output>(
-    steps: Iterator<Step, Output, void>,
-    onStep?: (value: Step) => void,
-  ): Promise<Output> {
-    for (;;) {
-      await this.breathe();
-      const step = steps.next();
-      if (step.done) return step.value;
-      onStep?.(step.value);
-    }
   }
 
   private readonly local: Lane = (task, input, onProgress) => {
@@ -174,18 +148,4 @@ export class Pool {
         "Pass workers: 0 to choose this yourself.",
     });
   }
-}
-
-/** A turn of the event loop. Browsers slow `setTimeout` to 4 ms, and to a second in hidden tabs. */
-function nextTurn(): Promise<void> {
-  return new Promise((resolve) => {
-    // jsdom has no channels.
-    if (typeof MessageChannel !== "function") return void setTimeout(resolve);
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = (): void => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(0);
-  });
 }

@@ -180,8 +180,16 @@ const CASES = {
     ]);
     const times = graph.apply("concat", [input([], 0.1, 0.5), input([], 0.6, 1)], [2]);
     const inputs = [input([n], ...ANY), input([], -1, 0), times, ...captured];
+    const none = {
+      op: "constant",
+      inputs: [],
+      shape: [0],
+      attributes: {},
+      values: new Float64Array(0),
+    };
+    const switches = { nodes: [none], roots: [0], inputSize: body.inputSize };
     const limits = { relativeTolerance: 1e-11, absoluteTolerance: 1e-11, maxSteps: 1000 };
-    return apply(op, inputs, [2, n], { body, ...limits });
+    return apply(op, inputs, [2, n], { body, switches, angles: 0, maxStep: 0, ...limits });
   },
   scan(_, { graph, input, some, n }) {
     const formula = (id) => new Formula(graph, id);

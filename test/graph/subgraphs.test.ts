@@ -52,7 +52,7 @@ function filterByHand(y, drift, noise) {
 test("a scan keeps its value and gradient through compiling, cloning and replaced parameters", () => {
   const y = uniforms(1, 40);
   const definition = structuredClone(filter(y));
-  const target = programTarget(compile(definition, [], false).density);
+  const target = programTarget(compile(definition, [], false).density, "webassembly");
   expectClose(target.logDensity([-1, 0.3]), filterByHand(y, Math.exp(-1), Math.exp(0.3)) - 0.7);
   expectGradient(target, [-1, 0.3]);
   const evaluator = inJavaScript(
@@ -110,7 +110,7 @@ test("scans nest, and the inner one may use values of the outer step and of the 
       .sum()
       .sub(outer),
   );
-  const target = programTarget(program(states.sum()));
+  const target = programTarget(program(states.sum()), "webassembly");
   const x = [0.3, -0.8, 1, -2, 0.5];
   let [outer, expected] = [x[0], 0];
   for (const row of x.slice(2)) {
@@ -130,7 +130,10 @@ test.each([
 ])("a step may return just %s", (_, next, expected) => {
   const { input, program } = tools();
   const [a, b, rows] = [input(), input(), input(2)];
-  const target = programTarget(program(a.scan(rows, (state, row) => next(state, row, b)).sum()));
+  const target = programTarget(
+    program(a.scan(rows, (state, row) => next(state, row, b)).sum()),
+    "webassembly",
+  );
   expectClose(target.logDensity([1, 2, 3, 5]), expected);
   expectGradient(target, [1, 2, 3, 5]);
 });

@@ -87,7 +87,7 @@ test.each(Object.entries(readFixture("operations").operations))("%s matches mpma
   const count = (rows[0].length - 1) / 2;
   const graph = new GraphBuilder();
   const inputs = Array.from({ length: count }, (_, i) => graph.input(i, []));
-  const target = programTarget(graph.program([graph.map(op, ...inputs)], count));
+  const target = programTarget(graph.program([graph.map(op, ...inputs)], count), "webassembly");
   for (const row of rows) {
     const point = row.slice(0, count);
     [target.logDensity(point), ...gradientAt(target, point)].forEach((found, j) =>

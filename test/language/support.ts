@@ -13,7 +13,7 @@ export function inspect(build) {
   const reporter = inJavaScript(report);
   return {
     definition,
-    target: programTarget(density),
+    target: programTarget(density, "webassembly"),
     ops: density.nodes.map(({ op }) => op),
     outputs(x) {
       reporter.forward(Float64Array.from(x));

@@ -1,3 +1,5 @@
+import { LONG_VECTOR } from "../../numeric/vectors";
+
 /** A node's numbers, and the derivatives of the result with respect to them. */
 export interface Buffers {
   value: Float64Array;
@@ -29,6 +31,8 @@ export interface EvaluatorOptions {
 export function copyRoots({ roots }: Evaluator, row: Float64Array): void {
   for (let k = 0, at = 0; k < roots.length; k++) {
     const { value } = roots[k];
-    for (let i = 0; i < value.length; i++) row[at++] = value[i];
+    if (value.length > LONG_VECTOR) row.set(value, at);
+    else for (let i = 0; i < value.length; i++) row[at + i] = value[i];
+    at += value.length;
   }
 }

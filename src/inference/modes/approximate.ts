@@ -8,20 +8,23 @@ import type { Density } from "../../language/define-density";
 import type { Model } from "../../language/define-model";
 import type { Definition } from "../../language/definition";
 import { checkSubject, type Subject } from "../../language/target-of";
-import { solveLowerTransposed } from "../../numeric/cholesky";
+import { LANES, type SparseCholesky } from "../../numeric/sparse-cholesky";
+import { quickRng } from "../../random/bulk";
 import { createRng, type Rng, type Seed } from "../../random/rng";
 import type { Warning } from "../../run/types";
-import { type NamedDraws, splitColumns } from "../draws";
+import { type AnyDraws, type NamedDraws, splitColumns } from "../draws";
 import { checkResultSize } from "../each-draw";
 import { drawer } from "../random-draws";
-import type { Origin } from "../row-latents";
-import { factorCurvature } from "./factor-curvature";
+import { type Origin, originOf } from "../origin";
+import type { Summit } from "./ascend";
+import { factorCurvature, factorWideCurvature, fitsNormal } from "./factor-curvature";
+import { withoutIdleGaps } from "./gaps";
 import { resample } from "./importance";
 import { MODE_OPTIONS, type ModeOptions, perform } from "./options";
 import { searchForMode } from "./search";
 import { type Terrain, terrainOf } from "./terrain";
 
-/** The curvature is a dense matrix, and each proposal costs half its size. */
+/** The curvature is measured as a dense matrix. */
 const MAX_DIMENSION = 2000;
 const MAX_PROPOSALS = 1e7;
 const PROPOSALS_A_DRAW = 10;
@@ -48,7 +51,7 @@ const APPROXIMATE_OPTIONS = {
 export interface Approximation<Draws = NamedDraws> {
   draws: Draws;
   /** Every parameter, by the name that it was declared with. */
-  parameters: NamedDraws;
+  parameters: AnyDraws;
   /** The shape of the tail of the importance weights. Above 0.7, the draws are not to be trusted. */
   paretoK: number;
   /** How many independent draws the weighted proposals are worth. */
@@ -78,62 +81,103 @@ export async function approximate(
   const { definition } = checkSubject("approximate", model);
   const settings = readOptions("the options object of approximate", options, APPROXIMATE_OPTIONS);
   checkResultSize(countValues([...definition.parameters, ...definition.outputs]), [settings.draws]);
-  const terrain = terrainOf(model, settings.init);
+  const reduced = withoutIdleGaps(definition);
+  const terrain = terrainOf({ ...model, definition: reduced }, settings);
   const { length } = terrain.transformed;
   if (length > MAX_DIMENSION) {
     throw new InputError(
       `approximate takes up to ${MAX_DIMENSION} unknowns, but the model has ${length}; use sample`,
     );
   }
-  return perform(settings, drawNearMode(definition, terrain, settings));
+  return perform(settings, drawNearMode(definition, reduced, terrain, settings));
 }
 
+/** The factor of the precision of a normal that fits the density, with a warning if its mode is not smooth. */
+function* fitNormal(
+  terrain: Terrain,
+  summit: Summit,
+): Generator<void, { factor: SparseCholesky; warnings: Warning[] }> {
+  const refuse = (reason: string, advice: string): InputError =>
+    new InputError(
+      `no normal fits the density: it ${reason} at ${terrain.describe(summit.position)}. ${advice}`,
+    );
+  const local = yield* factorCurvature(terrain.objective, summit);
+  if (!local) {
+    throw refuse(
+      "does not curve down in every direction",
+      "The posterior may be improper, or have an edge or a kink there; use sample",
+    );
+  }
+  if (yield* fitsNormal(terrain, summit, local)) return { factor: local, warnings: [] };
+  const factor = yield* factorWideCurvature(terrain, summit);
+  if (!factor || !(yield* fitsNormal(terrain, summit, factor)))
+    throw refuse("has a kink, a spike or a flat top", "Use sample");
+  const message =
+    "The density has a kink, a spike or a flat top at its mode, so the normal was fitted to its whole " +
+    "width. Its tails may be heavier than these draws show; sample has no such limit.";
+  return { factor, warnings: [{ code: "kink", message }] };
+}
+
+/** Gives the draws of a normal in turn. The same seed gives the same ones, so that none need be kept. */
+class Proposals {
+  private readonly rng: Rng;
+  private readonly batch: Float64Array;
+  private readonly squares = new Float64Array(LANES);
+  private made = 0;
+
+  constructor(
+    private readonly mean: Float64Array,
+    private readonly factor: SparseCholesky,
+    seed: Seed,
+  ) {
+    this.rng = quickRng(createRng(seed, "proposals"));
+    this.batch = new Float64Array(LANES * mean.length);
+  }
+
+  /** Puts draw k in `x`, and returns its log density but for a constant. k must never fall. */
+  get(k: number, x: Float64Array): number {
+    const { rng, batch, squares, mean } = this;
+    while (this.made <= k) {
+      squares.fill(0);
+      for (let i = 0; i < batch.length; i++) squares[i % LANES] += (batch[i] = rng.normal()) ** 2;
+      if ((this.made += LANES) > k) this.factor.solveUpper(batch);
+    }
+    for (let i = 0; i < x.length; i++) x[i] = mean[i] + batch[LANES * i + (k % LANES)];
+    return -squares[k % LANES] / 2;
+  }
+}
+
+/** @param reduced The model as `terrain` has it. */
 function* drawNearMode(
   definition: Definition,
+  reduced: Definition,
   terrain: Terrain,
   settings: Settings<typeof APPROXIMATE_OPTIONS>,
 ): Generator<void, Approximation> {
   const { seed, draws, proposals } = settings;
   const { summit, warnings } = yield* searchForMode(terrain, settings, createRng(seed, "mode"));
-  const factor = factorCurvature(terrain.objective, summit);
-  if (!factor) {
-    throw new InputError(
-      "no normal fits the density: it does not curve down in every direction at " +
-        `${terrain.describe(summit.position)}. The posterior may be improper, or have an edge there; use sample`,
-    );
-  }
-  const size = summit.position.length;
-  const x = new Float64Array(size);
-  /** Puts a draw in `x`, and returns its log density under the normal, but for a constant. */
-  const propose = (rng: Rng): number => {
-    let squares = 0;
-    for (let i = 0; i < size; i++) squares += (x[i] = rng.normal()) ** 2;
-    solveLowerTransposed(factor, size, x);
-    for (let i = 0; i < size; i++) x[i] += summit.position[i];
-    return -squares / 2;
-  };
-
+  const normal = yield* fitNormal(terrain, summit);
+  const x = summit.position.slice();
   const logWeights = new Float64Array(proposals);
-  for (let k = 0, rng = createRng(seed, "proposals"); k < proposals; k++) {
-    const logProposal = propose(rng);
+  const first = new Proposals(summit.position, normal.factor, seed);
+  for (let k = 0; k < proposals; k++) {
+    const logProposal = first.get(k, x);
     logWeights[k] = terrain.valueAt(x) - logProposal;
-    if (k % 16 === 0) yield;
+    yield;
   }
   const { chosen, paretoK, ess, warning } = resample(logWeights, draws, createRng(seed, "choice"));
 
-  // The same stream gives the same proposals again, so that none need be kept.
   const { parameters, outputs } = definition;
   const recorded = [...parameters, ...outputs];
   const generating = createRng(seed, "generated");
-  const reporter = inJavaScript(compile(definition, recorded, false).report, {
-    draw: drawer(definition.generated, () => generating),
+  const reporter = inJavaScript(compile(reduced, recorded, false).report, {
+    draw: drawer(reduced.generated, () => generating),
   });
   const row = new Float64Array(countValues(recorded));
   const table = new Float64Array(row.length * draws);
-  const again = createRng(seed, "proposals");
-  let made = 0;
+  const again = new Proposals(summit.position, normal.factor, seed);
   for (const { proposal, place } of chosen) {
-    for (; made <= proposal; made++) propose(again);
+    again.get(proposal, x);
     reporter.forward(x);
     copyRoots(reporter, row);
     row.forEach((value, j) => (table[j * draws + place] = value));
@@ -142,16 +186,14 @@ function* drawNearMode(
   const entries = splitColumns(recorded, (j) => [table.subarray(j * draws, (j + 1) * draws)]).map(
     (value, k) => [recorded[k].name, value],
   );
+  const byName = Object.fromEntries(entries.slice(0, parameters.length));
   return {
     draws: Object.fromEntries(entries.slice(parameters.length)),
-    parameters: Object.fromEntries(entries.slice(0, parameters.length)),
+    parameters: byName,
     paretoK,
     ess,
-    warnings: warning ? [...warnings, warning] : warnings,
+    warnings: [...warnings, ...normal.warnings, ...(warning ? [warning] : [])],
     seed,
-    origin: {
-      fingerprints: definition.fingerprints,
-      position: { coordinates: summit.position, logDensity: summit.value },
-    },
+    origin: originOf(definition, byName),
   };
 }

@@ -1,6 +1,5 @@
 import { argsort } from "../../numeric/argsort";
-import { solveLower, solveLowerTransposed } from "../../numeric/cholesky";
-import { Climb, type Objective } from "../../numeric/climb";
+import { Climb, type PacedObjective } from "../../numeric/climb";
 import { factorCurvature } from "./factor-curvature";
 
 /** A gain in log density that counts: that of a move of a seventieth of a posterior sd. */
@@ -19,7 +18,7 @@ const FAR = 1e12;
 
 /** A log density of unconstrained coordinates. */
 export interface Landscape {
-  objective: Objective;
+  objective: PacedObjective;
   valueAt(x: Float64Array): number;
   /** Which coordinates are not a parameter's own value. */
   transformed: readonly boolean[];
@@ -41,14 +40,13 @@ export function* ascend(
 ): Generator<void, Summit> {
   let iterations = 0;
   for (let restarts = 0, from = start; ; restarts++) {
-    const climb = new Climb(landscape.objective, from);
+    const climb = yield* climbFrom(landscape, from);
     for (let still = 0; still < STILL_STEPS && iterations < maxIterations; iterations++) {
       const before = climb.value;
-      if (!climb.step() || climb.promise < MIN_PROMISE) break;
+      if (!(yield* climb.stepOn(landscape.objective)) || climb.promise < MIN_PROMISE) break;
       still = climb.value - before > STILL * Math.abs(before) ? 0 : still + 1;
-      yield;
     }
-    const polished = polish(landscape, climb);
+    const polished = yield* polish(landscape, climb);
     const higher =
       polished.value > climb.value + GAIN ? polished.position : yield* probe(landscape, climb);
     const { position, variances } = climb;
@@ -62,17 +60,22 @@ export function* ascend(
   }
 }
 
+function* climbFrom({ objective }: Landscape, start: Float64Array): Generator<void, Climb> {
+  const slopes = new Float64Array(start.length);
+  const value = yield* objective(start, slopes);
+  // The climb asks this only where it starts: its steps are given the objective that yields.
+  return new Climb((_, gradient) => (gradient.set(slopes), value), start);
+}
+
 /** The point after a step of Newton's method, which sees along a narrow ridge, if that is higher. */
-function polish(
+function* polish(
   { objective, valueAt }: Landscape,
   climb: Climb,
-): Pick<Climb, "position" | "value"> {
+): Generator<void, Pick<Climb, "position" | "value">> {
   const size = climb.position.length;
-  const factor = size <= MAX_NEWTON && factorCurvature(objective, climb);
+  const factor = size <= MAX_NEWTON && (yield* factorCurvature(objective, climb));
   if (!factor) return climb;
-  const step = climb.gradient.slice();
-  solveLower(factor, size, step);
-  solveLowerTransposed(factor, size, step);
+  const step = factor.solve(climb.gradient);
   for (const share of [1, 0.1, 0.01]) {
     const position = climb.position.map((x, i) => x + share * step[i]);
     const value = valueAt(position);
@@ -109,6 +112,7 @@ function* probe(landscape: Landscape, climb: Climb): Generator<void, Float64Arra
         const gain = gainAt(start - Math.sign(start) * back);
         if (gain > GAIN && gain < Infinity) return trial;
         if (!(gain > -GAIN)) break;
+        yield;
       }
     } else if (Number.isFinite(step)) {
       const gain = gainAt(position[i] + step);

@@ -10,6 +10,7 @@ import { checkSubject, nest, type Subject } from "../../language/target-of";
 import { createRng, type Seed } from "../../random/rng";
 import type { Warning } from "../../run/types";
 import type { NamedDraws } from "../draws";
+import { centreOfGaps, checkNoGaps, withoutIdleGaps } from "./gaps";
 import { MODE_OPTIONS, type ModeOptions, perform } from "./options";
 import { searchForMode } from "./search";
 import { terrainOf, withoutJacobians } from "./terrain";
@@ -37,7 +38,7 @@ export interface Mode<Draws = NamedDraws> {
 
 /**
  * The highest mode that it can find of the density as it is written, so without Jacobians: with flat
- * priors, the maximum likelihood estimate. It rejects if there is none, and warns if it is in doubt.
+ * priors, the maximum likelihood estimate. Missing outcomes are integrated out. It rejects if there is none, and warns if it is in doubt.
  *
  * @example
  * (await findMode(model)).parameters.slope;
@@ -50,13 +51,15 @@ export async function findMode(model: Subject, options: ModeOptions = {}): Promi
   checkArity("findMode", arguments, 2);
   const { definition } = checkSubject("findMode", model);
   const settings = readOptions("the options object of findMode", options, MODE_OPTIONS);
-  const { init, seed } = settings;
-  const terrain = terrainOf({ ...model, definition: withoutJacobians(definition) }, init);
+  const { seed } = settings;
+  const reduced = withoutIdleGaps(definition);
+  checkNoGaps(reduced);
+  const terrain = terrainOf({ ...model, definition: withoutJacobians(reduced) }, settings);
   const search = searchForMode(terrain, settings, createRng(seed, "mode"));
   const { summit, warnings } = await perform(settings, search);
   return {
-    parameters: valuesAt(definition, definition.parameters, summit.position),
-    outputs: valuesAt(definition, definition.outputs, summit.position),
+    parameters: valuesAt(reduced, definition.parameters, summit.position),
+    outputs: valuesAt(reduced, definition.outputs, summit.position),
     logDensity: summit.value,
     converged: summit.isTop,
     warnings,
@@ -70,7 +73,7 @@ function valuesAt(
   position: Float64Array,
 ): Mode["parameters"] {
   const evaluator = inJavaScript(compile(definition, named, false).report, {
-    draw: (_, __, out) => void out.fill(NaN),
+    draw: centreOfGaps(definition),
   });
   evaluator.forward(position);
   return Object.fromEntries(

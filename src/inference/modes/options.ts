@@ -1,7 +1,8 @@
 import { checkObject } from "../../input/check";
 import { anInteger, type OptionTable, type Settings } from "../../input/options";
+import { EVALUATOR_OPTION } from "../../run/evaluator-option";
 import { Lifetime } from "../../run/lifetime";
-import { Pool } from "../../run/pool";
+import { Pacer } from "../../run/pacer";
 import { RUN_OPTIONS } from "../../run/settings";
 import type { RunOptions, Warning } from "../../run/types";
 import type { NamedStart } from "../starts";
@@ -14,6 +15,8 @@ export interface ModeOptions extends Pick<RunOptions, "seed" | "signal" | "onWar
   starts?: number;
   /** The most steps of one climb: 5,000 by default. */
   maxIterations?: number;
+  /** As for `sample`. */
+  evaluator?: "auto" | "javascript";
 }
 
 function checkInit(name: string, init: NamedStart): NamedStart {
@@ -28,6 +31,7 @@ export const MODE_OPTIONS = {
     defaultFrom: ({ init }: ModeOptions): number => (init ? 1 : 8),
   },
   maxIterations: { check: anInteger({ min: 1 }), default: 5000 },
+  evaluator: EVALUATOR_OPTION,
   seed: RUN_OPTIONS.seed,
   signal: RUN_OPTIONS.signal,
   onWarning: RUN_OPTIONS.onWarning,
@@ -41,7 +45,7 @@ export function perform<Result extends { warnings: Warning[] }>(
   const life = new Lifetime();
   const warn = life.watch(onWarning);
   return life.span(signal, async () => {
-    const result = await new Pool({ workers: 0 }, life.signal, warn).pace(work);
+    const result = await new Pacer(life.signal).pace(work);
     result.warnings.forEach(warn);
     return result;
   });

@@ -1,11 +1,13 @@
 import { inJavaScript } from "../../graph/evaluators/javascript";
 import { sizeOf } from "../../graph/node";
 import { listSome } from "../../input/errors";
+import { chooseEvaluator } from "../../language/choose-evaluator";
 import { compile, describePosition, nameCoordinates, programTarget } from "../../language/compile";
 import { densityTarget } from "../../language/define-density";
 import type { Definition } from "../../language/definition";
 import type { Subject } from "../../language/target-of";
-import { differenced } from "../../numeric/curvature";
+import { paced } from "../../numeric/climb";
+import { pacedDifferences } from "../../numeric/curvature";
 import type { Rng } from "../../random/rng";
 import { checkGradient } from "../../samplers/checks/gradient";
 import { findStart } from "../../samplers/starts/find-start";
@@ -40,12 +42,17 @@ export function withoutJacobians({ nodes, parameters, ...rest }: Definition): De
   };
 }
 
-export function terrainOf(subject: Subject, init?: NamedStart): Terrain {
+export function terrainOf(
+  subject: Subject,
+  { init, evaluator }: { init?: NamedStart; evaluator: "auto" | "javascript" },
+): Terrain {
   const { definition } = subject;
   const { parameters } = definition;
   const functions = subject.kind === "density" ? subject.functions : undefined;
   const { density, report } = compile(definition, parameters, functions !== undefined);
-  const flat = functions ? densityTarget(definition, density, functions) : programTarget(density);
+  const flat = functions
+    ? densityTarget(definition, density, functions)
+    : programTarget(density, chooseEvaluator(density, evaluator));
   const describe = (position: Float64Array): string => describePosition(definition, position);
   const target = guardTarget({ ...flat, ...nameCoordinates(definition) }, { describe });
   const sampler = defaultSampler(target);
@@ -62,7 +69,9 @@ export function terrainOf(subject: Subject, init?: NamedStart): Terrain {
     return reporter.roots.map(({ value }) => value.slice());
   };
   return {
-    objective: target.logDensityGradient ?? differenced(target.logDensity),
+    objective: target.logDensityGradient
+      ? paced(target.logDensityGradient)
+      : pacedDifferences(target.logDensity),
     valueAt: target.logDensity,
     transformed: target.transformed!,
     coordinates,

@@ -50,6 +50,7 @@ function addShares(trace: Trace, name: string, concentration: Formula): Formula 
 
 /** Positive shares that sum to 1, or a matrix whose rows are independent such vectors. */
 export const DIRICHLET: JointFamily = {
+  valueRank: 1,
   declare(trace, name, options, isGenerated) {
     const settings = readOptionsOf(name, options, {
       concentration: { check: anOperand(trace, POSITIVE), required: true },

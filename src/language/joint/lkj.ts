@@ -68,6 +68,7 @@ function lkjFamily(family: "lkj" | "lkjCholesky"): JointFamily {
   };
 
   return {
+    valueRank: 2,
     declare(trace, name, options, isGenerated) {
       const settings = readOptionsOf(name, options, {
         concentration: { check: aConcentration(trace), required: true },

@@ -7,18 +7,20 @@ import {
   anOperand,
   fixedShape,
   type Labelled,
-  parameterOptions,
   parametersFrom,
   readOptionsOf,
   stretchAll,
   variableOptions,
 } from "../arguments";
 import type { MixtureComponent, MixtureOptions, VariableOptions } from "../builder-types";
-import { Distributed } from "../distributed";
 import { express, type Operand } from "../expression";
-import { observe } from "../observations";
+import { checkLimits } from "../parameters";
+import { observeScalars, readSides, someCensoring } from "../scalar/censoring";
+import { Distributed } from "../scalar/distributed";
+import { Mixed } from "../scalar/mixed";
 import { elementDrawer } from "../scalar-draws";
 import type { Trace } from "../trace";
+import { familyOptions } from "../variables";
 import type { JointFamily } from "./joint-family";
 
 function readWeights(trace: Trace, name: string, given: Operand): Labelled[] {
@@ -40,8 +42,13 @@ function readComponents(
     const label = `${name}[${k}]`;
     const family = checkChoice(`${label}.family`, component?.family, FAMILY_NAMES);
     const { parameters } = FAMILIES[family].definition;
-    const table = { ...parameterOptions(trace, parameters), family: { check: oneOf(family) } };
-    const operands = parametersFrom(label, parameters, readOptionsOf(label, component, table));
+    const table = { ...familyOptions(trace, family), family: { check: oneOf(family) } };
+    const settings = readOptionsOf(label, component, table);
+    const operands = [
+      ...parametersFrom(label, parameters, settings),
+      settings.lower,
+      settings.upper,
+    ];
     return { label, family, operands };
   });
 }
@@ -62,6 +69,7 @@ export const MIXTURE: JointFamily = {
       },
       size,
       observed: anObserved,
+      censored: { check: someCensoring(trace) },
     } satisfies OptionTable<Omit<MixtureOptions, "observed"> & Omit<VariableOptions, "ordered">>);
     const { weights, components, observed } = settings;
     if (!observed && !isGenerated)
@@ -79,42 +87,42 @@ export const MIXTURE: JointFamily = {
         [weights[k], ...operands],
         [name, shape],
       ).stretched;
-      return { weight, distributed: new Distributed(trace, label, family, given) };
+      const distribution = new Distributed(
+        trace,
+        label,
+        family,
+        given.slice(0, -2),
+        given.slice(-2),
+      );
+      const { lower, upper } = distribution;
+      checkLimits(label, { shape, lower, upper }, distribution.family.discrete);
+      return { weight, distribution };
     });
-    if (new Set(parts.map(({ distributed }) => distributed.family.discrete ?? false)).size > 1) {
+    if (new Set(parts.map(({ distribution }) => distribution.family.discrete ?? false)).size > 1) {
       throw new InputError(`${name}'s components must be all discrete or all continuous`);
     }
-    const law = {
-      family: "mixture",
-      components: components.map(({ family }) => family),
-      inputs: parts.flatMap(({ weight, distributed }) =>
-        [weight, ...distributed.given].map(({ node }) => node),
-      ),
-    };
-    if (!observed) return trace.draw(name, shape, law);
-    const total = parts.map(({ weight }) => weight).reduce((sum, weight) => sum.add(weight));
+    const [mixed, sides] = [new Mixed(parts), readSides(trace, name, settings)];
+    if (!observed) return trace.draw(name, shape, mixed.law);
     // Missing values are predicted: as parameters, they would each have several modes.
-    return observe(trace, name, observed[1], {
-      law,
-      logLikelihood: (x, present) =>
-        parts
-          .map(({ weight, distributed }) =>
-            distributed.select(present).logLikelihood(x).add(present.elements(weight).log()),
-          )
-          .reduce((sum, term) => sum.apply("logAddExp", term))
-          .sub(present.elements(total).log()),
-    });
+    return observeScalars(trace, name, observed[1], mixed, { sides });
   },
   draw({ law }, inputs, out, rng) {
     let next = 0;
-    const parts = law.components!.map((family) => {
-      const count = 1 + Object.keys(FAMILIES[family].definition.parameters).length;
-      const [weights, ...given] = inputs.slice(next, (next += count));
-      return { weights, draw: elementDrawer(family, given, rng) };
+    const parts = law.components!.map(({ family, inputCount }) => {
+      const [weights, ...given] = inputs.slice(next, (next += 1 + inputCount));
+      const draw =
+        family === "zero" ? (): number => 0 : elementDrawer(family as FamilyName, given, rng);
+      return { weights, draw };
     });
     for (let i = 0; i < out.length; i++) {
-      let left = rng.uniform() * parts.reduce((sum, { weights }) => sum + elementAt(weights, i), 0);
-      out[i] = parts.find(({ weights }) => (left -= elementAt(weights, i)) < 0)?.draw(i) ?? NaN;
+      let total = 0;
+      for (const { weights } of parts) {
+        const weight = elementAt(weights, i);
+        total += weight >= 0 ? weight : NaN;
+      }
+      let [left, k] = [rng.uniform() * total, 0];
+      while (k < parts.length && !((left -= elementAt(parts[k].weights, i)) < 0)) k++;
+      out[i] = k < parts.length ? parts[k].draw(i) : NaN;
     }
   },
 };

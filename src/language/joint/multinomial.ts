@@ -66,6 +66,7 @@ function totalsOf(trace: Trace, observed: Labelled, trials?: Labelled): Formula 
 
 /** The counts of some trials in each category: a vector, or a matrix of independent rows. */
 export const MULTINOMIAL: JointFamily = {
+  valueRank: 1,
   declare(trace, name, options, isGenerated) {
     const settings = readOptionsOf(name, options, {
       ...chanceOptions(trace),

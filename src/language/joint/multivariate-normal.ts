@@ -64,6 +64,7 @@ function distribute(
 
 /** A normal vector, or a matrix whose rows are independent normal vectors. */
 export const NORMAL_VECTOR: JointFamily = {
+  valueRank: 1,
   declare(trace, name, options, isGenerated) {
     const { size, observed } = variableOptions(trace);
     const settings = readOptionsOf(name, options, { ...optionsOf(trace), size, observed });

@@ -1,12 +1,12 @@
 import { Formula } from "../../graph/formula";
 import { LOG_ROOT_TWO_PI } from "../../numeric/constants";
 import type { Law } from "../definition";
-import { fillGaps, imputing } from "../observations";
+import { imputing, inOrder } from "../observations";
 import type { Trace } from "../trace";
 import { declare } from "../variables";
 
 /** The independent standard normal values z of a vector, or of each row: x = mean + factor z. */
-function scoresOf(x: Formula, mean: Formula, factor: Formula): Formula {
+export function scoresOf(x: Formula, mean: Formula, factor: Formula): Formula {
   const { graph, shape } = x;
   const [side] = factor.shape;
   return new Formula(
@@ -58,14 +58,6 @@ function block(whole: Formula, width: number, rows: number[], columns: number[])
   );
 }
 
-/** The elements of some parts, which each have a place, as a vector in the order of those places. */
-function inOrder(parts: [values: Formula, places: number[]][]): Formula {
-  const places = parts.flatMap(([, own]) => own);
-  const order = [...places.keys()].sort((a, b) => places[a] - places[b]);
-  const [first, ...others] = parts.map(([values]) => values);
-  return first.concat(...others).gather([order.length], (i) => order[i]);
-}
-
 /**
  * Observes normal vectors with missing elements, and returns them with the gaps imputed. With the columns
  * that a row has put first, the factor of the covariance has the blocks [A 0; B C]. What the row has
@@ -106,5 +98,5 @@ export function observeWithGaps(
     gaps.push([explained.add(noise).add(block(mean, width, rows, missing)), places]);
   }
   trace.observe(name, x, inOrder(likelihoods), law);
-  return fillGaps(x, trace.report(trace.claim(`${name}.missing`), inOrder(gaps)));
+  return trace.fillGaps(name, x, trace.report(trace.claim(`${name}.missing`), inOrder(gaps)));
 }

@@ -1,6 +1,8 @@
 import { Formula } from "../../graph/formula";
 import type { NodeId } from "../../graph/node";
-import { traceSubgraph } from "../../graph/subgraph";
+import { MAX_STEPS } from "../../graph/operations/dormand-prince";
+import { separateRoots, traceSubgraph } from "../../graph/subgraph";
+import { findSwitches } from "../../graph/switches";
 import { InputError } from "../../input/errors";
 import { anInteger, aNumber, type OptionTable } from "../../input/options";
 import { argsort } from "../../numeric/argsort";
@@ -23,6 +25,11 @@ export function ode(trace: Trace, options: unknown, ...rest: unknown[]): unknown
     if (formula.size > 0) return formula;
     throw new InputError(`${label} is empty`);
   };
+  const readBreaks = (label: string, given: Operand): Formula => {
+    const formula = trace.formula(label, given);
+    checkRank(trace, label, formula.node, [0, 1]);
+    return formula;
+  };
   const settings = trace.transcript.record("m.ode", [options], () =>
     readOptionsOf("ode", options, {
       initial: {
@@ -33,29 +40,38 @@ export function ode(trace: Trace, options: unknown, ...rest: unknown[]): unknown
       times: { check: ofRank(1), required: true },
       relativeTolerance: { check: aNumber({ min: 1e-12, below: 1 }), default: 1e-6 },
       absoluteTolerance: { check: aNumber({ above: 0 }) },
-      maxSteps: { check: anInteger({ min: 1, max: 1e7 }), default: 10_000 },
+      breaks: { check: readBreaks },
+      maxStep: { check: aNumber({ above: 0 }) },
+      maxSteps: { check: anInteger({ min: 1, max: MAX_STEPS }), default: 10_000 },
     } satisfies OptionTable<OdeOptions>),
   );
-  const { initial, start, times, relativeTolerance, absoluteTolerance = 0, maxSteps } = settings;
-  checkTimes(start, times);
+  const { initial, start, times, breaks, relativeTolerance, maxSteps } = settings;
+  const { absoluteTolerance = 0, maxStep = 0 } = settings;
+  checkTimes(start, times, maxStep);
 
   const wrap = (node: NodeId): Formula => new Formula(graph, node);
   const first = pack(initial.map(({ formula }) => formula));
-  const { body, captured } = traceSubgraph(graph, [[], first.shape], (t, state) => [
-    callBack(trace, "ode", initial, () =>
+  let angles = 0;
+  const { body: both, captured } = traceSubgraph(graph, [[], first.shape], (t, state) => {
+    const { node } = callBack(trace, "ode", initial, () =>
       slope(
         present(trace, "ode's time", [{ shape: [] }], [wrap(t)]),
         present(trace, "ode's state", initial, unpack(wrap(state), initial)),
       ),
-    ).node,
-  ]);
+    );
+    const found = findSwitches(graph, node, t, state);
+    angles = found.angles.reduce((sum, id) => sum + graph.sizeOf(id), 0);
+    const functions = [...found.levels, ...found.angles].map(wrap);
+    return [node, (breaks ? wrap(t).sub(breaks) : times.view(0, [0])).concat(...functions).node];
+  });
+  const [body, switches] = separateRoots(both);
   const solve = (increasing: Formula): Formula =>
     wrap(
       graph.apply(
         "ode",
         [first.node, start.node, increasing.node, ...captured],
         [times.size, first.size],
-        { body, relativeTolerance, absoluteTolerance, maxSteps },
+        { body, switches, angles, relativeTolerance, absoluteTolerance, maxStep, maxSteps },
       ),
     );
   const path = inOrderOf(times, solve);
@@ -66,8 +82,13 @@ export function ode(trace: Trace, options: unknown, ...rest: unknown[]): unknown
 
 type Start = NonNullable<OdeOptions["start"]>;
 
-function checkTimes(start: Formula, times: Formula): void {
+function checkTimes(start: Formula, times: Formula, maxStep: number): void {
   const from = start.values?.[0] ?? -Infinity;
+  const span = (times.values?.reduce((a, b) => Math.max(a, b)) ?? NaN) - (start.values?.[0] ?? NaN);
+  if (maxStep > 0 && span / maxStep > MAX_STEPS)
+    throw new InputError(
+      `ode's maxStep is ${maxStep}, so its span of ${span} would take over ${MAX_STEPS} steps`,
+    );
   const early = times.values?.findIndex((time) => time < from) ?? -1;
   if (early < 0) return;
   throw new InputError(

@@ -51,10 +51,14 @@ export interface OdeOptions<State = LoopState> {
   /** The error allowed in a step, as a share of each state: 1e-6 by default. */
   relativeTolerance?: number;
   /**
-   * Added to that. By default 1e-12, or that share of the largest state so far if this is below 1; and
-   * less for a state that fades away without changing sign.
+   * Added to that. By default 1e-12 of each state's own largest size, and less for a state that fades
+   * away without changing sign.
    */
   absoluteTolerance?: number;
+  /** Times at which the solver stops and starts afresh, as where an input jumps. It finds most by itself. */
+  breaks?: Operand;
+  /** The longest step. By default 1/64 of the span if the slope depends on time, and else unlimited. */
+  maxStep?: number;
   /** The steps that one solution may try, beyond one for each time: 10,000 by default. */
   maxSteps?: number;
 }

@@ -1,7 +1,7 @@
-import { checkArity } from "../input/arity";
-import { readList, type Vector } from "../input/arrays";
-import { InputError, listSome, show } from "../input/errors";
-import { type OptionTable, readOptions } from "../input/options";
+import { checkArity } from "./arity";
+import { readList, type Vector } from "./arrays";
+import { InputError, listSome, show } from "./errors";
+import { type OptionTable, readOptions } from "./options";
 
 type Label = string | number | boolean;
 
@@ -40,7 +40,11 @@ function readNames(name: string, given: Vector<Label>): Label[] {
 const OPTIONS = { names: { check: readNames } } satisfies OptionTable<LevelsOptions<Label>>;
 
 /** The distinct labels, in the same order on every machine: numbers by size, and text by code unit. */
-function findNames(labels: ArrayLike<unknown>, texts: (string | undefined)[]): Label[] {
+function findNames(
+  name: string,
+  labels: ArrayLike<unknown>,
+  texts: (string | undefined)[],
+): Label[] {
   const rowsByLook = new Map<string, number>();
   texts.forEach((text, row) => {
     if (text === undefined) return;
@@ -49,8 +53,8 @@ function findNames(labels: ArrayLike<unknown>, texts: (string | undefined)[]): L
     if (first === undefined) rowsByLook.set(look, row);
     else if (texts[first] !== text) {
       throw new InputError(
-        `labels[${first}] is ${show(texts[first])} and labels[${row}] is ${show(text)}, which differ ` +
-          "only in case or spaces. Mend one, or list all the labels in the option names",
+        `${name}[${first}] is ${show(texts[first])} and ${name}[${row}] is ${show(text)}, which differ ` +
+          "only in case or spaces. Mend one, or list all the labels in the option names of levels",
       );
     }
   });
@@ -73,20 +77,22 @@ export function levels<Name extends Label>(
   options: LevelsOptions<Name> = {},
 ): Levels<Name> {
   checkArity("levels", arguments, 2);
-  const list = readList("labels", labels);
-  const texts = Array.from(list, (label, row) => textOf("labels", row, label));
-  const { names = findNames(list, texts) } = readOptions(
-    "the options object of levels",
-    options,
-    OPTIONS,
-  );
-  const places = new Map(names.map((name, place) => [String(name), place]));
+  const { names } = readOptions("the options object of levels", options, OPTIONS);
+  return readLevels("labels", labels, names) as Levels<Name>;
+}
+
+/** {@link levels}, of labels that messages call `name`. */
+export function readLevels(name: string, labels: Vector<unknown>, given?: Label[]): Levels<Label> {
+  const list = readList(name, labels);
+  const texts = Array.from(list, (label, row) => textOf(name, row, label));
+  const names = given ?? findNames(name, list, texts);
+  const places = new Map(names.map((label, place) => [String(label), place]));
   const index = texts.map((text, row) => {
     const place = text === undefined ? NaN : places.get(text);
     if (place !== undefined) return place;
     throw new InputError(
-      `labels[${row}] is ${show(list[row])}, which is not among the names ${listSome(names.map(show), 10)}`,
+      `${name}[${row}] is ${show(list[row])}, which is not among the names ${listSome(names.map(show), 10)}`,
     );
   });
-  return { names: names as Name[], index };
+  return { names, index };
 }

@@ -1,12 +1,13 @@
-import type { FamilyDefinition } from "../distributions/family";
-import { FAMILIES, type FamilyName } from "../distributions/table";
-import type { Formula } from "../graph/formula";
-import { elementAt, elementName } from "../graph/node";
-import { InputError } from "../input/errors";
-import { isFiniteAt } from "../supports/support";
-import type { Law } from "./definition";
-import type { Subset } from "./observations";
-import type { Trace } from "./trace";
+import type { FamilyDefinition } from "../../distributions/family";
+import { FAMILIES, type FamilyName } from "../../distributions/table";
+import type { Formula } from "../../graph/formula";
+import { elementAt, elementName } from "../../graph/node";
+import { InputError } from "../../input/errors";
+import { isFiniteAt } from "../../supports/support";
+import type { Law } from "../definition";
+import type { Subset } from "../observations";
+import type { Trace } from "../trace";
+import type { ScalarDistribution } from "./scalar-distribution";
 
 /** Takes the place of a value outside the support, so that the formula and its gradient stay finite. */
 const STAND_IN = 0.5;
@@ -14,7 +15,7 @@ const STAND_IN = 0.5;
 type OutsideTest = (value: number, i: number) => boolean;
 
 /** One distribution, or an array of them. Its formulas are scalars, or share one shape. */
-export class Distributed {
+export class Distributed implements ScalarDistribution {
   readonly family: FamilyDefinition;
   /** The ends of the support, after any truncation. */
   readonly lower: Formula;
@@ -45,19 +46,34 @@ export class Distributed {
     this.truncated = cuts.some((cut, side) => cut.node !== ends[side].node);
   }
 
-  /** How to draw from it. */
   get law(): Law {
     const { familyName: family, given, lower, upper, truncated } = this;
     const inputs = [...given, ...(truncated ? [lower, upper] : [])].map(({ node }) => node);
     return { family, inputs, truncated };
   }
 
-  /** The distributions of some of its elements. */
   select(subset: Subset): Distributed {
     const [given, limits] = [this.given, this.limits].map((wholes) =>
       wholes.map((whole) => subset.elements(whole)),
     );
     return new Distributed(this.trace, this.name, this.familyName, given, limits);
+  }
+
+  between(lower: Formula, upper: Formula): Distributed {
+    const [from = lower.of(-Infinity), to = lower.of(Infinity)] = this.limits;
+    const limits = [narrow(from, lower, 1), narrow(to, upper, -1)];
+    return new Distributed(this.trace, this.name, this.familyName, this.given, limits);
+  }
+
+  logProbability(lower: Formula, upper: Formula): Formula {
+    const logMass = this.between(lower, upper).logMass();
+    return this.truncated ? logMass.sub(this.logMass()) : logMass;
+  }
+
+  reaches(lower: number, upper: number, i: number): boolean {
+    const [lows, highs] = this.knownEnds();
+    const [from, to] = [Math.max(lower, elementAt(lows, i)), Math.min(upper, elementAt(highs, i))];
+    return this.family.discrete ? Math.ceil(from) <= Math.floor(to) : from < to;
   }
 
   /** The log density of each element of a parameter that is kept inside the support. */
@@ -105,9 +121,9 @@ export class Distributed {
   }
 
   /** Refuses data that no values of the parameters could give. */
-  checkObserved({ values, shape }: Formula): void {
+  checkObserved({ values, shape }: Formula, isExempt: (i: number) => boolean): void {
     const isOutside = this.outsideTest(true);
-    const i = values?.findIndex(isOutside) ?? -1;
+    const i = values?.findIndex((value, i) => isOutside(value, i) && !isExempt(i)) ?? -1;
     if (i < 0) return;
     const { name, discrete } = this.family;
     const [low, high] = this.knownEnds().map((ends) => elementAt(ends, i));
@@ -124,7 +140,16 @@ export class Distributed {
 
   /** The log probability that the whole distribution gives to the truncated support. */
   logMass(): Formula {
-    const { lower, upper, ends } = this;
+    const { lower, upper, ends, family, parameters } = this;
+    if (
+      family.logSf &&
+      lower.values &&
+      lower.node !== ends[0].node &&
+      upper.node === ends[1].node
+    ) {
+      const logSf = family.logSf(family.discrete ? lower.sub(1) : lower, parameters);
+      if (logSf) return logSf;
+    }
     const from =
       lower.node === ends[0].node
         ? lower.of(-Infinity)
@@ -184,7 +209,7 @@ function narrow(end: Formula, limit: Formula, sign: number): Formula {
   const isIdle = (value: number): boolean =>
     sign * value <= (ends?.length === 1 ? sign * ends[0] : -Infinity);
   if (limit.values?.every(isIdle)) return end;
-  if (ends?.[0] === -sign * Infinity) return limit;
+  if (ends?.every((value) => value === -sign * Infinity)) return limit;
   return sign > 0 ? end.max(limit) : end.min(limit);
 }
 

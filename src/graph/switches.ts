@@ -1,0 +1,48 @@
+// A solver learns of an input only where it evaluates it, so it could pass over a brief one. But a pulse
+// or a step in a formula lies where some function of time changes sign: t - 50 in exp(-(t - 50)^2).
+import type { GraphBuilder } from "./graph";
+import type { NodeId } from "./node";
+import type { GraphNode } from "./operations/table";
+
+/** The operations that turn, or bend, where their first input meets each of these others. */
+const MEETINGS: Partial<Record<GraphNode["op"], number[]>> = {
+  max: [1],
+  logAddExp: [1],
+  logAtMost: [1],
+  ifAtMost: [1],
+  ifOutside: [1, 2],
+  normalExponent: [1],
+};
+/** Those whose value may change sign where no input does. */
+const CROSSING = ["add", "sub", "log", "weightedSum", "dot", "matmul"];
+
+/** The functions of time in a slope that show where a solver must stop. */
+export interface Switches {
+  /** It stops where one of these is 0. */
+  levels: NodeId[];
+  /** And at each quarter turn of these, which are the arguments of sines and cosines. */
+  angles: NodeId[];
+}
+
+/** Finds the switching functions of `slope`, among its parts that depend on `time` and not on `state`. */
+export function findSwitches(
+  graph: GraphBuilder,
+  slope: NodeId,
+  time: NodeId,
+  state: NodeId,
+): Switches {
+  const [ofTime, ofState] = [new Set([time]), new Set([state])];
+  const [levels, angles] = [new Set<NodeId>(), new Set<NodeId>()];
+  for (const id of graph.needs([slope], time)) {
+    const { op, inputs } = graph.nodes[id];
+    for (const set of [ofTime, ofState]) if (inputs.some((input) => set.has(input))) set.add(id);
+    const isForcing = (...ids: NodeId[]): boolean =>
+      ids.some((one) => ofTime.has(one)) && !ids.some((one) => ofState.has(one));
+    for (const k of MEETINGS[op] ?? [])
+      if (isForcing(inputs[0], inputs[k])) levels.add(graph.map("sub", inputs[0], inputs[k]));
+    if (!isForcing(id)) continue;
+    if (op === "sin" || op === "cos") angles.add(inputs[0]);
+    else if (id === time || CROSSING.includes(op)) levels.add(id);
+  }
+  return { levels: [...levels], angles: [...angles] };
+}

@@ -1,0 +1,186 @@
+// Which of a fit's draws hold for a model that may have other data.
+import { describeShape, isSameShape, type Shape, sizeOf } from "../graph/node";
+import { InputError, listSome } from "../input/errors";
+import { oneOf, type OptionTable } from "../input/options";
+import type { Definition, Parameter, Term } from "../language/definition";
+import { createRng } from "../random/rng";
+import { findIdleGaps, whyNotDrawable } from "./dependence";
+import { absentError, type NamedDraws, parameterColumns, shapeOfDraws } from "./draws";
+import { beginsWith, isOfSameData, likelihoodsOf, type Origin } from "./origin";
+import { findRowLatents } from "./row-latents";
+import { canExtend, type Kept, Simulation } from "./simulation";
+
+/** How a model on other data than a fit's treats parameters that have a value for each row. */
+export interface RowsOption {
+  /**
+   * "new" draws those afresh from their priors, and "same" keeps the fit's. Without it, the model must
+   * begin with the fit's own rows, and only those that follow them are drawn.
+   */
+  rows?: "new" | "same";
+}
+
+export const ROWS_OPTION = {
+  rows: { check: oneOf("new", "same") },
+} satisfies OptionTable<RowsOption>;
+
+const APPEND =
+  "the fitted rows first, unchanged and in order, and then the new ones, with NaN for their outcomes";
+
+/** The shape of the part of each parameter that keeps a fit's draws. The rest is drawn from its prior. */
+export function chooseKept(
+  definition: Definition,
+  draws: NamedDraws,
+  origin: Origin | undefined,
+  rows: RowsOption["rows"],
+): Kept {
+  const { parameters } = definition;
+  const fitted: Kept = new Map();
+  for (const parameter of parameters) {
+    const shape = shapeOfDraws(draws, parameter);
+    if (shape) fitted.set(parameter, shape);
+  }
+  const isWhole = (parameter: Parameter): boolean =>
+    fitted.has(parameter) && isSameShape(fitted.get(parameter)!, parameter.shape);
+  const gaps = parameters.filter(({ imputed }) => imputed);
+  // One row cannot tell its own value from a coefficient, unless the fit had more.
+  const latents = [...findRowLatents(definition)].filter(
+    (latent) => !latent.imputed && (latent.shape[0] > 1 || !isWhole(latent)),
+  );
+  const vectors = likelihoodsOf(definition).filter((term) => needsFittedPart(term, origin));
+  const keep = (fresh: readonly Parameter[], mayGrow: boolean): Kept => {
+    const kept = new Map(fitted);
+    for (const parameter of parameters) {
+      if (fresh.includes(parameter)) kept.delete(parameter);
+      else if (!isWhole(parameter))
+        checkGrowth(definition, parameter, fitted.get(parameter), mayGrow);
+    }
+    return kept;
+  };
+
+  if (rows === "new") {
+    for (const latent of latents) checkDrawable(definition, latent);
+    return keep([...gaps, ...latents], false);
+  }
+  for (const term of vectors) if (sizeOf(term.shape) === 0) throw priorOnlyError(term);
+  const isAlike = parameters.every(isWhole);
+  if (isAlike && gaps.length + latents.length + vectors.length === 0) return fitted;
+  if (isAlike && (!origin || isOfSameData(definition, origin))) return fitted;
+
+  const grows = (parameter: Parameter): boolean =>
+    fitted.get(parameter)?.every((extent, axis) => extent <= parameter.shape[axis]) ?? false;
+  const idle = findIdleGaps(definition);
+  const freshGaps = gaps.filter((gap) => idle.has(gap) || !grows(gap));
+  const longer = parameters.filter((parameter) => !parameter.imputed && !isWhole(parameter));
+  const isAtStake = latents.length + longer.length + vectors.length > 0;
+  if (!isAtStake && freshGaps.length === gaps.length) return keep(gaps, false);
+  if (rows !== "same" && latents.some((latent) => fitted.has(latent) && !grows(latent)))
+    throw otherRowsError(latents);
+
+  const kept = keep(freshGaps, true);
+  const differing = findDiffering(definition, kept, draws, origin);
+  if (differing?.length === 0) return kept;
+  for (const term of vectors) {
+    const before = origin?.likelihoods?.find(({ name }) => name === term.name);
+    const isAsserted = rows === "same" && isSameShape(before?.shape ?? [], term.observed!.shape);
+    if (before && differing!.includes(term.name) && !isAsserted) throw priorOnlyError(term);
+  }
+  if (rows === "same") {
+    // The caller's word is taken for a longer series, unless the outcomes that it has contradict it.
+    const isContradicted = likelihoodsOf(definition).some(
+      ({ name, shape }) => sizeOf(shape) > 0 && differing?.includes(name),
+    );
+    const doubted = longer.find((parameter) => isContradicted || !latents.includes(parameter));
+    if (doubted) throw longerError(doubted, fitted.get(doubted)!);
+    return kept;
+  }
+  if (latents.length > 0) throw otherRowsError(latents);
+  if (longer.length > 0) throw longerError(longer[0], fitted.get(longer[0])!);
+  return keep(gaps, false);
+}
+
+/**
+ * Whether a variable is a normal vector, such as a Gaussian process, that is related to the fitted one
+ * and has no gaps to fill from the rest. Rows as wide as several in the fit are new units instead.
+ */
+function needsFittedPart({ name, shape, observed, data }: Term, origin?: Origin): boolean {
+  if (observed?.law.family !== "multivariateNormal" || !data?.values?.length) return false;
+  const before = origin?.likelihoods?.find((fitted) => fitted.name === name);
+  const [rows, width] = [1, ...(before ?? observed).shape].slice(-2);
+  if (rows !== 1 && width === observed.shape.at(-1)) return false;
+  // A fit whose own vector had no data was of its prior.
+  if (before?.count === 0) return false;
+  return sizeOf(shape) === 0 || !data.values.includes(NaN);
+}
+
+/** The fit's likelihoods that the model's do not begin with. Unknown, if the fit has no record of them. */
+function findDiffering(
+  definition: Definition,
+  kept: Kept,
+  draws: NamedDraws,
+  origin?: Origin,
+): string[] | undefined {
+  if (!origin?.likelihoods) return undefined;
+  const simulation = new Simulation(definition, kept);
+  const terms = likelihoodsOf(definition);
+  const rng = createRng(0);
+  const evaluator = simulation.evaluator(
+    terms.map(({ node }) => simulation.moved[node]),
+    () => rng,
+  );
+  const columns = parameterColumns(simulation.inputs, draws);
+  evaluator.forward(Float64Array.from(columns, (chains) => chains[0][0]));
+  const values = new Map(terms.map(({ name }, k) => [name, evaluator.roots[k].value]));
+  return origin.likelihoods
+    .filter((fitted) => !beginsWith(values.get(fitted.name) ?? new Float64Array(0), fitted))
+    .map(({ name }) => name);
+}
+
+function checkDrawable(definition: Definition, parameter: Parameter): void {
+  const reason = whyNotDrawable(definition, parameter);
+  if (reason) throw new InputError(`${parameter.name} cannot be drawn for new rows: ${reason}`);
+}
+
+/** Refuses a parameter unless the fit has its first part, and the rest can be drawn given that. */
+function checkGrowth(
+  definition: Definition,
+  parameter: Parameter,
+  fitted: Shape | undefined,
+  mayGrow: boolean,
+): void {
+  const { name, shape } = parameter;
+  if (!mayGrow || !fitted?.every((extent, axis) => extent <= shape[axis]))
+    throw absentError(parameter);
+  const reason =
+    whyNotDrawable(definition, parameter) ??
+    (canExtend(parameter, fitted) ? undefined : "its elements constrain each other");
+  if (!reason) return;
+  throw new InputError(
+    `${absentError(parameter).message}: there it is ${describeShape(fitted)}. The rest of ${name} ` +
+      `cannot be drawn, as ${reason}`,
+  );
+}
+
+function otherRowsError(latents: readonly Parameter[]): InputError {
+  return new InputError(
+    `the model holds other data than the fit did, and each row has its own value of ` +
+      `${listSome(latents.map(({ name }) => name))}. Pass { rows: "new" } to draw those afresh from ` +
+      `their prior, or { rows: "same" } if each row is the same unit as in the fit. To forecast a ` +
+      `series, give ${APPEND}`,
+  );
+}
+
+function longerError(parameter: Parameter, fitted: Shape): InputError {
+  return new InputError(
+    `${absentError(parameter).message}: there it is ${describeShape(fitted)}. More of it is drawn only ` +
+      `if the model gives the fitted rows the likelihood that they had. So give ${APPEND}, and put the ` +
+      `new elements of ${parameter.name} last`,
+  );
+}
+
+function priorOnlyError({ name }: Term): InputError {
+  return new InputError(
+    `${name} is a normal vector that lacks the data of the fit, so it would be predicted from its ` +
+      "prior. Define it on the fitted points and the new ones together, with NaN for the new " +
+      'outcomes; or pass { rows: "new" } if it is independent of the fitted one',
+  );
+}

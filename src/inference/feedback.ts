@@ -1,0 +1,86 @@
+// A series whose distribution depends on its own earlier values reaches a model twice: as `observed`,
+// and as plain numbers, in a scan's rows or a column of lags. Only their values show them to be the same.
+import type { NodeId } from "../graph/node";
+import type { Definition, Term } from "../language/definition";
+import { ancestorsOf } from "./dependence";
+
+const LOOPS = ["scan", "recurrence"];
+/** How far ahead of a series a copy may start, and how far behind: a year of days. */
+const MAX_LEAD = 4;
+const MAX_LAG = 366;
+/** Outside a loop, a column is a copy only if it leaves a straight line this often where the two overlap. */
+const MIN_TURNS = 6;
+
+/** A column of a constant whose row r is row r - lag of a column of some observations. */
+export interface Copy {
+  constant: NodeId;
+  column: number;
+  term: Term;
+  source: number;
+  lag: number;
+}
+
+/** A column of a vector or a matrix. */
+interface Column {
+  rows: number;
+  at(row: number): number;
+}
+
+function columnsOf(values: Float64Array, [rows, width = 1]: readonly number[]): Column[] {
+  return Array.from({ length: width }, (_, j) => ({ rows, at: (row) => values[row * width + j] }));
+}
+
+/** The copies of the observations of `terms` on which the distributions of `terms` depend. */
+export function findCopies({ nodes }: Definition, terms: readonly Term[]): Copy[] {
+  const series = terms.filter(({ observed, data }) => data?.values && observed?.shape[0]);
+  const upstream = ancestorsOf(
+    nodes,
+    series.flatMap(({ observed }) => observed!.law.inputs),
+  );
+  const loops = [...upstream].filter((id) => LOOPS.includes(nodes[id].op));
+  const looped = ancestorsOf(nodes, loops);
+  const sources = series.flatMap((term) =>
+    columnsOf(term.data!.values!, term.observed!.shape).map((own, source) => ({
+      term,
+      source,
+      own,
+    })),
+  );
+  return [...upstream].flatMap((constant) => {
+    const { values, shape } = nodes[constant];
+    if (!values || !(shape[0] > 1)) return [];
+    const isLooped = looped.has(constant);
+    return columnsOf(values, shape).flatMap((copy, column) => {
+      for (const { term, source, own } of sources) {
+        const lag = findLag(copy, own, isLooped);
+        if (lag !== undefined) return { constant, column, term, source, lag };
+      }
+      return [];
+    });
+  });
+}
+
+function findLag(copy: Column, series: Column, isLooped: boolean): number | undefined {
+  const matches = (lag: number): boolean => {
+    const [start, end] = [Math.max(0, lag), Math.min(copy.rows, series.rows + lag)];
+    if (2 * (end - start) < Math.max(copy.rows, series.rows)) return false;
+    let [shared, turns, last, rise] = [0, -2, NaN, NaN];
+    for (let row = start; row < end; row++) {
+      const value = series.at(row - lag);
+      if (Number.isNaN(value)) continue;
+      if (value !== copy.at(row)) return false;
+      shared++;
+      if (!(Math.abs(value - last - rise) <= 1e-9 * Math.abs(rise))) turns++;
+      [last, rise] = [value, value - last];
+    }
+    return isLooped ? shared >= 2 && (lag === 0 || turns >= 1) : turns >= MIN_TURNS;
+  };
+  const found: number[] = [];
+  for (let lag = 0; lag <= MAX_LAG && found.length < (isLooped ? 1 : 2); lag++) {
+    if (matches(lag)) found.push(lag);
+    else if (isLooped && lag > 0 && lag <= MAX_LEAD && matches(-lag)) found.push(-lag);
+  }
+  if (isLooped) return found[0];
+  // Outside a loop, a pattern that repeats is a design, and the series itself may be a count of trials.
+  return found.length === 1 && (found[0] > 0 || copy.rows < series.rows) ? found[0] : undefined;
+}

@@ -1,0 +1,85 @@
+import { inJavaScript } from "../graph/evaluators/javascript";
+import type { Shape } from "../graph/node";
+import { compile, fromParameters, programTarget } from "../language/compile";
+import type { Definition, Term } from "../language/definition";
+import { Hasher } from "../random/hash";
+import type { Checkpoint, Position } from "../run/checkpoint";
+import { isSameDensity } from "../run/target-chain";
+import { type NamedDraws, parameterColumns } from "./draws";
+
+/** Sums of log likelihoods that differ by less than this share are of the same data. */
+const TOLERANCE = 1e-6;
+
+/** What a fit remembers of one of its likelihoods. It holds none of the data. */
+export interface FittedLikelihood {
+  name: string;
+  /** That of the data. */
+  shape: Shape;
+  /** How many terms it has. */
+  count: number;
+  /** Their sum at the fit's first draw. */
+  sum: number;
+  /** A hash of the data that are not missing, if they are known. */
+  dataHash?: string;
+}
+
+/** Lets predictions tell whether a model holds the data that a fit was made from. */
+export interface Origin {
+  fingerprints: Checkpoint["fingerprints"];
+  /** Fits that were stored by version 0.2 have none. */
+  likelihoods?: FittedLikelihood[];
+  /** Those have a point with its log density. */
+  position?: Position;
+}
+
+export function likelihoodsOf({ terms }: Definition): Term[] {
+  return terms.filter(({ role }) => role === "likelihood");
+}
+
+export function hashData({ data }: Term): string | undefined {
+  return data?.values && new Hasher().numbers(data.values.filter(Number.isFinite)).digest();
+}
+
+export function originOf(definition: Definition, parameters: NamedDraws): Origin {
+  const terms = likelihoodsOf(definition);
+  const evaluator = inJavaScript(
+    fromParameters(definition, (moved) => terms.map(({ node }) => moved[node])),
+  );
+  const columns = parameterColumns(definition.parameters, parameters);
+  evaluator.forward(Float64Array.from(columns, (chains) => chains[0][0]));
+  const likelihoods = terms.map((term, k) => {
+    const { value } = evaluator.roots[k];
+    const dataHash = hashData(term);
+    const { name, shape, observed } = term;
+    const sum = value.reduce((a, b) => a + b, 0);
+    return {
+      name,
+      shape: observed?.shape ?? shape,
+      count: value.length,
+      sum,
+      ...(dataHash && { dataHash }),
+    };
+  });
+  return { fingerprints: definition.fingerprints, likelihoods };
+}
+
+/** Whether the terms of a likelihood at a fit's first draw begin with the fit's own. */
+export function beginsWith(terms: Float64Array, { count, sum }: FittedLikelihood): boolean {
+  let [total, size] = [0, 1];
+  for (let i = 0; i < count; i++) {
+    total += terms[i];
+    size += Math.abs(terms[i]);
+  }
+  return Math.abs(total - sum) <= TOLERANCE * size && size < Infinity;
+}
+
+/** Whether a model surely holds just the data of a fit. A prior's numbers count as data. */
+export function isOfSameData(definition: Definition, { fingerprints, position }: Origin): boolean {
+  if (fingerprints.data === definition.fingerprints.data) return true;
+  if (!position) return false;
+  // Outputs and generated variables may have numbers of their own, and the oldest runs have no fingerprints.
+  return isSameDensity(
+    programTarget(compile(definition, [], false).density, "javascript"),
+    position,
+  );
+}
