@@ -7,7 +7,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 export const FIRST_RELEASE = "4d25c09";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
-const BUILT_FROM = ["src", "scripts", "package.json", "tsconfig.json", "tsup.config.js"];
+const BUILT_FROM = ["src", "kernels", "scripts", "package.json", "tsconfig.json", "tsup.config.js"];
 
 /**
  * Returns `{ module, path }`: the main entry of a commit, and its file for child processes to import.
@@ -27,7 +27,10 @@ function build(commit, folder) {
   const cwd = `${folder}.partial`;
   rmSync(cwd, { recursive: true, force: true });
   mkdirSync(cwd, { recursive: true });
-  const archive = ["archive", commit, ...BUILT_FROM];
+  const present = execFileSync("git", ["ls-tree", "--name-only", commit, ...BUILT_FROM], {
+    cwd: root,
+  });
+  const archive = ["archive", commit, ...String(present).trim().split("\n")];
   const input = execFileSync("git", archive, { cwd: root, maxBuffer: Infinity });
   execFileSync("tar", ["-x"], { cwd, input });
   execFileSync("npm", ["run", "--silent", "build", "--", "--no-dts"], { cwd, stdio: "inherit" });

@@ -1,6 +1,6 @@
 import { type ArrayView, isArrayView, readRows } from "../input/arrays";
 import { checkObject, isList } from "../input/check";
-import { InputError } from "../input/errors";
+import { hasStrides, InputError, show } from "../input/errors";
 import { WENT_THROUGH_JSON } from "../input/results";
 import { type Chains, type ChainsLike, type DrawTree, readChains } from "./chains";
 
@@ -44,6 +44,8 @@ export function mapScalars<Result>(
     if (depth > DEEPEST) throw new InputError(`${argument}${path} nests without end`);
     if (!isSequence(node)) {
       if (node === undefined && depth > 0) return visitor.object([]);
+      if (hasStrides(Object(node)) && typeof (node as ArrayView).offset === "number")
+        throw new InputError(`${argument}${path} is ${show(node)}`);
       checkObject(argument + path, node, "chains of draws, or an object of them");
       if (typeof (node as ArrayLike<unknown>)[0] === "number") {
         throw new InputError(`${argument}${path} ${WENT_THROUGH_JSON}`);

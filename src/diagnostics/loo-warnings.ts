@@ -31,7 +31,7 @@ export function warnOfWeights(
 ): LooWarning[] {
   if (labels.length === 0) return [];
   const message =
-    `Pareto k is above ${limit.toFixed(2)} for ${labels.length} of ${count} ${unit}s (${listSome(labels)}), ` +
+    `Pareto k is above ${Math.max(limit, 0).toFixed(2)} for ${labels.length} of ${count} ${unit}s (${listSome(labels)}), ` +
     `so elpd is unreliable, and likely too high. Leaving such a one out moves the posterior too far. ` +
     `If each ${unit} has a parameter of its own, integrate that out; otherwise fit again without ` +
     "them, or use a likelihood with heavier tails.";

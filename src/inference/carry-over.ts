@@ -77,7 +77,10 @@ export function chooseKept(
     throw otherRowsError(latents);
 
   const kept = keep(freshGaps, true);
-  const differing = findDiffering(definition, kept, draws, origin);
+  const checked = [...new Set([...latents, ...longer, ...gaps])].filter((parameter) =>
+    kept.has(parameter),
+  );
+  const differing = findDiffering(definition, kept, checked, draws, origin);
   if (differing?.length === 0) return kept;
   for (const term of vectors) {
     const before = origin?.likelihoods?.find(({ name }) => name === term.name);
@@ -112,26 +115,38 @@ function needsFittedPart({ name, shape, observed, data }: Term, origin?: Origin)
   return sizeOf(shape) === 0 || !data.values.includes(NaN);
 }
 
-/** The fit's likelihoods that the model's do not begin with. Unknown, if the fit has no record of them. */
+/**
+ * The fit's likelihoods, and its priors of some parameters, that the model's do not begin with. Unknown,
+ * if the fit has no record of them.
+ */
 function findDiffering(
   definition: Definition,
   kept: Kept,
+  checked: readonly Parameter[],
   draws: NamedDraws,
   origin?: Origin,
 ): string[] | undefined {
   if (!origin?.likelihoods) return undefined;
   const simulation = new Simulation(definition, kept);
-  const terms = likelihoodsOf(definition);
+  const nodes = new Map(definition.terms.map(({ name, node }) => [name, simulation.moved[node]]));
+  const names = new Set(checked.map(({ name }) => name));
+  const priors = origin.priors!.filter(({ name }) => names.has(name) && nodes.has(name));
+  for (const parameter of checked) {
+    const term = nodes.get(parameter.name);
+    if (term !== undefined)
+      nodes.set(parameter.name, simulation.priorOfKept(parameter, kept.get(parameter)!, term));
+  }
+  const fitted = [...origin.likelihoods, ...priors];
+  const none = simulation.graph.constant(new Float64Array(0));
   const rng = createRng(0);
   const evaluator = simulation.evaluator(
-    terms.map(({ node }) => simulation.moved[node]),
+    fitted.map(({ name }) => nodes.get(name) ?? none),
     () => rng,
   );
   const columns = parameterColumns(simulation.inputs, draws);
   evaluator.forward(Float64Array.from(columns, (chains) => chains[0][0]));
-  const values = new Map(terms.map(({ name }, k) => [name, evaluator.roots[k].value]));
-  return origin.likelihoods
-    .filter((fitted) => !beginsWith(values.get(fitted.name) ?? new Float64Array(0), fitted))
+  return fitted
+    .filter((term, k) => !beginsWith(evaluator.roots[k].value, term))
     .map(({ name }) => name);
 }
 

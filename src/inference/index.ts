@@ -5,7 +5,7 @@ export { logLikelihood } from "./log-likelihood";
 export { approximate, type ApproximateOptions, type Approximation } from "./modes/approximate";
 export { findMode, type Mode } from "./modes/find-mode";
 export type { ModeOptions } from "./modes/options";
-export type { FittedLikelihood, Origin } from "./origin";
+export type { FittedTerm, Origin } from "./origin";
 export { posteriorPredictive, type Prediction, priorPredictive } from "./predictive";
 export { type Fit, type ModelFit, sample, type SampleOptions } from "./sample";
 export type { NamedStart } from "./starts";

@@ -10,10 +10,10 @@ import { type NamedDraws, parameterColumns } from "./draws";
 /** Sums of log likelihoods that differ by less than this share are of the same data. */
 const TOLERANCE = 1e-6;
 
-/** What a fit remembers of one of its likelihoods. It holds none of the data. */
-export interface FittedLikelihood {
+/** What a fit remembers of the density of one of its variables. It holds none of the data. */
+export interface FittedTerm {
   name: string;
-  /** That of the data. */
+  /** That of the variable. */
   shape: Shape;
   /** How many terms it has. */
   count: number;
@@ -27,7 +27,9 @@ export interface FittedLikelihood {
 export interface Origin {
   fingerprints: Checkpoint["fingerprints"];
   /** Fits that were stored by version 0.2 have none. */
-  likelihoods?: FittedLikelihood[];
+  likelihoods?: FittedTerm[];
+  /** Those of the parameters that are vectors or matrices. */
+  priors?: FittedTerm[];
   /** Those have a point with its log density. */
   position?: Position;
 }
@@ -41,13 +43,18 @@ export function hashData({ data }: Term): string | undefined {
 }
 
 export function originOf(definition: Definition, parameters: NamedDraws): Origin {
-  const terms = likelihoodsOf(definition);
+  const arrays = new Set(
+    definition.parameters.flatMap(({ name, shape }) => (shape.length > 0 ? name : [])),
+  );
+  const terms = definition.terms.filter(
+    ({ role, name }) => role === "likelihood" || arrays.has(name),
+  );
   const evaluator = inJavaScript(
     fromParameters(definition, (moved) => terms.map(({ node }) => moved[node])),
   );
   const columns = parameterColumns(definition.parameters, parameters);
   evaluator.forward(Float64Array.from(columns, (chains) => chains[0][0]));
-  const likelihoods = terms.map((term, k) => {
+  const sums = terms.map((term, k) => {
     const { value } = evaluator.roots[k];
     const dataHash = hashData(term);
     const { name, shape, observed } = term;
@@ -60,11 +67,14 @@ export function originOf(definition: Definition, parameters: NamedDraws): Origin
       ...(dataHash && { dataHash }),
     };
   });
-  return { fingerprints: definition.fingerprints, likelihoods };
+  const [likelihoods, priors] = ["likelihood", "prior"].map((role) =>
+    sums.filter((_, k) => terms[k].role === role),
+  );
+  return { fingerprints: definition.fingerprints, likelihoods, priors };
 }
 
-/** Whether the terms of a likelihood at a fit's first draw begin with the fit's own. */
-export function beginsWith(terms: Float64Array, { count, sum }: FittedLikelihood): boolean {
+/** Whether the terms of a variable at a fit's first draw begin with the fit's own. */
+export function beginsWith(terms: Float64Array, { count, sum }: FittedTerm): boolean {
   let [total, size] = [0, 1];
   for (let i = 0; i < count; i++) {
     total += terms[i];

@@ -4,7 +4,7 @@ import { Formula } from "../graph/formula";
 import { type GraphBuilder, rebuild } from "../graph/graph";
 import { isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
 import type { Definition, Drawn, Parameter } from "../language/definition";
-import { scoresOf } from "../language/joint/normal-rows";
+import { normalRowsLogpdf, scoresOf } from "../language/joint/normal-rows";
 import { JOINT_FAMILIES } from "../language/joint/table";
 import type { Rng } from "../random/rng";
 import { type Drawing, drawingOf } from "./random-draws";
@@ -19,6 +19,16 @@ export function canExtend({ law, shape }: Parameter, fitted: Shape): boolean {
   if (shape.length === 1) return law.family === "multivariateNormal";
   // The rows of such a matrix are independent. A correlation matrix cannot keep its width.
   return shape[1] === fitted[1];
+}
+
+function cornerOf(matrix: Formula, shape: Shape): Formula {
+  const [stride, width] = [matrix.shape[1], shape[1]];
+  return matrix.gather(shape, (i) => Math.floor(i / width) * stride + (i % width));
+}
+
+/** The mean and the Cholesky factor of the first elements of a normal vector. */
+function leadingNormal(mean: Formula, factor: Formula, size: number): [Formula, Formula] {
+  return [mean.rank > 0 ? mean.view(0, [size]) : mean, cornerOf(factor, [size, size])];
 }
 
 /** A model's graph whose input is what is kept of its parameters. The rest is drawn from the priors. */
@@ -67,6 +77,17 @@ export class Simulation {
     });
   }
 
+  /** The log densities that the prior of a parameter, whose own are `term`, gives to its kept part. */
+  priorOfKept({ node, shape, law }: Parameter, kept: Shape, term: NodeId): NodeId {
+    const { graph, moved } = this;
+    if (isSameShape(kept, shape) || sizeOf(kept) === 0) return term;
+    if (law!.family === "multivariateNormal" && shape.length === 1) {
+      const [x, mean, factor] = [node, ...law!.inputs].map((id) => new Formula(graph, moved[id]));
+      return normalRowsLogpdf(x.view(0, kept), ...leadingNormal(mean, factor, kept[0])).node;
+    }
+    return graph.shapeOf(term).length === 2 ? cornerOf(new Formula(graph, term), kept).node : term;
+  }
+
   /** A parameter whose leading part is `fitted`, and whose rest is drawn given that. */
   private extend(parameter: Drawn, fitted: Formula, moved: readonly NodeId[]): Formula {
     const { graph, size } = fitted;
@@ -76,8 +97,7 @@ export class Simulation {
       // The vector is mean + factor z, where the factor is triangular. So the fitted part fixes the first z.
       const [mean, factor] = law.inputs.map((id) => new Formula(graph, moved[id]));
       const [side] = shape;
-      const corner = factor.gather([size, size], (i) => Math.floor(i / size) * side + (i % size));
-      const known = scoresOf(fitted, mean.fill(shape).view(0, [size]), corner);
+      const known = scoresOf(fitted, ...leadingNormal(mean, factor, size));
       const standard = { name, shape: [side - size], law: { family: "normal", inputs: [0, 1] } };
       const rest = this.addDraw(standard, graph, [graph.number(0), graph.number(1)]);
       const whole = factor

@@ -1,5 +1,5 @@
 import { checkInteger, isList } from "./check";
-import { InputError, show } from "./errors";
+import { hasStrides, InputError, show } from "./errors";
 
 /** Anything shaped like an `ndarray`: element (i, j) is `data[offset + i stride[0] + j stride[1]]`. */
 export interface ArrayView<T = number> {
@@ -87,7 +87,8 @@ export function readList<T>(name: string, value: Vector<T>): ArrayLike<T> {
     for (let i = 0; i < size; i++) values[i] = data[offset + i * step];
     return values;
   }
-  if (typeof value === "object" && Number.isInteger(value?.length)) return value;
+  if (typeof value === "object" && Number.isInteger(value?.length) && !hasStrides(value))
+    return value;
   throw new InputError(`${name} must be an array, but is ${show(value)}`);
 }
 

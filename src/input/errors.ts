@@ -10,6 +10,11 @@ export class InputError extends Error {
   }
 }
 
+/** Whether `value` is an ndarray of stdlib's kind. It has a `length` too, but no elements by index. */
+export function hasStrides(value: object): boolean {
+  return "shape" in value && "strides" in value && !("stride" in value);
+}
+
 /** A short description of any value, for a message. */
 export function show(value: unknown): string {
   if (typeof value === "string") {
@@ -18,6 +23,12 @@ export function show(value: unknown): string {
   if (typeof value === "function") return "a function";
   if (typeof value === "bigint") return `the bigint ${value}`;
   if (typeof value !== "object" || !value) return String(value);
+  if (hasStrides(value)) {
+    return (
+      "a view with strides, as stdlib's ndarrays have, where stride is wanted: pass " +
+      "{ data: x.data, shape: x.shape, stride: x.strides, offset: x.offset }"
+    );
+  }
   if ("length" in value) return `an array of length ${value.length}`;
   if (0 in value) return "an object with numbered keys, as from JSON";
   const kind = kindOf(value);

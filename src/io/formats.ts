@@ -49,11 +49,17 @@ export function formatOf(name: string, bytes: Uint8Array): FileFormat {
   // The oldest surfaces share this number with files of values, which say "1 value a vertex".
   if (magic === 0xffffff)
     return found.length < 15 || view.getInt32(11) === 1 ? "curv" : "quadrangles";
-  if (!looksGzipped(bytes) && magic > 1 && bytes.length === 6 + 2 * magic) return "oldCurv";
   if (isAnnotation(word)) return "annotation";
-  // The version is 1. Recent FreeSurfers say in the byte above it what the values mean.
-  if ((word(0) & ~0xff00) === 1) return "mgh";
-  return formatOfText(toByteString(found));
+  const ofText = formatOfText(toByteString(found));
+  if (ofText !== "unknown") return ofText;
+  // The version is 1. Recent FreeSurfers say in the 16 bits above it what the values mean.
+  const isMgh = (word(0) & ~0xffff00) === 1;
+  // The old files of values have no signature but their length, which any file may have by chance.
+  const isOldCurv = !looksGzipped(bytes) && magic > 1 && bytes.length === 6 + 2 * magic;
+  const extents = [1, 2, 3, 4].map(word);
+  const fitsMgh = Math.min(...extents) > 0 && extents.reduce((a, b) => a * b) < bytes.length;
+  if (isOldCurv && !(isMgh && fitsMgh)) return "oldCurv";
+  return isMgh ? "mgh" : "unknown";
 }
 
 /** A count, then each vertex's number with its label. */

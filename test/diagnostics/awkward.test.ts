@@ -140,7 +140,7 @@ test("bad input is an InputError that names it", () => {
   const loop = {};
   loop.again = loop;
   for (const [call, message] of [
-    ...[...OF_CHAINS, hpd].map((f) => [() => f(chains[0]), "chains[0] must be an array of draws"]),
+    ...OF_CHAINS.map((f) => [() => f(chains[0]), "chains[0] must be an array of draws"]),
     [() => rhat([chains]), "chains[0][0] must be a number"],
     [() => geweke(chains), "takes one chain"],
     [() => autocorrelation(chains), "takes one chain"],

@@ -9,7 +9,6 @@ import type { Model } from "../../language/define-model";
 import type { Definition } from "../../language/definition";
 import { checkSubject, type Subject } from "../../language/target-of";
 import { LANES, type SparseCholesky } from "../../numeric/sparse-cholesky";
-import { quickRng } from "../../random/bulk";
 import { createRng, type Rng, type Seed } from "../../random/rng";
 import type { Warning } from "../../run/types";
 import { type AnyDraws, type NamedDraws, splitColumns } from "../draws";
@@ -130,7 +129,7 @@ class Proposals {
     private readonly factor: SparseCholesky,
     seed: Seed,
   ) {
-    this.rng = quickRng(createRng(seed, "proposals"));
+    this.rng = createRng(seed, "proposals");
     this.batch = new Float64Array(LANES * mean.length);
   }
 
@@ -138,8 +137,11 @@ class Proposals {
   get(k: number, x: Float64Array): number {
     const { rng, batch, squares, mean } = this;
     while (this.made <= k) {
-      squares.fill(0);
-      for (let i = 0; i < batch.length; i++) squares[i % LANES] += (batch[i] = rng.normal()) ** 2;
+      for (let lane = 0; lane < LANES; lane++) {
+        let sum = 0;
+        for (let i = lane; i < batch.length; i += LANES) sum += (batch[i] = rng.normal()) ** 2;
+        squares[lane] = sum;
+      }
       if ((this.made += LANES) > k) this.factor.solveUpper(batch);
     }
     for (let i = 0; i < x.length; i++) x[i] = mean[i] + batch[LANES * i + (k % LANES)];

@@ -1,6 +1,7 @@
 import { argsort } from "../../numeric/argsort";
-import { Climb, type PacedObjective } from "../../numeric/climb";
+import { Climb } from "../../numeric/climb";
 import { factorCurvature } from "./factor-curvature";
+import type { Landscape } from "./terrain";
 
 /** A gain in log density that counts: that of a move of a seventieth of a posterior sd. */
 export const GAIN = 1e-4;
@@ -15,14 +16,6 @@ const MAX_NEWTON = 100;
 /** A coordinate is far out past these: as a logarithm or a logit, or as it is. */
 const FAR_TRANSFORMED = 15;
 const FAR = 1e12;
-
-/** A log density of unconstrained coordinates. */
-export interface Landscape {
-  objective: PacedObjective;
-  valueAt(x: Float64Array): number;
-  /** Which coordinates are not a parameter's own value. */
-  transformed: readonly boolean[];
-}
 
 /** Where a climb ended. */
 export interface Summit extends Pick<Climb, "position" | "value" | "variances"> {

@@ -1,7 +1,7 @@
 import type { Climb, PacedObjective } from "../../numeric/climb";
 import { measureCurvature } from "../../numeric/curvature";
 import { LANES, SparseCholesky } from "../../numeric/sparse-cholesky";
-import type { Landscape } from "./ascend";
+import type { Landscape } from "./terrain";
 
 /** The share of each coordinate's sd that its curvature is measured over, and that at a kink. */
 const SHARE = 0.01;

@@ -6,7 +6,7 @@ import { compile, describePosition, nameCoordinates, programTarget } from "../..
 import { densityTarget } from "../../language/define-density";
 import type { Definition } from "../../language/definition";
 import type { Subject } from "../../language/target-of";
-import { paced } from "../../numeric/climb";
+import { paced, type PacedObjective } from "../../numeric/climb";
 import { pacedDifferences } from "../../numeric/curvature";
 import type { Rng } from "../../random/rng";
 import { checkGradient } from "../../samplers/checks/gradient";
@@ -15,7 +15,14 @@ import { samplerLimits } from "../../samplers/gibbs-blocks";
 import { guardTarget } from "../../samplers/guard-target";
 import { defaultSampler } from "../../samplers/sampler";
 import { type NamedStart, readNamedStarts } from "../starts";
-import type { Landscape } from "./ascend";
+
+/** A log density of unconstrained coordinates. */
+export interface Landscape {
+  objective: PacedObjective;
+  valueAt(x: Float64Array): number;
+  /** Which coordinates are not a parameter's own value. */
+  transformed: readonly boolean[];
+}
 
 /** A landscape, with what ties its coordinates to named parameters. */
 export interface Terrain extends Landscape {

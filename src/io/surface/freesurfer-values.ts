@@ -18,7 +18,7 @@ const MGH_TYPES: Record<number, ArrayKind<NiftiData> | undefined> = {
 const MAX_LABEL_BYTES = 2 ** 28;
 
 /** The frames of an MGH file, each with its first axis fastest. */
-export function readMgh(reader: BigEndianReader): NiftiData[] {
+export function* readMgh(reader: BigEndianReader): Generator<void, NiftiData[]> {
   const header = reader.numbers(Int32Array, MGH_HEADER_BYTES / 4, "its header");
   const [, width, height, depth, frames, type] = header;
   const array = MGH_TYPES[type];
@@ -31,9 +31,14 @@ export function readMgh(reader: BigEndianReader): NiftiData[] {
   }
   const count = width * height * depth;
   checkClaim(count, frames, array.BYTES_PER_ELEMENT);
-  return Array.from({ length: frames }, (_, frame) =>
-    reader.numbers(array, count, `frame ${frame} of ${frames}, each of ${count} values`),
-  );
+  const values: NiftiData[] = [];
+  for (let frame = 0; frame < frames; frame++) {
+    values.push(
+      reader.numbers(array, count, `frame ${frame} of ${frames}, each of ${count} values`),
+    );
+    yield;
+  }
+  return values;
 }
 
 /** A file such as lh.thickness, which FreeSurfer calls "curv" whatever it measures. */

@@ -39,7 +39,10 @@ function countTriples({ intent, rows, columns }: GiftiArray): number {
 }
 
 /** Each column of each array of values in a GIFTI file. */
-export function readGiftiValues(file: Uint8Array, vertexCount?: number): NiftiData[] {
+export function* readGiftiValues(
+  file: Uint8Array,
+  vertexCount?: number,
+): Generator<void, NiftiData[]> {
   const all = readGiftiArrays(file);
   const arrays = all.filter(({ intent }) => !NOT_VALUES.includes(intent));
   if (arrays.length === 0) {
@@ -59,18 +62,23 @@ export function readGiftiValues(file: Uint8Array, vertexCount?: number): NiftiDa
   if (nodes) checkClaim(vertexCount ?? rows, count, 8);
 
   const listed = nodes && readNodes(nodes, vertexCount);
-  return arrays.flatMap(({ columns, decode }) => {
+  const frames: NiftiData[] = [];
+  for (const { columns, decode } of arrays) {
     const values = decode();
-    return Array.from({ length: columns }, (_, column) => {
+    for (let column = 0; column < columns; column++) {
       const frame =
         columns > 1
           ? values.subarray(0, rows).map((_, row) => values[row * columns + column])
           : values;
-      return listed
-        ? placeAtVertices(listed, frame, new Float64Array(vertexCount ?? rows).fill(NaN))
-        : frame;
-    });
-  });
+      frames.push(
+        listed
+          ? placeAtVertices(listed, frame, new Float64Array(vertexCount ?? rows).fill(NaN))
+          : frame,
+      );
+      yield;
+    }
+  }
+  return frames;
 }
 
 /** The vertices that the rows of a sparse file belong to. */

@@ -1,6 +1,7 @@
 import { checkArity } from "../../input/arity";
 import { InputError } from "../../input/errors";
 import { anInteger, type OptionTable, readOptions } from "../../input/options";
+import { Pacer } from "../../run/pacer";
 import { type Bytes, viewBytes } from "../bytes";
 import { formatOf, wrongFormat } from "../formats";
 import { readHeader } from "../nifti/header";
@@ -26,7 +27,6 @@ const SURFACE_VALUES_OPTIONS = {
 } satisfies OptionTable<SurfaceValuesOptions>;
 
 const FREESURFER_READERS = {
-  mgh: readMgh,
   curv: readCurv,
   oldCurv: readOldCurv,
   annotation: readAnnotation,
@@ -55,24 +55,37 @@ export async function readSurfaceValues(
 
 async function readFrames(bytes: Uint8Array, vertexCount?: number): Promise<NiftiData[]> {
   const format = formatOf("The file", bytes);
-  if (format === "gifti") return readGiftiValues(bytes, vertexCount);
+  if (format === "gifti") return new Pacer().pace(readGiftiValues(bytes, vertexCount));
   if (format === "label") return readLabel(bytes, vertexCount);
-  if (format === "nifti") return readNiftiFrames(bytes);
-  if (!(format in FREESURFER_READERS)) throw wrongFormat("The file", format, "values by vertex");
+  if (format === "nifti") return readNiftiFrames(bytes, vertexCount);
+  if (format !== "mgh" && !(format in FREESURFER_READERS))
+    throw wrongFormat("The file", format, "values by vertex");
   const reader = new BigEndianReader(bytes);
-  const frames = FREESURFER_READERS[format as keyof typeof FREESURFER_READERS](reader);
+  const frames =
+    format === "mgh"
+      ? await new Pacer().pace(readMgh(reader))
+      : FREESURFER_READERS[format as keyof typeof FREESURFER_READERS](reader);
   reader.finish();
   return frames;
 }
 
-/** FreeSurfer lays vertices along the first axis, and folds a long list into the third. */
-async function readNiftiFrames(bytes: Uint8Array): Promise<NiftiData[]> {
+/**
+ * FreeSurfer lays vertices along the first axis, and folds a long list into the third, or into all three.
+ * Only the number of vertices tells the last from a volume.
+ */
+async function readNiftiFrames(bytes: Uint8Array, vertexCount?: number): Promise<NiftiData[]> {
   const { shape, isPair } = readHeader("The file", openSource("The file", bytes));
   const [width, height = 1, depth = 1, frames = 1] = shape;
-  if (height > 1 || shape.length > 4 || isPair) {
-    throw wrongFormat(`The file, of ${shape.join(" x ")} voxels,`, "nifti", "values by vertex");
+  const count = width * height * depth;
+  if ((height > 1 && count !== vertexCount) || shape.length > 4 || isPair) {
+    const { message } = wrongFormat(
+      `The file, of ${shape.join(" x ")} voxels,`,
+      "nifti",
+      "values by vertex",
+    );
+    const advice = `. If it is a surface's values folded into a volume, pass { vertexCount: ${count} }`;
+    throw new InputError(message + (shape.length > 4 || isPair || vertexCount ? "" : advice));
   }
-  const count = width * depth;
   checkClaim(count, frames, 1);
   const { data } = await readNifti(bytes);
   return Array.from({ length: frames }, (_, i) => data.subarray(i * count, (i + 1) * count));

@@ -4,6 +4,7 @@ import { isArrayView, readList, type Vector } from "../../input/arrays";
 import { checkObject, isList } from "../../input/check";
 import { InputError } from "../../input/errors";
 import { aBoolean, oneOf, type OptionTable, readOptions } from "../../input/options";
+import { Pacer } from "../../run/pacer";
 import { joinBytes, toByteString } from "../bytes";
 import { checkWritable, fitsFloat32, isLittleEndianHost } from "../nifti/voxels";
 import { element, textElement } from "../xml";
@@ -58,14 +59,20 @@ export async function writeGifti(
   }
   const isSingle = float32 || entries.every(({ values }) => fitsFloat32(values));
   const encode = (line: string): Uint8Array => new TextEncoder().encode(`${line}\n`);
+  // Copied at the call, before anything is awaited.
+  const copies = entries.map(({ values }) =>
+    isSingle ? new Float32Array(values) : new Float64Array(values),
+  );
+  const arrays: Uint8Array[] = [];
+  await new Pacer().pace(copies.entries(), ([k, values]) =>
+    arrays.push(encode(dataArray(values, entries[k].name))),
+  );
   return joinBytes([
     encode('<?xml version="1.0" encoding="UTF-8"?>'),
     encode(`<GIFTI Version="1.0" NumberOfDataArrays="${entries.length}">`),
     encode(metadata("AnatomicalStructurePrimary", hemisphere && STRUCTURES[hemisphere])),
     encode("<LabelTable/>"),
-    ...entries.map(({ name, values }) =>
-      encode(dataArray(isSingle ? new Float32Array(values) : new Float64Array(values), name)),
-    ),
+    ...arrays,
     encode("</GIFTI>"),
   ]);
 }

@@ -4,11 +4,22 @@ import { ambiguousMark, isNumeral, NO_NUMBER, parseNumeral, provenMark } from ".
 import type { ReadTableOptions, Spelling } from "./options";
 import { TableError } from "./table-error";
 
-/** A result beyond what an assay can measure. */
-const CENSORED = /^[<>≤≥]|^(below|above) |^(b[dlq]l|blo?[dq]|[lu]?lo[dq]|n\.?d\.?|not detected)$/i;
+/** A result beyond what an assay can measure, or a value that was cut off at a limit: "<0.5", "89+". */
+const CENSORED = new RegExp(
+  [
+    "^\\W{0,2}[<>≤≥≦≧⩽⩾＜＞]|\\d\\s*[<>≤≥]$",
+    "\\d\\s*(\\p{L}+\\s*)?[+＋]( ?\\p{L}+)?$",
+    "^(below|above) ",
+    "^(under|over|up to|at (least|most)|(less|more|greater|fewer|lower|higher|older|younger) than|[lg][te])\\b\\D*\\d",
+    "\\d.*(\\bor|\\band|&) (more|less|fewer|over|under|above|below|up|older|younger|higher|lower|greater)$",
+    "^(b[dlq]l|blo?[dq]|[lu]?lo[dq]|n\\.?d\\.?|not detect(ed|able)|undetect(ed|able)|tntc)$",
+  ].join("|"),
+  "iu",
+);
 const IS_CENSORED =
   "is a censored value: a limit, and not a measurement. It must not be dropped or marked missing, " +
-  "since that biases a fit. Enter the measured value, or use a model that allows for the limit";
+  "since that biases a fit. Enter the measured value; or read the column as text, and give a model " +
+  "the limits with its option censored";
 const EITHER_MARK: ReadTableOptions[] = [{ decimal: "." }, { decimal: "," }];
 
 /** Reads cells as text or numbers. The whole file decides a decimal mark, whatever rows are read. */

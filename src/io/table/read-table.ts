@@ -5,6 +5,7 @@ import { Cells } from "./cells";
 import { Columns } from "./columns";
 import { checkNoSummaries, checkNoUnits } from "./foreign-rows";
 import { checkHeader, findLayout } from "./layout";
+import { isMarkedLiteral } from "./literal";
 import { type ReadTableOptions, type Spelling, tableSettings } from "./options";
 import { ambiguousComment, forEachRecord, type TextRecord } from "./records";
 import { createTable, type Table } from "./table";
@@ -32,15 +33,17 @@ export function readTable(file: string | Bytes, options: ReadTableOptions = {}):
     throw new InputError(`headerLine is ${headerLine}, but that line is empty or left out`);
   }
   if (!top) throw new TableError(0, "has no table in it: it is empty, or only comments");
-  if (!headerLine && !names) checkHeader(layout);
+  const isLiteral = isMarkedLiteral(text, layout.delimiter);
+  if (!headerLine && !names && !isLiteral) checkHeader(layout);
 
   const spelling = { ...settings, delimiter: layout.delimiter };
+  if (isLiteral) spelling.decimal ??= layout.delimiter === ";" ? "," : ".";
   const cells = readRows(text, top, spelling);
   if (!cells.rowCount && typeof file === "string" && /^.*(\.(csv|tsv|txt)\s*)?$/i.test(file)) {
     throw new InputError(`${show(file)} has no rows. If it is a path, pass the file's content`);
   }
-  checkNoUnits(cells, settings.missing);
-  if (!settings.lastLine) checkNoSummaries(cells);
+  if (!isLiteral) checkNoUnits(cells, settings.missing);
+  if (!settings.lastLine && !isLiteral) checkNoSummaries(cells);
   const rows = new Uint32Array(cells.rowCount).map((_, row) => row);
   return createTable(new Columns(cells, spelling), rows);
 }

@@ -4,6 +4,9 @@ import { readList, type Vector } from "../../input/arrays";
 import { checkObject, isList } from "../../input/check";
 import { InputError, show } from "../../input/errors";
 import { oneOf, type OptionTable, readOptions } from "../../input/options";
+import { markLiteral } from "./literal";
+import { isNumeral } from "./numerals";
+import { readTable } from "./read-table";
 
 /** Text that a spreadsheet would run as a formula. */
 const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
@@ -42,7 +45,21 @@ export function writeTable(rows: Vector<object>, options: WriteTableOptions = {}
   // Quoting every possible delimiter leaves a reader only one way to split the lines, and
   // quoting "#" keeps a row from being a comment.
   const quotes = (cell: string): boolean => /[,;\t|]|^\s*#/.test(cell);
-  return `${Papa.unparse(lines, { delimiter, newline: "\n", quotes })}\n`;
+  const text = `${Papa.unparse(lines, { delimiter, newline: "\n", quotes })}\n`;
+  return isPlainToRead(text) ? text : markLiteral(text);
+}
+
+/** Whether `readTable` takes a text, and each column of numbers in it, without being told more. */
+function isPlainToRead(text: string): boolean {
+  try {
+    const table = readTable(text);
+    for (const name of table.names)
+      if (table.text(name).every((cell) => cell === null || isNumeral(cell))) table.numbers(name);
+    return true;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
 }
 
 /** A row's cells by column. */
