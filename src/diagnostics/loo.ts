@@ -13,7 +13,7 @@ import {
   warnOfWeights,
   WARNING_OPTION,
 } from "./loo-warnings";
-import { sdOf, standardize } from "./moments";
+import { allFinite, sdOf, standardize } from "./moments";
 import { type Observations, observationsOf } from "./observations";
 import { paretoLimit } from "./pareto";
 
@@ -118,28 +118,41 @@ function readMatrix(logLik: ArrayLike<Vector> | ArrayView): Float64Array[] {
   );
 }
 
-function notFinite(draw: number, term: number, value: number): InputError {
-  return new InputError(`logLik[${draw}][${term}] must be a finite number, but is ${value}`);
+function checkFinite(rows: readonly Float64Array[]): void {
+  const draw = rows.findIndex((row) => !allFinite(row));
+  if (draw < 0) return;
+  const term = rows[draw].findIndex((value) => !Number.isFinite(value));
+  throw new InputError(
+    `logLik[${draw}][${term}] must be a finite number, but is ${rows[draw][term]}`,
+  );
 }
 
 /** Gives the columns of a matrix, which must be asked for in order. */
-function columnReader(rows: readonly Float64Array[]): (term: number, column: Float64Array) => void {
+function columnReader(rows: readonly Float64Array[]): (term: number) => Float64Array {
   const [draws, terms] = [rows.length, rows[0].length];
   const block = new Float64Array(Math.min(BLOCK, terms) * draws);
-  const load = (first: number): void => {
-    const end = Math.min(first + BLOCK, terms);
-    for (let draw = 0; draw < draws; draw++) {
-      const row = rows[draw];
+  const load = (first: number, end: number): void => {
+    // Four rows are read at once, so that their misses of the cache overlap. The last stands in past the end.
+    for (let draw = 0; draw < draws; draw += 4) {
+      const i = Math.min(1, draws - 1 - draw),
+        j = Math.min(2, draws - 1 - draw),
+        k = Math.min(3, draws - 1 - draw);
+      // prettier-ignore
+      const a = rows[draw], b = rows[draw + i], c = rows[draw + j], d = rows[draw + k];
+      let zero = 0;
       for (let term = first, at = draw; term < end; term++, at += draws) {
-        const value = (block[at] = row[term]);
-        if (value - value !== 0) throw notFinite(draw, term, value);
+        zero +=
+          (block[at] = a[term]) * 0 +
+          (block[at + i] = b[term]) * 0 +
+          ((block[at + j] = c[term]) * 0 + (block[at + k] = d[term]) * 0);
       }
+      if (zero !== 0) checkFinite(rows);
     }
   };
-  return (term, column) => {
+  return (term) => {
     const place = term % BLOCK;
-    if (place === 0) load(term);
-    column.set(block.subarray(place * draws, (place + 1) * draws));
+    if (place === 0) load(term, Math.min(term + BLOCK, terms));
+    return block.subarray(place * draws, (place + 1) * draws);
   };
 }
 
@@ -169,29 +182,26 @@ function groupTerms(
 }
 
 function sumGroups(rows: readonly Float64Array[], of: Int32Array, count: number): Float64Array[] {
-  return rows.map((row, draw) => {
+  checkFinite(rows);
+  return rows.map((row) => {
     const sums = new Float64Array(count);
-    for (let term = 0; term < row.length; term++) {
-      if (row[term] - row[term] !== 0) throw notFinite(draw, term, row[term]);
-      sums[of[term]] += row[term];
-    }
+    for (let term = 0; term < row.length; term++) sums[of[term]] += row[term];
     return sums;
   });
 }
 
-/** {@link loo} without the matrix: `fill` writes each observation's finite log likelihood by draw, in turn. */
+/** {@link loo} without the matrix: `fill` writes each observation's finite log likelihood by draw, or returns it. */
 export function looByObservation(
   draws: number,
   observations: number,
-  fill: (observation: number, logLik: Float64Array) => void,
+  fill: (observation: number, logLik: Float64Array) => Float64Array | void,
 ): Loo {
   const [elpd, pLoo, paretoK] = [0, 1, 2].map(() => new Float64Array(observations));
   const limit = paretoLimit(draws);
   const unreliable: number[] = [];
   const [column, leaveOut] = [new Float64Array(draws), new LeaveOut(draws)];
   for (let i = 0; i < observations; i++) {
-    fill(i, column);
-    leaveOut.score(column);
+    leaveOut.score(fill(i, column) ?? column);
     ({ elpd: elpd[i], pLoo: pLoo[i], paretoK: paretoK[i] } = leaveOut);
     if (paretoK[i] > limit) unreliable.push(i);
   }

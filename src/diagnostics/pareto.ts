@@ -41,17 +41,23 @@ function sumOfLogs(sorted: Float64Array, theta: number): number {
   const n = sorted.length;
   const most = Math.abs(theta * sorted[n - 1]);
   let sum = 0;
-  if (!(most > 0.01 && most < 1e100)) {
+  if (!(most > 0.01 && most < 1e25)) {
     for (let i = 0; i < n; i++) sum += Math.log1p(-theta * sorted[i]);
     return sum;
   }
-  let product = 1;
-  for (let i = 0; i < n; i++) {
-    product *= 1 - theta * sorted[i];
+  // Four factors at a time cannot leave the range, and need not wait for each other.
+  let product = 1,
+    i = 0;
+  for (; i + 4 <= n; i += 4) {
+    product *=
+      (1 - theta * sorted[i]) *
+      (1 - theta * sorted[i + 1]) *
+      ((1 - theta * sorted[i + 2]) * (1 - theta * sorted[i + 3]));
     if (product > 1e-200 && product < 1e200) continue;
     sum += Math.log(product);
     product = 1;
   }
+  for (; i < n; i++) product *= 1 - theta * sorted[i];
   return sum + Math.log(product);
 }
 

@@ -1,3 +1,4 @@
+import { maskOf } from "../graph/operations/broadcast";
 import { defineFamily } from "./family";
 import { PROBABILITY } from "./parameters";
 import { logOutcome } from "./shared-formulas";
@@ -15,6 +16,10 @@ export const bernoulli = defineFamily({
   discrete: true,
   support: () => [0, 1],
   draw: (rng, { probability }) => (rng.uniform() < probability ? 1 : 0),
+  drawAll(rng, { probability }, out) {
+    const mask = maskOf(probability);
+    for (let i = 0; i < out.length; i++) out[i] = +(rng.uniform() < probability[i & mask]);
+  },
   scalar({ probability }) {
     const logOne = Math.log(probability);
     const logZero = Math.log1p(0 - probability);

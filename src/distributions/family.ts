@@ -20,6 +20,8 @@ interface Common<Table extends ParameterTable, Extras> {
   /** For each end in turn, the parameter p such that the density goes as the distance to the p - 1. */
   powers?: readonly string[];
   draw(rng: Rng, given: ValuesOf<Table>): number;
+  /** The same for each element of `out` in turn, where a loop of its own pays. An argument may have length 1. */
+  drawAll?(rng: Rng, given: ValuesOf<Table, Float64Array>, out: Float64Array): void;
   /**
    * The form for numbers, which is exact far into the tails. `support` is for parameters that narrow
    * it, and `extras` are further members of the distribution object.

@@ -1,4 +1,6 @@
+import { maskOf } from "../graph/operations/broadcast";
 import { normalCdf, normalLogCdf, normalLogPdf, normalQuantile } from "../numeric/normal";
+import { fillNormal } from "../random/bulk";
 import { defineFamily } from "./family";
 import { POSITIVE, REAL } from "./parameters";
 import { normalLogpdf } from "./shared-formulas";
@@ -14,6 +16,11 @@ export const normal = defineFamily({
   name: "normal",
   parameters: { mean: REAL, sd: POSITIVE },
   draw: (rng, { mean, sd }) => mean + sd * rng.normal(),
+  drawAll(rng, { mean, sd }, out) {
+    fillNormal(rng, out);
+    const [mm, ms] = [maskOf(mean), maskOf(sd)];
+    for (let i = 0; i < out.length; i++) out[i] = mean[i & mm] + sd[i & ms] * out[i];
+  },
   derivative: (x, { mean, sd }) => (mean - x) / sd / sd,
   scalar({ mean, sd }) {
     const logSd = Math.log(sd);

@@ -1,6 +1,7 @@
 import type { Chains } from "../diagnostics/chains";
 import { describeShape, type Shape, sizeOf } from "../graph/node";
 import { InputError } from "../input/errors";
+import { transposeInto } from "../numeric/transpose";
 import type { DrawsOfRank, Rank } from "../language/ranks";
 
 /** Draws by name, where the type checker does not know the names. */
@@ -57,8 +58,8 @@ export function parameterColumns(parameters: readonly Shaped[], draws: NamedDraw
   });
 }
 
-/** How many draws are gathered before they are shared out among the columns: two cache lines of each. */
-const BLOCK = 16;
+/** How many draws are gathered before they are shared out among the columns: four cache lines of each. */
+const BLOCK = 32;
 
 /** Takes draws a row at a time, and keeps them a column at a time. */
 export class DrawTable {
@@ -93,8 +94,7 @@ export class DrawTable {
     const { block, width, count } = this;
     if (count === 0) return;
     const [table, length] = [this.tables[this.chain], this.lengths[this.chain]];
-    for (let j = 0, at = this.first; j < width; j++, at += length)
-      for (let k = 0; k < count; k++) table[at + k] = block[k * width + j];
+    transposeInto(block, count, width, table.subarray(this.first), length);
     this.count = 0;
   }
 }

@@ -117,6 +117,7 @@ export function eachDraw(
   const evaluator = simulation.evaluator(
     roots,
     (isAdded) => (isAdded && dataRng) || (rng ??= rngOf(chain)),
+    lengths.reduce((sum, length) => sum + length),
   );
   const input = new Float64Array(columns.length);
   for (; chain < lengths.length; chain++, rng = undefined) {

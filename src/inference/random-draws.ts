@@ -4,7 +4,7 @@ import { elementName } from "../graph/node";
 import { InputError } from "../input/errors";
 import type { Drawn } from "../language/definition";
 import { JOINT_FAMILIES, type JointFamilyName } from "../language/joint/table";
-import { elementDrawer } from "../language/scalar-draws";
+import { ElementDrawer } from "../language/scalar-draws";
 import type { Rng } from "../random/rng";
 
 const MAX_ORDER_TRIES = 100_000;
@@ -44,9 +44,9 @@ function drawVariable(variable: Drawn, inputs: Float64Array[], out: Float64Array
   const { name, law } = variable;
   if (law.family in JOINT_FAMILIES)
     return JOINT_FAMILIES[law.family as JointFamilyName].draw(variable, inputs, out, rng);
-  const draw = elementDrawer(law.family as FamilyName, inputs, rng);
+  const elements = new ElementDrawer(law.family as FamilyName, inputs, rng);
   for (let tries = 0; tries < MAX_ORDER_TRIES; tries++) {
-    for (let i = 0; i < out.length; i++) out[i] = draw(i);
+    elements.fill(out);
     if (!law.ordered) return;
     // Sorting is right only for elements that all have one distribution.
     if (inputs.every((input) => input.every((value) => value === input[0]))) out.sort();

@@ -1,13 +1,19 @@
-import type { Evaluator } from "../graph/evaluators/evaluator";
+import { costOf } from "../graph/cost";
+import type { Evaluator, EvaluatorOptions } from "../graph/evaluators/evaluator";
 import { inJavaScript } from "../graph/evaluators/javascript";
+import { inWebAssembly } from "../graph/evaluators/webassembly";
 import { Formula } from "../graph/formula";
 import { type GraphBuilder, rebuild } from "../graph/graph";
 import { isSameShape, type NodeId, type Shape, sizeOf } from "../graph/node";
+import { chooseEvaluator } from "../language/choose-evaluator";
 import type { Definition, Drawn, Parameter } from "../language/definition";
 import { normalRowsLogpdf, scoresOf } from "../language/joint/normal-rows";
 import { JOINT_FAMILIES } from "../language/joint/table";
 import type { Rng } from "../random/rng";
 import { type Drawing, drawingOf } from "./random-draws";
+
+/** Less work than this, in multiply-adds, is not worth a memory of WebAssembly, which is slow to be freed. */
+const WORTH_WEBASSEMBLY = 5e7;
 
 /** The parameters that keep a fit's draws, each with the shape of its leading part that the fit has. */
 export type Kept = Map<Parameter, Shape>;
@@ -70,11 +76,18 @@ export class Simulation {
     return new Formula(graph, graph.append({ op: "draw", inputs, shape, attributes }));
   }
 
-  /** `rng` gives the stream of each draw, and is told whether that was added to the model's own. */
-  evaluator(roots: NodeId[], rng: (isAdded: boolean) => Rng): Evaluator {
-    return inJavaScript(this.graph.program(roots, this.inputSize), {
+  /**
+   * @param rng Gives the stream of each draw, and is told whether that was added to the model's own.
+   * @param uses How often it will run.
+   */
+  evaluator(roots: NodeId[], rng: (isAdded: boolean) => Rng, uses = 1): Evaluator {
+    const program = this.graph.program(roots, this.inputSize);
+    const options: EvaluatorOptions = {
       draw: (index, inputs, out) => this.drawings[index](inputs, out, rng(index >= this.ownCount)),
-    });
+    };
+    const isLong = uses * costOf(program) > WORTH_WEBASSEMBLY;
+    const mayCompile = isLong && chooseEvaluator(program, "auto") === "webassembly";
+    return (mayCompile && inWebAssembly(program, options)) || inJavaScript(program, options);
   }
 
   /** The log densities that the prior of a parameter, whose own are `term`, gives to its kept part. */

@@ -253,7 +253,7 @@ function drawTails(
 }
 
 /** Each value at which there is an event, with the estimated share of the values that are above it. */
-export function kaplanMeier(values: Float64Array, isCensored?: readonly boolean[]): Point[] {
+function kaplanMeier(values: Float64Array, isCensored?: readonly boolean[]): Point[] {
   const order = argsort(values);
   const points: Point[] = [];
   for (let start = 0, share = 1; start < order.length;) {

@@ -72,11 +72,24 @@ export class BulkRandom {
   }
 }
 
+const BLOCK = 512;
+const BULKS = /* @__PURE__ */ new WeakMap<Rng, BulkRandom>();
+
 /** A stream that takes its uniform numbers in bulk, for millions of draws from any distribution. */
 export function quickRng(rng: Rng): Rng {
-  const size = 512;
-  const bulk = new BulkRandom(rng, size);
-  return blockRng(size, (block) => bulk.uniform(block, size));
+  const bulk = new BulkRandom(rng, BLOCK);
+  const quick = blockRng(BLOCK, (block) => bulk.uniform(block, BLOCK));
+  BULKS.set(quick, bulk);
+  return quick;
+}
+
+/** Fills `out` with standard normal numbers: all at once from a {@link quickRng}, and else one by one. */
+export function fillNormal(rng: Rng, out: Float64Array): void {
+  const bulk = out.length > 16 && BULKS.get(rng);
+  if (!bulk) for (let i = 0; i < out.length; i++) out[i] = rng.normal();
+  else
+    for (let at = 0; at < out.length; at += BLOCK)
+      bulk.normal(out.subarray(at), Math.min(BLOCK, out.length - at));
 }
 
 function wordOf(rng: Rng): number {

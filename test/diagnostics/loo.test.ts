@@ -1,8 +1,11 @@
 import { compareLoo, loo } from "../../src/diagnostics";
+import { smoothTail, tailLengthOf } from "../../src/diagnostics/pareto";
 import { normalLogPdf } from "../../src/numeric/normal";
 import { createRng } from "../../src/random/rng";
 import reference from "../fixtures/loo.json";
 import { expectClose } from "./support";
+
+beforeAll(() => jest.spyOn(console, "warn").mockImplementation(() => {}));
 
 const { normal, studentT } = reference.models;
 
@@ -86,4 +89,36 @@ test("bad input is named", () => {
   expect(() => compareLoo({ a, b })).toThrow("the same data");
   expect(() => compareLoo({ a, b: normal.logLik })).toThrow("models.b must be a result of loo");
   expect(() => compareLoo([a, a])).toThrow("models must be an object");
+});
+
+test("the quick sums and the partial sort agree with plain ones, for any spread, ties and order", () => {
+  const rng = createRng(2);
+  for (let run = 0; run < 150; run++) {
+    const draws = [30, 101, 403, 1000][run % 4];
+    const spread = 10 ** (run % 7) / 1000;
+    const draw = [() => rng.normal(), () => -(rng.normal() ** 2), () => rng.integer(200) / 50][
+      run % 3
+    ];
+    const values = Array.from({ length: draws }, () => spread * draw());
+    // The draws from which the tail's threshold is guessed may all be the lowest.
+    if (run % 5 === 0) for (let i = 0; i < draws; i += 16) values[i] -= 9 * spread;
+
+    const sorted = values.toSorted((a, b) => a - b);
+    const raw = sorted.map((value) => Math.exp(sorted[0] - value));
+    const tail = Float64Array.from(raw.slice(0, tailLengthOf(draws))).reverse();
+    const k = smoothTail(tail, raw[tail.length]);
+    const logWeights = sorted.map((value, i) =>
+      i < tail.length && k < Infinity ? Math.log(tail.at(-1 - i)) : sorted[0] - value,
+    );
+    const logSum = (logs, most = Math.max(...logs)) =>
+      most + Math.log(logs.reduce((sum, x) => sum + Math.exp(x - most), 0));
+    const elpd = logSum(logWeights.map((weight, i) => weight + sorted[i])) - logSum(logWeights);
+    const { pointwise } = loo(values.map((value) => [value]));
+    expectClose(
+      [...pointwise.elpd, ...pointwise.pLoo],
+      [elpd, logSum(sorted) - Math.log(draws) - elpd],
+      1e-9,
+      1e-11,
+    );
+  }
 });

@@ -4,6 +4,7 @@ import {
   defineModel,
   findMode,
   logLikelihood,
+  normal,
   positive,
   posteriorPredictive,
 } from "../../src";
@@ -119,3 +120,31 @@ test.each([
   expect(logLikelihood(modelOf([1, 2, 3]), fit)).toHaveLength(10);
   expect(() => posteriorPredictive(modelOf([0, 5, 1]), fit)).toThrow("its own value of z");
 });
+
+test("gaps in the outcome are no unknowns, and are drawn afterwards", async () => {
+  const model = defineModel((m) => {
+    const precision = m.gamma("precision", { shape: 20, rate: 20 });
+    const observed = [1, -2, 3, 0, ...new Array(2100).fill(NaN)];
+    return { precision, y: m.normal("y", { mean: 0, sd: precision.pow(-0.5), observed }).at(-1) };
+  });
+  const { draws, warnings } = await approximate(model, quiet);
+  expect(warnings).toEqual([]);
+  expectMean(draws.precision, 22 / 27);
+  expectMean(draws.y, 27 / 21, (y) => y * y);
+});
+
+test.each([1, 2, 3])(
+  "a kink is noticed, and the normal is fitted to the whole width, at seed %d",
+  async (seed) => {
+    // Each of a - b and a + b has the density exp(-x^2 / 2 - |x|), whose variance is 2 - h.
+    const h = normal({ mean: 0, sd: 1 }).pdf(1) / normal({ mean: 0, sd: 1 }).sf(1);
+    const model = defineModel((m) => {
+      const [a, b] = m.normal("ab", { mean: 0, sd: Math.SQRT1_2, size: 2 });
+      m.laplace("y", { location: [a.sub(b), a.add(b)], scale: 1, observed: [0, 0] });
+      return { a };
+    });
+    const fit = await approximate(model, { ...quiet, seed });
+    expect(codes(fit)).toContain("kink");
+    expectMean(fit.draws.a, (2 - h) / 2, (a) => a * a);
+  },
+);

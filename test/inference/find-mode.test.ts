@@ -1,4 +1,12 @@
-import { defineDensity, defineModel, findMode, InputError, positive, real } from "../../src";
+import {
+  approximate,
+  defineDensity,
+  defineModel,
+  findMode,
+  InputError,
+  positive,
+  real,
+} from "../../src";
 import { expectClose, uniforms } from "../language/support";
 
 const SEEDS = [1, 2, 3, 4, 5];
@@ -173,4 +181,84 @@ test("bad input rejects, and so does a signal", async () => {
   await expect(find(build, { signal: AbortSignal.abort(new Error("stop")) })).rejects.toThrow(
     "stop",
   );
+});
+
+describe("missing outcomes", () => {
+  const quiet = { seed: 1, onWarning() {} };
+  const seen = [7, 8, 8, 9, 10, 10, 11, 12, 12, 13];
+  const gappy = seen.flatMap((value) => [value, NaN]);
+
+  test("are integrated out, and then given their medians", async () => {
+    const model = defineModel((m) => {
+      const rate = m.flat("rate", { lower: 0 });
+      const t = m.exponential("t", { rate, observed: [NaN, 1, 3] });
+      const [mean, sd] = [m.flat("mean"), m.flat("sd", { lower: 0 })];
+      return { rate, t, sd, y: m.normal("y", { mean, sd, observed: gappy }) };
+    });
+    const { outputs, parameters, warnings } = await findMode(model, quiet);
+    expect(warnings).toEqual([]);
+    expectClose(
+      [outputs.rate, outputs.t[0], outputs.sd, outputs.y[1]],
+      [0.5, 2 * Math.LN2, Math.sqrt(3.6), 10],
+      1e-6,
+    );
+    expect(parameters["y.missing"]).toHaveLength(10);
+  });
+
+  test("are so in a normal vector too", async () => {
+    const model = defineModel((m) => {
+      const variance = m.flat("variance", { lower: 0 });
+      const covariance = variance.mul([
+        [1, 0.5],
+        [0.5, 1],
+      ]);
+      return {
+        variance,
+        y: m.multivariateNormal("y", {
+          mean: 0,
+          covariance,
+          observed: [
+            [2, NaN],
+            [NaN, 4],
+          ],
+        }),
+      };
+    });
+    const { variance, y } = (await findMode(model, quiet)).outputs;
+    expectClose([variance, ...y.flat()], [10, 2, 1, 2, 4], 1e-6);
+  });
+
+  test("are refused if another variable depends on them", async () => {
+    const model = defineModel((m) => {
+      const x = m.normal("x", { mean: m.flat("mean"), sd: 1, observed: [1, NaN, 2] });
+      m.normal("y", { mean: x, sd: m.flat("sd", { lower: 0 }), observed: [2, 1, 3] });
+    });
+    await expect(findMode(model, quiet)).rejects.toThrow(
+      "cannot integrate out the missing values x.missing",
+    );
+  });
+});
+
+test("a signal stops it within a few calls of a slow density, wherever it stands", async () => {
+  let [calls, now, most] = [0, 0, 0];
+  // Each call seems to take 5 ms.
+  const clock = jest.spyOn(performance, "now").mockImplementation(() => now);
+  const channel = jest.spyOn(globalThis, "MessageChannel").mockImplementation(() => {
+    calls = 0;
+    const port1 = { close() {} };
+    return { port1, port2: { postMessage: () => queueMicrotask(() => port1.onmessage()) } };
+  });
+  const density = defineDensity({
+    parameters: { x: real({ size: 30 }) },
+    logDensity({ x }) {
+      [now, most] = [now + 5, Math.max(most, ++calls)];
+      return x.reduce((sum, value) => sum - (value * value) / 2, 0);
+    },
+  });
+  try {
+    await approximate(density, { seed: 1, starts: 1, proposals: 100, draws: 10, onWarning() {} });
+  } finally {
+    [clock, channel].forEach((spy) => spy.mockRestore());
+  }
+  expect(most).toBeLessThan(12);
 });

@@ -1,7 +1,7 @@
 import { deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { InputError, mesh } from "../../src";
-import { readNifti, readSurface, readSurfaceValues } from "../../src/io";
+import { readNifti, readSurface, readSurfaceValues, writeGifti, writeNifti } from "../../src/io";
 import { niftiBytes } from "./nifti-bytes";
 import {
   annotationFile,
@@ -291,4 +291,34 @@ test("a mutated file gives well-formed arrays or an InputError", async () => {
   );
   await fc.assert(property, { seed: 1, numRuns: 3000 });
   expect(Math.min(outcomes.read, outcomes.refused)).toBeGreaterThan(500);
+});
+
+test("a signature counts for more than a length that an old curv file could have", async () => {
+  const padded = (start, fill) => {
+    const file = Buffer.alloc(6 + 2 * Buffer.from(start).readUIntBE(0, 3), fill);
+    file.set(Buffer.from(start));
+    return file;
+  };
+  expect(await valuesOf(padded(labelFile([2]), 10), { vertexCount: 3 })).toEqual([[0, 0, 1]]);
+  expect(await valuesOf(padded(await writeGifti([1, 2, 3]), 10))).toEqual([[1, 2, 3]]);
+  expect(await valuesOf(padded(mghFile([[1, 2]], { version: 0x123401 }), 0))).toEqual([[1, 2]]);
+  // With 40,962 vertices and 81,920 faces, its first word is also that of an MGH file.
+  const curv = Buffer.alloc(6 + 2 * 40_962, 1);
+  curv.writeUIntBE(40_962, 0, 3);
+  curv.writeUIntBE(81_920, 3, 3);
+  expect((await readSurfaceValues(curv))[0][7]).toBe(2.57);
+});
+
+test("values that are folded into a volume are read if their number is given", async () => {
+  const values = Array.from({ length: 24 }, (_, i) => i);
+  const affine = [
+    [1, 0, 0, 0],
+    [0, 1, 0, 0],
+    [0, 0, 1, 0],
+    [0, 0, 0, 1],
+  ];
+  const file = await writeNifti(values, { like: { shape: [2, 3, 4], affine } });
+  expect(await valuesOf(file, { vertexCount: 24 })).toEqual([values]);
+  await expect(readSurfaceValues(file)).rejects.toThrow("pass { vertexCount: 24 }");
+  await expect(readSurfaceValues(file, { vertexCount: 8 })).rejects.toThrow("readNifti");
 });

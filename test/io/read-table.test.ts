@@ -360,3 +360,19 @@ test("a mutated file gives a table or an InputError", () => {
   );
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
+
+test.each([
+  "89+",
+  "90 +",
+  "65 years+",
+  "90 or more",
+  "over 89",
+  "less than 5",
+  "=<5",
+  "≧10",
+  "undetectable",
+])("the limit %s is not to be dropped", (cell) => {
+  expect(() => readTable(`id,age\n1,30\n2,${cell}\n`).numbers("age")).toThrow(
+    "must not be dropped",
+  );
+});

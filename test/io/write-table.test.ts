@@ -55,3 +55,33 @@ test("refuses what is not a table", () => {
   expect(() => writeTable([{ a: [1], "a[0]": 2 }])).toThrow(/two cells for "a\[0\]"/);
   expect(() => writeTable([{ a: 1 }], { sep: ";" })).toThrow(/unknown key "sep"/);
 });
+
+test("rows that look like a spreadsheet's extras come back, whatever the delimiter", () => {
+  const label = fc.constantFrom("a", "b", "sd", "mean", "Total", "n", "(mg)", "1,3", "7", null);
+  const number = fc.constantFrom(1.25, 1.125, 980, 12, -0.5, null);
+  const names = fc.constantFrom(["name", "mean"], ["id", "2020"], ["1", "2"]);
+  const property = fc.property(
+    names,
+    fc.array(fc.tuple(label, number), { minLength: 1, maxLength: 6 }),
+    fc.constantFrom(",", ";", "\t"),
+    ([first, second], pairs, delimiter) => {
+      const rows = pairs.map(([text, x]) => ({ [first]: text, [second]: x }));
+      const table = readTable(writeTable(rows, { delimiter }));
+      expect(table.text(first)).toEqual(pairs.map(([text]) => text));
+      expect([...table.numbers(second)]).toEqual(pairs.map(([, x]) => x ?? NaN));
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 500 });
+  const column = ["a", "b", "c", "total"];
+  expect(readTable(writeTable(column.map((name) => ({ name })))).text("name")).toEqual(column);
+});
+
+test("a total is still refused in what R and spreadsheets write", () => {
+  for (const text of [
+    "name,x\na,1\nb,2\nTotal,3\n",
+    '"name","x"\n"a",1\n"b",2\n"Total",3\n',
+    '"name, first",x\na,1\nb,2\nTotal,3\n',
+    '"name"\n"a"\n"b"\n"Total"\n',
+  ])
+    expect(() => readTable(text)).toThrow("seems to sum up");
+});

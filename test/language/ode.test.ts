@@ -178,6 +178,9 @@ test.each([
   [{ times: [] }, "ode's times is empty"],
   [{ start: [0, 1] }, "ode's start needs a scalar"],
   [{ relativeTolerance: 0 }, "ode's relativeTolerance"],
+  [{ maxStep: 0 }, "ode's maxStep must be greater than 0"],
+  [{ maxStep: 1e-9 }, "would take over 10000000 steps"],
+  [{ breaks: [0.1, NaN] }, "ode's breaks[1] must be a finite number"],
   [{ maxSteps: 0.5 }, "ode's maxSteps"],
   [{ initial: [1, 2] }, "is a scalar, but initial is a vector of 2"],
   [{ times: [2] }, "ode failed on its data"],
@@ -202,4 +205,147 @@ test("a model's flat target is sampled, though a rough solution fails finite dif
     "gradient is wrong",
   );
   expect((await sample(target, options)).draws.x[0][0]).toHaveLength(5);
+});
+
+describe("a brief input, at default settings,", () => {
+  const bell = (t, at, sd) =>
+    t
+      .sub(at)
+      .div(sd)
+      .square()
+      .mul(-0.5)
+      .exp()
+      .div(sd * Math.sqrt(2 * Math.PI));
+  /** What is left at `end` of a normal dose of 1. */
+  const left = (k, at, sd, end) => Math.exp(-k * (end - at) + (k * sd) ** 2 / 2);
+  const box = (k, from, to, end) => (Math.exp(-k * (end - to)) - Math.exp(-k * (end - from))) / k;
+  const sign = (x) => x.div(x.abs());
+  const days = Array.from({ length: 40 }, (_, day) => 7 + 24 * day);
+  test.each([
+    ["a narrow bell", (m, t) => bell(t, 503.7, 0.01), (k) => left(k, 503.7, 0.01, 1000)],
+    [
+      "a density",
+      (m, t) => m.logpdf.normal(t, { mean: 77.7, sd: 0.02 }).exp(),
+      (k) => left(k, 77.7, 0.02, 1000),
+    ],
+    [
+      "a list of doses",
+      (m, t) => bell(t, days, 0.05).sum(),
+      (k) => days.reduce((sum, at) => sum + left(k, at, 0.05, 1000), 0),
+    ],
+    [
+      "a smooth box",
+      (m, t) => t.sub(600).mul(500).logistic().sub(t.sub(600.5).mul(500).logistic()),
+      (k) => box(k, 600, 600.5, 1000),
+    ],
+    [
+      "a box with jumps",
+      (m, t) =>
+        sign(t.sub(600))
+          .sub(sign(t.sub(600.1)))
+          .mul(5),
+      (k) => 10 * box(k, 600, 600.1, 1000),
+    ],
+    [
+      "a ramp that fades",
+      (m, t) => ((s) => s.mul(s.mul(-200).exp()).mul(4e4))(t.sub(333).max(0)),
+      (k) => Math.exp(-k * 667) / (1 - k / 200) ** 2,
+    ],
+    [
+      "a dose just after the start",
+      (m, t) => t.mul(t.mul(-200).exp()).mul(4e4),
+      (k) => Math.exp(-k * 1000) / (1 - k / 200) ** 2,
+    ],
+    [
+      "a periodic spike",
+      (m, t) =>
+        bell(
+          t
+            .mul(Math.PI / 300)
+            .cos()
+            .mul(300 / Math.PI),
+          0,
+          0.01,
+        ),
+      (k) => [150, 450, 750].reduce((sum, at) => sum + left(k, at, 0.01, 1000), 0),
+    ],
+  ])("is followed if it is %s", (_, input, exact) => {
+    for (const initial of [0, 1]) {
+      expectSolution(
+        (m, rate) => {
+          const k = rate.div(1000);
+          return m.ode({ initial, times: [1000] }, (t, c) =>
+            input(m, t).add(k.mul(initial)).sub(c.mul(k)),
+          );
+        },
+        (rate) => [initial + exact(rate / 1000)],
+        [1.5],
+        1e-4,
+      );
+    }
+  });
+
+  test("has the gradient of its time", () => {
+    expectSolution(
+      (m, at) =>
+        m.ode({ initial: 0, times: [100] }, (t, c) => bell(t, at.mul(10), 0.05).sub(c.mul(0.02))),
+      (at) => [left(0.02, 10 * at, 0.05, 100)],
+      [6.3],
+    );
+  });
+
+  test.each([{ breaks: [503.7] }, { breaks: 503.7 }, { maxStep: 0.1 }])(
+    "needs %j if a state is its clock",
+    (options) => {
+      expectSolution(
+        (m, dose) =>
+          m.ode({ initial: { clock: 0, c: 1 }, times: [1000], ...options }, (_, { clock }) => ({
+            clock: 1,
+            c: bell(clock, 503.7, 0.05).mul(dose),
+          })).c,
+        (dose) => [1 + dose],
+        [2],
+      );
+    },
+  );
+});
+
+test.each([1e-6, 1e-12, 1e-100, 1e15])(
+  "a chain of states in units of %s rises from 0 beside one of size 100",
+  (unit) => {
+    expectSolution(
+      (m, k) =>
+        m
+          .ode({ initial: [100, 0, 0], times: [1, 4, 24] }, (_, [depot, first, second]) => [
+            depot.mul(0),
+            depot
+              .mul(unit / 100)
+              .sub(first)
+              .mul(k),
+            first.sub(second).mul(k),
+          ])
+          .div([100, unit, unit]),
+      (k) => [1, 4, 24].map((t) => [1, 1 - Math.exp(-k * t), 1 - (1 + k * t) * Math.exp(-k * t)]),
+      [1.5],
+    );
+  },
+);
+
+test("a tiny seed that grows is followed from its start, and rounding noise is not", () => {
+  expectSolution(
+    (m, r) =>
+      m.ode({ initial: [1, 0], times: [40] }, (_, [a, x]) => [0, a.mul(1e-18).add(x.mul(r))]),
+    (r) => [[1, (1e-18 * Math.expm1(40 * r)) / r]],
+    [1.05],
+    1e-4,
+  );
+  expectSolution(
+    (m, k) =>
+      m.ode({ initial: [k.div(3), 0], times: [500] }, (_, [y]) => [
+        k.sub(y.mul(3)),
+        y.mul(3).sub(k),
+      ]),
+    (k) => [[k / 3, 0]],
+    [0.7],
+  );
 });

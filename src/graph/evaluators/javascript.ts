@@ -14,12 +14,21 @@ export function inJavaScript(program: Program, options: EvaluatorOptions = {}): 
   const layout = layOut(program, all);
   const stages = (program.nodes as GraphNode[]).flatMap((node, id): Stage | [] => {
     const [inputs, output] = [node.inputs.map((input) => layout.nodes[input]), layout.nodes[id]];
-    if (node.op !== "draw") return operationOf(node) ? stageOf(node, inputs, output) : [];
-    const values = inputs.map(({ value }) => value);
-    const forward = (): void => draw!(node.attributes.variable, values, output.value);
-    return { forward, backward() {}, step: {} };
+    if (node.op === "draw") return stageOfDraw(node, inputs, output, draw);
+    return operationOf(node) ? stageOf(node, inputs, output) : [];
   });
   return new InTurn(layout, stages);
+}
+
+export function stageOfDraw(
+  { attributes }: NodeData,
+  inputs: Buffers[],
+  output: Buffers,
+  draw: EvaluatorOptions["draw"],
+): Stage {
+  const values = inputs.map(({ value }) => value);
+  const forward = (): void => draw!(attributes.variable as number, values, output.value);
+  return { forward, backward() {}, step: {} };
 }
 
 /** The value of an operation whose inputs are all constants. */

@@ -4,9 +4,9 @@ import { type EvaluatorName, FIRST_FREE_BYTE, KernelLibrary } from "../../wasm/l
 import { type NodeData, type Program, sizeOf } from "../node";
 import { scratchOf } from "../operations/operation";
 import { operationOf } from "../operations/table";
-import type { Buffers, Evaluator } from "./evaluator";
+import type { Buffers, Evaluator, EvaluatorOptions } from "./evaluator";
 import { InTurn, type Stage } from "./in-turn";
-import { stageOf } from "./javascript";
+import { stageOf, stageOfDraw } from "./javascript";
 import { countNumbers, layOut, padded } from "./layout";
 
 /** What kernels/graph/index.ts exports. */
@@ -41,7 +41,10 @@ export function fitsWebAssembly(program: Program): boolean {
  * Runs a program and its gradient in WebAssembly's memory, if the host allows. Each run of operations
  * that have kernels takes one call. The others run their JavaScript on the same memory.
  */
-export function inWebAssembly(program: Program): Evaluator | undefined {
+export function inWebAssembly(
+  program: Program,
+  { draw }: Pick<EvaluatorOptions, "draw"> = {},
+): Evaluator | undefined {
   const instance = LIBRARY.instantiate(countBytes(program));
   if (!instance) return undefined;
   const { kernels } = instance;
@@ -53,12 +56,16 @@ export function inWebAssembly(program: Program): Evaluator | undefined {
   const stages: Stage[] = [];
   let [steps, run] = [0, undefined as { start: number; end: number } | undefined];
   program.nodes.forEach((node, id) => {
-    if (!operationOf(node)) return;
+    if (!operationOf(node) && node.op !== "draw") return;
     const [inputs, output] = [node.inputs.map((input) => layout.nodes[input]), layout.nodes[id]];
     const kernel = kernels[`${node.op}Kernel`];
     // Kernels take it that every input has a first number.
     if (!kernel || inputs.some(({ value }) => value.length === 0)) {
-      stages.push(stageOf(node, inputs, output));
+      stages.push(
+        node.op === "draw"
+          ? stageOfDraw(node, inputs, output, draw)
+          : stageOf(node, inputs, output),
+      );
       run = undefined;
       return;
     }

@@ -1,10 +1,11 @@
-import { FAMILIES, type FamilyName } from "../../distributions/table";
-import { truncated } from "../../distributions/truncated";
+import type { FamilyName } from "../../distributions/table";
 import type { EvaluatorOptions } from "../../graph/evaluators/evaluator";
-import { elementAt, sizeOf } from "../../graph/node";
+import { sizeOf } from "../../graph/node";
 import type { GraphNode } from "../../graph/operations/table";
 import { InputError } from "../../input/errors";
 import type { Definition, Drawn, Parameter } from "../../language/definition";
+import { ElementDrawer } from "../../language/scalar-draws";
+import { createRng } from "../../random/rng";
 import { findIdleGaps } from "../dependence";
 
 /**
@@ -61,19 +62,7 @@ export function centreOfGaps({ generated }: Definition): EvaluatorOptions["draw"
       }
       return;
     }
-    const family = FAMILIES[law.family as FamilyName];
-    const keys = Object.keys(family.definition.parameters);
-    for (let i = 0; i < out.length; i++) {
-      const values = inputs.map((input) => elementAt(input, i));
-      const [min, max] = values.slice(keys.length);
-      try {
-        const whole = family(Object.fromEntries(keys.map((key, k) => [key, values[k]])));
-        out[i] = (law.truncated ? truncated(whole, { min, max }) : whole).quantile(0.5);
-      } catch (error) {
-        // The data may leave the arguments of a missing value out of range.
-        if (!(error instanceof InputError)) throw error;
-        out[i] = NaN;
-      }
-    }
+    const elements = new ElementDrawer(law.family as FamilyName, inputs, createRng(0));
+    for (let i = 0; i < out.length; i++) out[i] = elements.median(i);
   };
 }

@@ -38,8 +38,8 @@ function countTriples({ intent, rows, columns }: GiftiArray): number {
   throw new InputError(`The file's ${intent} array must have 3 columns, but has ${columns}`);
 }
 
-/** Each column of each array of values in a GIFTI file. */
-export function* readGiftiValues(
+/** Each column of each array of values in a GIFTI file. The markup is read at once, and the values in steps. */
+export function readGiftiValues(
   file: Uint8Array,
   vertexCount?: number,
 ): Generator<void, NiftiData[]> {
@@ -62,19 +62,26 @@ export function* readGiftiValues(
   if (nodes) checkClaim(vertexCount ?? rows, count, 8);
 
   const listed = nodes && readNodes(nodes, vertexCount);
+  const place = (frame: NiftiData): NiftiData =>
+    listed
+      ? placeAtVertices(listed, frame, new Float64Array(vertexCount ?? rows).fill(NaN))
+      : frame;
+  return decodeFrames(arrays, place);
+}
+
+function* decodeFrames(
+  arrays: readonly GiftiArray[],
+  place: (frame: NiftiData) => NiftiData,
+): Generator<void, NiftiData[]> {
   const frames: NiftiData[] = [];
-  for (const { columns, decode } of arrays) {
+  for (const { rows, columns, decode } of arrays) {
     const values = decode();
     for (let column = 0; column < columns; column++) {
       const frame =
         columns > 1
           ? values.subarray(0, rows).map((_, row) => values[row * columns + column])
           : values;
-      frames.push(
-        listed
-          ? placeAtVertices(listed, frame, new Float64Array(vertexCount ?? rows).fill(NaN))
-          : frame,
-      );
+      frames.push(place(frame));
       yield;
     }
   }

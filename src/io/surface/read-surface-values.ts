@@ -1,13 +1,14 @@
 import { checkArity } from "../../input/arity";
 import { InputError } from "../../input/errors";
 import { anInteger, type OptionTable, readOptions } from "../../input/options";
+import { finish } from "../../numeric/steps";
 import { Pacer } from "../../run/pacer";
 import { type Bytes, viewBytes } from "../bytes";
 import { formatOf, wrongFormat } from "../formats";
 import { readHeader } from "../nifti/header";
 import { readNifti } from "../nifti/read-nifti";
 import type { NiftiData } from "../nifti/voxels";
-import { openSource } from "../source";
+import { looksGzipped, openSource } from "../source";
 import { BigEndianReader } from "./big-endian";
 import { readAnnotation, readCurv, readLabel, readMgh, readOldCurv } from "./freesurfer-values";
 import { readGiftiValues } from "./gifti";
@@ -27,6 +28,7 @@ const SURFACE_VALUES_OPTIONS = {
 } satisfies OptionTable<SurfaceValuesOptions>;
 
 const FREESURFER_READERS = {
+  mgh: (reader: BigEndianReader): NiftiData[] => finish(readMgh(reader)),
   curv: readCurv,
   oldCurv: readOldCurv,
   annotation: readAnnotation,
@@ -53,18 +55,18 @@ export async function readSurfaceValues(
   );
 }
 
+/** The caller may reuse the bytes at once. So what is slow to decode, and is read in steps, is read from a copy. */
 async function readFrames(bytes: Uint8Array, vertexCount?: number): Promise<NiftiData[]> {
   const format = formatOf("The file", bytes);
-  if (format === "gifti") return new Pacer().pace(readGiftiValues(bytes, vertexCount));
+  if (format === "gifti") return new Pacer().pace(readGiftiValues(bytes.slice(), vertexCount));
   if (format === "label") return readLabel(bytes, vertexCount);
   if (format === "nifti") return readNiftiFrames(bytes, vertexCount);
-  if (format !== "mgh" && !(format in FREESURFER_READERS))
-    throw wrongFormat("The file", format, "values by vertex");
-  const reader = new BigEndianReader(bytes);
-  const frames =
-    format === "mgh"
-      ? await new Pacer().pace(readMgh(reader))
-      : FREESURFER_READERS[format as keyof typeof FREESURFER_READERS](reader);
+  if (!(format in FREESURFER_READERS)) throw wrongFormat("The file", format, "values by vertex");
+  const isSlow = format === "mgh" && looksGzipped(bytes);
+  const reader = new BigEndianReader(isSlow ? bytes.slice() : bytes);
+  const frames = isSlow
+    ? await new Pacer().pace(readMgh(reader))
+    : FREESURFER_READERS[format as keyof typeof FREESURFER_READERS](reader);
   reader.finish();
   return frames;
 }

@@ -18,7 +18,7 @@ import { checkLimits } from "../parameters";
 import { observeScalars, readSides, someCensoring } from "../scalar/censoring";
 import { Distributed } from "../scalar/distributed";
 import { Mixed } from "../scalar/mixed";
-import { elementDrawer } from "../scalar-draws";
+import { ElementDrawer } from "../scalar-draws";
 import type { Trace } from "../trace";
 import { familyOptions } from "../variables";
 import type { JointFamily } from "./joint-family";
@@ -110,9 +110,9 @@ export const MIXTURE: JointFamily = {
     let next = 0;
     const parts = law.components!.map(({ family, inputCount }) => {
       const [weights, ...given] = inputs.slice(next, (next += 1 + inputCount));
-      const draw =
-        family === "zero" ? (): number => 0 : elementDrawer(family as FamilyName, given, rng);
-      return { weights, draw };
+      const elements =
+        family === "zero" ? undefined : new ElementDrawer(family as FamilyName, given, rng);
+      return { weights, elements };
     });
     for (let i = 0; i < out.length; i++) {
       let total = 0;
@@ -122,7 +122,7 @@ export const MIXTURE: JointFamily = {
       }
       let [left, k] = [rng.uniform() * total, 0];
       while (k < parts.length && !((left -= elementAt(parts[k].weights, i)) < 0)) k++;
-      out[i] = k < parts.length ? parts[k].draw(i) : NaN;
+      out[i] = k < parts.length ? (parts[k].elements?.draw(i) ?? 0) : NaN;
     }
   },
 };
