@@ -84,8 +84,10 @@ export function chooseKept(
   if (differing?.length === 0) return kept;
   for (const term of vectors) {
     const before = origin?.likelihoods?.find(({ name }) => name === term.name);
-    const isAsserted = rows === "same" && isSameShape(before?.shape ?? [], term.observed!.shape);
-    if (before && differing!.includes(term.name) && !isAsserted) throw priorOnlyError(term);
+    const { shape } = term.observed!;
+    const isAsserted = rows === "same" && isSameShape(before?.shape ?? shape, shape);
+    const isOther = !differing || (before && differing.includes(term.name));
+    if (isOther && !isAsserted) throw priorOnlyError(term);
   }
   if (rows === "same") {
     // The caller's word is taken for a longer series, unless the outcomes that it has contradict it.

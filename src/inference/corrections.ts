@@ -42,7 +42,7 @@ function solvedOtherwise(density: Program, stored?: Checkpoint): boolean {
   });
 }
 
-/** The changes to a model's posterior since the first release. `stored` is the run to resume. */
+/** The changes to a model's posterior since the first release. `stored` is a run of it to resume. */
 export function correctionsOf(density: Program, stored?: Checkpoint): Correction[] {
   return [
     {

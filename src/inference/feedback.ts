@@ -10,24 +10,31 @@ const MAX_LEAD = 4;
 const MAX_LAG = 366;
 /** Outside a loop, a column is a copy only if it leaves a straight line this often where the two overlap. */
 const MIN_TURNS = 6;
+/** With more pairs of columns than this, each is compared only with the one in its own place. */
+const MAX_PAIRS = 10_000;
 
-/** A column of a constant whose row r is row r - lag of a column of some observations. */
+/** What a series is usually made into before it is fed back, as it is squared in GARCH. */
+export const FEEDS = [
+  { op: undefined, apply: (y: number): number => y },
+  { op: "square", apply: (y: number): number => y * y },
+  { op: "abs", apply: Math.abs },
+  { op: "log", apply: Math.log },
+] as const;
+
+/** A column of a constant whose row r is row r - lag of a column of some observations, through one of {@link FEEDS}. */
 export interface Copy {
   constant: NodeId;
   column: number;
   term: Term;
   source: number;
   lag: number;
+  feed: number;
 }
 
 /** A column of a vector or a matrix. */
 interface Column {
   rows: number;
   at(row: number): number;
-}
-
-function columnsOf(values: Float64Array, [rows, width = 1]: readonly number[]): Column[] {
-  return Array.from({ length: width }, (_, j) => ({ rows, at: (row) => values[row * width + j] }));
 }
 
 /** The copies of the observations of `terms` on which the distributions of `terms` depend. */
@@ -39,28 +46,42 @@ export function findCopies({ nodes }: Definition, terms: readonly Term[]): Copy[
   );
   const loops = [...upstream].filter((id) => LOOPS.includes(nodes[id].op));
   const looped = ancestorsOf(nodes, loops);
-  const sources = series.flatMap((term) =>
-    columnsOf(term.data!.values!, term.observed!.shape).map((own, source) => ({
-      term,
-      source,
-      own,
-    })),
-  );
-  return [...upstream].flatMap((constant) => {
-    const { values, shape } = nodes[constant];
-    if (!values || !(shape[0] > 1)) return [];
-    const isLooped = looped.has(constant);
-    return columnsOf(values, shape).flatMap((copy, column) => {
-      for (const { term, source, own } of sources) {
-        const lag = findLag(copy, own, isLooped);
-        if (lag !== undefined) return { constant, column, term, source, lag };
+  const findSource = (constant: NodeId, column: number): Copy | [] => {
+    const {
+      values,
+      shape: [rows, width = 1],
+    } = nodes[constant];
+    const copy: Column = { rows, at: (row) => values![row * width + column] };
+    for (const [feed, { apply }] of FEEDS.entries()) {
+      for (const term of series) {
+        const [steps, stride = 1] = term.observed!.shape;
+        const [from, to] =
+          width * stride > MAX_PAIRS ? [column, Math.min(column + 1, stride)] : [0, stride];
+        for (let source = from; source < to; source++) {
+          const own = {
+            rows: steps,
+            at: (row: number) => apply(term.data!.values![row * stride + source]),
+          };
+          const lag = findLag(copy, own, looped.has(constant));
+          if (lag !== undefined) return { constant, column, term, source, lag, feed };
+        }
       }
-      return [];
-    });
+    }
+    return [];
+  };
+  return [...upstream].flatMap((id) => {
+    const {
+      values,
+      shape: [rows, width = 1],
+    } = nodes[id];
+    return values && rows > 1
+      ? Array.from({ length: width }, (_, j) => findSource(id, j)).flat()
+      : [];
   });
 }
 
 function findLag(copy: Column, series: Column, isLooped: boolean): number | undefined {
+  if (2 * Math.min(copy.rows, series.rows) < Math.max(copy.rows, series.rows)) return undefined;
   const matches = (lag: number): boolean => {
     const [start, end] = [Math.max(0, lag), Math.min(copy.rows, series.rows + lag)];
     if (2 * (end - start) < Math.max(copy.rows, series.rows)) return false;
@@ -76,7 +97,11 @@ function findLag(copy: Column, series: Column, isLooped: boolean): number | unde
     return isLooped ? shared >= 2 && (lag === 0 || turns >= 1) : turns >= MIN_TURNS;
   };
   const found: number[] = [];
-  for (let lag = 0; lag <= MAX_LAG && found.length < (isLooped ? 1 : 2); lag++) {
+  for (
+    let lag = 0;
+    lag <= Math.min(MAX_LAG, copy.rows / 2) && found.length < (isLooped ? 1 : 2);
+    lag++
+  ) {
     if (matches(lag)) found.push(lag);
     else if (isLooped && lag > 0 && lag <= MAX_LEAD && matches(-lag)) found.push(-lag);
   }

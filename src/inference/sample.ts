@@ -2,6 +2,7 @@ import type { Chains } from "../diagnostics/chains";
 import { checkArity } from "../input/arity";
 import type { ArrayView, Vector } from "../input/arrays";
 import { type OptionTable, pickOptions } from "../input/options";
+import { isSame } from "../input/plain";
 import { checkFit } from "../run/check-fit";
 import { EVALUATOR_OPTION } from "../run/evaluator-option";
 import type { Variable } from "../run/kept-draws";
@@ -139,12 +140,16 @@ async function sampleDefined(
   const plan: ModelPlan = { ...compiled, definition, functions, sampler, starts, evaluator };
   const leapfrogSeconds =
     SECONDS_A_MULTIPLY_ADD * costOn(evaluator, compiled.density) + SECONDS_A_COORDINATE * inputSize;
+  const { resume } = run.settings;
   const { column, base } = await run.chains({
     task: MODEL_TASK,
     model: plan,
     variables: nameVariables(definition, recorded),
     fingerprints,
-    corrections: correctionsOf(compiled.density, run.settings.resume),
+    corrections: correctionsOf(
+      compiled.density,
+      isSame(resume?.fingerprints, fingerprints) ? resume : undefined,
+    ),
     recognize(stored, position, lastDraw) {
       const hasFingerprints = stored.fingerprints.declarations !== undefined;
       if (hasFingerprints && !functions) return;

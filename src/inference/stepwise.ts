@@ -8,7 +8,7 @@ import { type GraphNode, isElementwise } from "../graph/operations/table";
 import { InputError, listSome } from "../input/errors";
 import type { Term } from "../language/definition";
 import type { Rng } from "../random/rng";
-import type { Copy } from "./feedback";
+import { type Copy, FEEDS } from "./feedback";
 import { drawingOf } from "./random-draws";
 import type { Simulation } from "./simulation";
 
@@ -35,7 +35,7 @@ export function drawStepwise(
   const starts = terms.map(
     ({ observed }) => (size += sizeOf(observed!.shape)) - sizeOf(observed!.shape),
   );
-  const sources = locateCopies(simulation, copies, (term) => starts[terms.indexOf(term)]);
+  const sources = locateCopies(simulation, copies, size, (term) => starts[terms.indexOf(term)]);
   const lawInputs = terms.flatMap(({ observed }) => observed!.law.inputs.map((id) => moved[id]));
 
   const tainted = new Set(sources.keys());
@@ -56,13 +56,14 @@ export function drawStepwise(
     [size],
   );
 
+  const fed = FEEDS.map(({ op }) => (op ? all.apply(op) : all));
   const followers = new Map<NodeId, NodeId>();
   for (const id of [...tainted].sort((a, b) => a - b)) {
     const [node, own] = [graph.nodes[id], sources.get(id)];
     const follower = own
-      ? all
-          .concat(new Formula(graph, id))
-          .gather(node.shape, (i) => (own[i] < 0 ? size + i : own[i])).node
+      ? new Formula(graph, id)
+          .concat(...fed)
+          .gather(node.shape, (i) => (own[i] < 0 ? i : own.length + own[i])).node
       : graph.copy(
           node,
           node.inputs.map((input) => followers.get(input) ?? input),
@@ -75,20 +76,21 @@ export function drawStepwise(
   };
 }
 
-/** For each element of each constant, its place among the new draws, or -1 if it stays as it is. */
+/** For each element of each constant, its place among the `size` new draws under each feed in turn, or -1. */
 function locateCopies(
   { graph, moved }: Simulation,
   copies: readonly Copy[],
+  size: number,
   startOf: (term: Term) => number,
 ): Map<NodeId, Int32Array> {
   const sources = new Map<NodeId, Int32Array>();
-  for (const { constant, column, term, source, lag } of copies) {
+  for (const { constant, column, term, source, lag, feed } of copies) {
     const id = moved[constant];
     const [rows, width = 1] = graph.shapeOf(id);
     const [steps, stride = 1] = term.observed!.shape;
     const places = sources.get(id) ?? new Int32Array(rows * width).fill(-1);
     for (let row = Math.max(0, lag); row < Math.min(rows, steps + lag); row++)
-      places[row * width + column] = startOf(term) + (row - lag) * stride + source;
+      places[row * width + column] = feed * size + startOf(term) + (row - lag) * stride + source;
     sources.set(id, places);
   }
   return sources;
@@ -129,8 +131,9 @@ function simulator({ graph, moved }: Simulation, plan: Plan): (rng: Rng) => void
     const values = node.values?.slice() ?? new Float64Array(sizeOf(node.shape));
     const fromSeries = (i: number): number => {
       if (places![i] < 0) return -1;
-      values[i] = out[places![i]];
-      return stepOf[places![i]];
+      const place = places![i] % out.length;
+      values[i] = FEEDS[(places![i] - place) / out.length].apply(out[place]);
+      return stepOf[place];
     };
     const isFixed = node.inputs.map((input) => given.has(input));
     const update = places ? fromSeries : updaterOf(node, inputs, isFixed, values, loops);

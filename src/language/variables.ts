@@ -74,7 +74,9 @@ export function declare(
     others: zeros && [zeros.probability],
   });
   const { discrete } = distributed.family;
-  const distribution = zeros ? withZeros(distributed, zeros.kind, others[0]) : distributed;
+  const distribution = zeros
+    ? withZeros(name, shape, distributed, zeros.kind, others[0])
+    : distributed;
   const sides = readSides(trace, name, settings);
   if (isGenerated) {
     if (ordered && (discrete || zeros || shape.length !== 1))

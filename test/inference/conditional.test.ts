@@ -116,6 +116,14 @@ describe("a Gaussian process", () => {
     );
   });
 
+  test("is refused so too by a fit that has no record of its data", async () => {
+    const { origin, ...fit } = await fitOf(modelOf("marginal", times, y));
+    const bare = { ...fit, origin: { fingerprints: origin.fingerprints } };
+    expect(() => posteriorPredictive(modelOf("marginal", [1.5, 4], [0, 0]), bare)).toThrow(
+      "from its prior",
+    );
+  });
+
   test("is not conditional on anything in its prior, nor on other rows", async () => {
     expectMean(priorPredictive(modelOf("marginal", times, y), { seed: 1 }).predicted.y[2], 0);
     const fit = await fitOf(
@@ -411,6 +419,17 @@ describe("the prior of a series that feeds on its own values", () => {
     ).predicted;
     expectCovariance(y, 11, 11, 4 / 3);
     expectCovariance(y, 10, 11, 2 / 3);
+  });
+
+  test("is that of GARCH, though the squares were worked out beforehand", () => {
+    const { y } = draw((m, series) => {
+      const shocks = unit(m)
+        .mul(0.2)
+        .mul(series.slice(0, -1).map((value) => value ** 2));
+      const variance = m.concat(2, shocks.add(1)).recurrence(0.3);
+      m.normal("y", { mean: 0, sd: variance.sqrt(), observed: series });
+    }).predicted;
+    expectCovariance(y, 11, 11, 1 / (1 - 0.2 - 0.3));
   });
 
   test("is refused if a step depends on its own value", () => {

@@ -262,3 +262,19 @@ test("a signal stops it within a few calls of a slow density, wherever it stands
   }
   expect(most).toBeLessThan(12);
 });
+
+test("climbs that are caught at kinks are not taken for several modes, or for converged", async () => {
+  // The likelihood of a median regression is concave, so it has one mode.
+  const rows = Array.from({ length: 60 }, (_, i) => uniforms(i, 10));
+  const observed = uniforms("y", 60);
+  const mode = await find(
+    (m) =>
+      void m.laplace("y", {
+        location: m.matmul(rows, m.flat("b", { size: 10 })),
+        scale: 0.1,
+        observed,
+      }),
+  );
+  expect([codes(mode), mode.converged]).toEqual([["not-converged"], false]);
+  expect(mode.warnings[0].message).toContain("kink");
+});

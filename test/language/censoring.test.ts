@@ -215,6 +215,16 @@ test("a parameter is neither censored nor given zeros, and a limit is not taken 
   const given = { mean: 0, sd: 1 };
   for (const [build, message] of [
     [(m) => m.normal("x", { ...given, censored: { above: true } }), "must be observed"],
+    [
+      (m) =>
+        m.binomial("k", {
+          trials: [3, 0],
+          probability: 0.5,
+          zeros: { hurdle: 0.5 },
+          observed: [1, 0],
+        }),
+      "the nonzero part of k[1] has no possible value",
+    ],
     [(m) => m.normal("x", { ...given, zeros: { hurdle: 0.5 } }), "must be observed as data"],
     [
       (m) => {

@@ -349,3 +349,21 @@ test("a tiny seed that grows is followed from its start, and rounding noise is n
     [0.7],
   );
 });
+
+test("a run of an earlier solver is carried on only if that solver was right", async () => {
+  const model = defineModel((m) => {
+    const path = m.ode({ initial: m.normal("a", { mean: 0, sd: 1 }), times: [1] }, (t, y) =>
+      t.sub(y),
+    );
+    m.normal("y", { mean: path, sd: 1, observed: [1] });
+  });
+  const { checkpoint } = await sample(model, { ...quiet, chains: 1, warmup: 20, draws: 5 });
+  const resume = (error) => {
+    const [chain] = checkpoint.chains;
+    const position = { ...chain.position, logDensity: chain.position.logDensity + error };
+    const stored = { ...checkpoint, corrections: 1, chains: [{ ...chain, position }] };
+    return sample(model, { ...quiet, resume: stored, draws: 6 });
+  };
+  expect((await resume(1e-5)).draws.a[0]).toHaveLength(6);
+  await expect(resume(1)).rejects.toThrow("follows the brief inputs");
+});

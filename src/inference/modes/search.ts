@@ -56,6 +56,15 @@ export function* searchForMode(
   const summit = highest();
   const [runaway] = ends.filter(({ far }) => far.length > 0).sort((a, b) => b.value - a.value);
   if (!summit) throw noMode(terrain, runaway.position, runaway.far);
+  const short = ends.filter(({ isTop, value }) => isTop && summit.value - value > 100 * GAIN);
+  const lower: Summit[] = [];
+  for (const end of short) if (yield* hasValley(terrain, end, summit)) lower.push(end);
+  // Climbs that stop on the way to the summit were caught at kinks, and so may it have been, if none agrees.
+  if (
+    lower.length < short.length &&
+    ends.filter(({ value }) => summit.value - value < GAIN).length < 2
+  )
+    summit.isTop = false;
   const warnings = summit.isTop
     ? judgeLevel(terrain, summit, ends)
     : [notConverged(terrain, summit)];
@@ -67,7 +76,6 @@ export function* searchForMode(
         `at ${terrain.describeSome(runaway.position, runaway.far)}.`,
     });
   }
-  const lower = ends.filter(({ isTop, value }) => isTop && summit.value - value > 100 * GAIN);
   const gap = Math.min(...lower.map(({ value }) => summit.value - value));
   const hits = ends.slice(0, starts).filter(({ value }) => summit.value - value <= 100 * GAIN);
   if (gap < RIVAL || (gap < Infinity && starts > 1 && hits.length < 2)) {
@@ -79,6 +87,16 @@ export function* searchForMode(
     });
   }
   return { summit, warnings };
+}
+
+/** Whether the density dips on the way from a lower end to a higher, as it must between two modes. */
+function* hasValley(terrain: Terrain, from: Summit, to: Summit): Generator<void, boolean> {
+  for (const share of [0.5, 0.25, 0.1, 0.03, 0.01, 0.001]) {
+    const between = from.position.map((x, i) => x + share * (to.position[i] - x));
+    if (!(terrain.valueAt(between) >= from.value)) return true;
+    yield;
+  }
+  return false;
 }
 
 /** A unit of distance for a coordinate whose scale is not known. */

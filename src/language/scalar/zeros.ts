@@ -1,9 +1,11 @@
 import type { Formula } from "../../graph/formula";
+import type { Shape } from "../../graph/node";
 import { type OptionTable, readOptions } from "../../input/options";
 import { anOperand, type Labelled, oneKeyOf } from "../arguments";
 import type { Zeros } from "../builder-types";
 import type { Operand } from "../expression";
 import { piecewise, type Subset } from "../observations";
+import { checkLimits } from "../parameters";
 import type { Trace } from "../trace";
 import type { Distributed } from "./distributed";
 import { type Component, Mixed } from "./mixed";
@@ -72,6 +74,8 @@ class ZeroModified extends Mixed {
 
 /** A family with a probability of 0: beside its own if `inflated`, and in place of it for a `hurdle`. */
 export function withZeros(
+  name: string,
+  shape: Shape,
   family: Distributed,
   kind: ExtraZeros["kind"],
   probability: Formula,
@@ -79,6 +83,8 @@ export function withZeros(
   const isCount = family.family.discrete ?? false;
   const [one, infinity] = [probability.of(1), probability.of(Infinity)];
   const distribution = isCount && kind === "hurdle" ? family.between(one, infinity) : family;
+  const { lower, upper } = distribution;
+  checkLimits(`the nonzero part of ${name}`, { shape, lower, upper }, isCount);
   const components = [
     { weight: probability, distribution: ZERO },
     { weight: one.sub(probability), distribution },
