@@ -1,4 +1,3 @@
-import { maskOf } from "../graph/operations/broadcast";
 import { defineFamily } from "./family";
 import { PROBABILITY } from "./parameters";
 import { logOutcome } from "./shared-formulas";
@@ -17,8 +16,8 @@ export const bernoulli = defineFamily({
   support: () => [0, 1],
   draw: (rng, { probability }) => (rng.uniform() < probability ? 1 : 0),
   drawAll(rng, { probability }, out) {
-    const mask = maskOf(probability);
-    for (let i = 0; i < out.length; i++) out[i] = +(rng.uniform() < probability[i & mask]);
+    const step = Number(probability.length > 1);
+    for (let i = 0; i < out.length; i++) out[i] = +(rng.uniform() < probability[i * step]);
   },
   scalar({ probability }) {
     const logOne = Math.log(probability);

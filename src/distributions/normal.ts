@@ -1,6 +1,5 @@
-import { maskOf } from "../graph/operations/broadcast";
 import { normalCdf, normalLogCdf, normalLogPdf, normalQuantile } from "../numeric/normal";
-import { fillNormal } from "../random/bulk";
+import { fillNormal } from "../random/fill-normal";
 import { defineFamily } from "./family";
 import { POSITIVE, REAL } from "./parameters";
 import { normalLogpdf } from "./shared-formulas";
@@ -18,8 +17,8 @@ export const normal = defineFamily({
   draw: (rng, { mean, sd }) => mean + sd * rng.normal(),
   drawAll(rng, { mean, sd }, out) {
     fillNormal(rng, out);
-    const [mm, ms] = [maskOf(mean), maskOf(sd)];
-    for (let i = 0; i < out.length; i++) out[i] = mean[i & mm] + sd[i & ms] * out[i];
+    const [meanStep, sdStep] = [Number(mean.length > 1), Number(sd.length > 1)];
+    for (let i = 0; i < out.length; i++) out[i] = mean[i * meanStep] + sd[i * sdStep] * out[i];
   },
   derivative: (x, { mean, sd }) => (mean - x) / sd / sd,
   scalar({ mean, sd }) {

@@ -113,7 +113,8 @@ function simulator({ graph, moved }: Simulation, plan: Plan): (rng: Rng) => void
   const refuse = (reason: string): never => {
     const names = listSome(terms.map(({ name }) => name));
     throw new InputError(
-      `the prior cannot be drawn from: the distribution of ${names} depends on a copy of its own data, ${reason}`,
+      `the prior cannot be drawn from: the distribution of ${names} depends on a copy of its own data, ${reason}. ` +
+        "If a predictor only happens to equal them, define the model on other outcomes",
     );
   };
   const stepOf = new Int32Array(out.length);

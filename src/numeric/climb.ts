@@ -1,4 +1,3 @@
-import { finish } from "./steps";
 import { dot } from "./vectors";
 
 /** Returns its value at `x`, and writes its gradient into the buffer, which arrives as zeros. */
@@ -33,11 +32,12 @@ interface Secant {
 
 /**
  * Climbs to a local maximum by limited-memory BFGS, a step at a time, so the caller decides when to
- * stop. A point where the value or the gradient is not finite counts as too far.
+ * stop. A point where the value or the gradient is not finite counts as too far. It yields wherever its
+ * objective does.
  *
  * @example
- * const climb = new Climb(objective, start);
- * climb.ascend(1e-10, 1000);
+ * const climb = yield* Climb.from(objective, start);
+ * yield* climb.ascend(1e-10, 1000);
  */
 export class Climb {
   position: Float64Array;
@@ -57,41 +57,46 @@ export class Climb {
   private trial: Float64Array;
   private trialGradient: Float64Array;
 
-  /** @param maxMove The most that one step may change any coordinate. */
-  constructor(
-    private readonly objective: Objective,
+  private constructor(
+    private readonly objective: PacedObjective,
     start: Float64Array,
-    private readonly maxMove = Infinity,
+    value: number,
+    gradient: Float64Array,
+    private readonly maxMove: number,
   ) {
-    this.position = start.slice();
-    this.gradient = new Float64Array(start.length);
-    this.value = objective(this.position, this.gradient);
+    [this.position, this.value, this.gradient] = [start, value, gradient];
     this.variances = new Float64Array(start.length).fill(1);
     this.direction = this.gradient.slice();
     this.trial = start.slice();
     this.trialGradient = start.slice();
   }
 
+  /** @param maxMove The most that one step may change any coordinate. */
+  static *from(
+    objective: PacedObjective,
+    start: Float64Array,
+    maxMove = Infinity,
+  ): Generator<void, Climb> {
+    const gradient = new Float64Array(start.length);
+    const position = start.slice();
+    return new Climb(objective, position, yield* objective(position, gradient), gradient, maxMove);
+  }
+
   /** Steps until it stays, little is promised several times in a row, or its evaluations are spent. */
-  ascend(tolerance: number, maxEvaluations: number): this {
-    for (let calm = 0; calm < CALM_STEPS && this.evaluations < maxEvaluations && this.step();) {
+  *ascend(tolerance: number, maxEvaluations: number): Generator<void, this> {
+    let calm = 0;
+    while (calm < CALM_STEPS && this.evaluations < maxEvaluations && (yield* this.step()))
       calm = this.promise < tolerance ? calm + 1 : 0;
-    }
     return this;
   }
 
   /** Moves uphill. Returns false, and stays, if it finds no higher point. */
-  step(): boolean {
-    return finish(this.stepOn(paced(this.objective)));
-  }
-
-  /** {@link step}, with a form of the objective that yields. */
-  *stepOn(objective: PacedObjective): Generator<void, boolean> {
-    let value = yield* this.search(objective);
+  *step(): Generator<void, boolean> {
+    let value = yield* this.search();
     if (Number.isNaN(value) && this.secants.length > 0) {
       this.secants.length = 0;
       this.aim();
-      value = yield* this.search(objective);
+      value = yield* this.search();
     }
     if (Number.isNaN(value)) return false;
     this.remember();
@@ -104,7 +109,7 @@ export class Climb {
   }
 
   /** Leaves a higher point along the direction in `trial`, and returns its value, or else NaN. */
-  private *search(objective: PacedObjective): Generator<void, number> {
+  private *search(): Generator<void, number> {
     const { position, direction } = this;
     const slope = dot(this.gradient, direction);
     if (!(slope > 0 && slope < Infinity)) return NaN;
@@ -117,7 +122,7 @@ export class Climb {
     let length = Math.min(1 / Math.max(stretch, this.secants.length > 0 ? 1 : 0), longest);
     let [short, isBounded] = [0, false];
     for (let trials = 0; trials < MAX_TRIALS; trials++) {
-      const value = yield* this.tryLength(objective, length);
+      const value = yield* this.tryLength(length);
       const gain = value - this.value;
       const slopeThere = dot(this.trialGradient, direction);
       if (gain >= MIN_GAIN * length * slope && Number.isFinite(gain + slopeThere)) {
@@ -132,17 +137,17 @@ export class Climb {
         isBounded = true;
       }
     }
-    return short > 0 ? yield* this.tryLength(objective, short) : NaN;
+    return short > 0 ? yield* this.tryLength(short) : NaN;
   }
 
-  private tryLength(objective: PacedObjective, length: number): Generator<void, number> {
+  private tryLength(length: number): Generator<void, number> {
     const { position, direction, trial, trialGradient } = this;
     for (let i = 0; i < trial.length; i++) {
       trial[i] = position[i] + length * direction[i];
       trialGradient[i] = 0;
     }
     this.evaluations++;
-    return objective(trial, trialGradient);
+    return this.objective(trial, trialGradient);
   }
 
   /** Learns from the step to `trial`, if the objective curves downward along it. */

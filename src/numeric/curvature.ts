@@ -1,17 +1,10 @@
-import { type Climb, type Objective, paced, type PacedObjective } from "./climb";
-import { finish } from "./steps";
+import type { Climb, PacedObjective } from "./climb";
 
 /** The root of the rounding error of a double, which balances it against that of a difference. */
 const DIFFERENCE_STEP = 1.5e-8;
 
-/** Gives a function a gradient by forward differences. */
-export function differenced(valueAt: (x: Float64Array) => number): Objective {
-  const objective = pacedDifferences(valueAt);
-  return (x, gradient) => finish(objective(x, gradient));
-}
-
-/** The same, yielding at each call of the function. */
-export function pacedDifferences(valueAt: (x: Float64Array) => number): PacedObjective {
+/** Gives a function a gradient by forward differences. It yields at each call of the function. */
+export function differenced(valueAt: (x: Float64Array) => number): PacedObjective {
   return function* (x, gradient) {
     yield;
     const value = valueAt(x);
@@ -31,16 +24,7 @@ export function pacedDifferences(valueAt: (x: Float64Array) => number): PacedObj
  * Minus the Hessian where a climb stands, flat, by central differences of gradients. Each is taken
  * over `share` of the climb's guess at that coordinate's sd.
  */
-export function curvatureAt(
-  objective: Objective,
-  point: Pick<Climb, "position" | "variances">,
-  share: number,
-): Float64Array {
-  return finish(measureCurvature(paced(objective), point, share));
-}
-
-/** {@link curvatureAt}, for an objective that yields. */
-export function* measureCurvature(
+export function* curvatureAt(
   objective: PacedObjective,
   { position, variances }: Pick<Climb, "position" | "variances">,
   share: number,

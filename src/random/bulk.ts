@@ -1,3 +1,4 @@
+import { NORMAL_FILLERS } from "./fill-normal";
 import { blockRng, type Rng } from "./rng";
 import { LAYERS, normalAtEdge, WIDTHS } from "./ziggurat";
 
@@ -73,23 +74,16 @@ export class BulkRandom {
 }
 
 const BLOCK = 512;
-const BULKS = /* @__PURE__ */ new WeakMap<Rng, BulkRandom>();
 
 /** A stream that takes its uniform numbers in bulk, for millions of draws from any distribution. */
 export function quickRng(rng: Rng): Rng {
   const bulk = new BulkRandom(rng, BLOCK);
   const quick = blockRng(BLOCK, (block) => bulk.uniform(block, BLOCK));
-  BULKS.set(quick, bulk);
-  return quick;
-}
-
-/** Fills `out` with standard normal numbers: all at once from a {@link quickRng}, and else one by one. */
-export function fillNormal(rng: Rng, out: Float64Array): void {
-  const bulk = out.length > 16 && BULKS.get(rng);
-  if (!bulk) for (let i = 0; i < out.length; i++) out[i] = rng.normal();
-  else
+  NORMAL_FILLERS.set(quick, (out) => {
     for (let at = 0; at < out.length; at += BLOCK)
       bulk.normal(out.subarray(at), Math.min(BLOCK, out.length - at));
+  });
+  return quick;
 }
 
 function wordOf(rng: Rng): number {

@@ -18,6 +18,8 @@ export const TUNING_VERSION = 2;
 export interface ModelChain extends Omit<Kernel, "refresh"> {
   /** Called after each step past warm-up. Writes that draw into `row`, in the user's units. */
   record(row: Float64Array): void;
+  /** Long work that its next step would begin with, if there is any, for the runner to do in pieces. */
+  dueWork?(): Generator<void, void> | undefined;
   /** A copy of where it stands. */
   position(): Position;
   /** A copy of any running summaries that `record` keeps. */
@@ -94,6 +96,13 @@ export function chainTask<Model>(
       const longest = Math.ceil(until / REPORTS);
       // Reading the clock costs as much as a cheap step, so it is read once a stride.
       for (let stride = 1; cursor.iteration < until;) {
+        for (let work; (work = kernel.dueWork?.());) {
+          for (let last = performance.now(); !work.next().done;) {
+            if (performance.now() - last < REPORT_MILLISECONDS) continue;
+            yield cursor.iteration;
+            last = performance.now();
+          }
+        }
         const start = performance.now();
         cursor.advance(stride);
         const now = performance.now();
@@ -152,10 +161,11 @@ class Cursor {
     return draws > 0 ? this.warmup + draws : this.steps;
   }
 
-  /** Takes this many steps, or as many as fill the store. */
+  /** Takes this many steps, or as many as fill the store, or come before long work. */
   advance(steps: number): void {
     const { kernel, row, store, capacity, statNames, warmup } = this;
     for (let i = 0; i < steps && this.kept < capacity; i++) {
+      if (i > 0 && kernel.dueWork?.()) return;
       if (this.steps === warmup) kernel.endWarmup();
       kernel.step();
       if (this.steps++ < warmup) continue;

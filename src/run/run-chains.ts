@@ -125,7 +125,11 @@ class ChainRun<Model, Options> {
     const { seed, warmup, chainNumbers, onProgress, onCheckpoint, checkpointSeconds } = settings;
     const total = warmup + this.draws;
     const left = (chain: number): number => total - (kept.get(chain)?.state.iteration ?? 0);
+    const reported = new Map<number, number>();
     const report = (chain: number, iteration: number): void => {
+      // A chain also yields during long work between two iterations.
+      if (iteration === (reported.get(chain) ?? 0)) return;
+      reported.set(chain, iteration);
       const phase = iteration <= warmup ? "warmup" : "sampling";
       onProgress?.({ chain, phase, iteration, total });
     };

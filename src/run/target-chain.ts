@@ -1,5 +1,7 @@
 import { InputError } from "../input/errors";
 import { copyOf } from "../input/plain";
+import { finish } from "../numeric/steps";
+import { WatchedKernel } from "../samplers/checks/watched-kernel";
 import { buildKernel } from "../samplers/create-kernel";
 import { guardTarget } from "../samplers/guard-target";
 import type { Kernel, KernelState, Target } from "../samplers/kernel";
@@ -75,20 +77,26 @@ export function createTargetChain(spec: TargetChainSpec, context: ChainContext):
   let kernel = build();
   let trial = planTrial({ ...spec, init }, warmup);
   const reportsDensity = Object.hasOwn(kernel.stats, "logDensity");
+  function* judge({ trail, length }: Trial): Generator<void, void> {
+    const start = yield* rescue(sampler, { target, position, rng }, trail);
+    trial = undefined;
+    if (!start) return;
+    position.set(start);
+    warmup -= length;
+    kernel = build();
+  }
+  const isToJudge = (): boolean => trial !== undefined && trial.steps === trial.length;
   return {
     evaluator: spec.evaluator,
+    dueWork() {
+      if (isToJudge()) return judge(trial!);
+      return kernel instanceof WatchedKernel ? kernel.dueChecks() : undefined;
+    },
     step() {
+      if (isToJudge()) finish(judge(trial!));
       kernel.step();
-      if (!trial || ++trial.steps <= trial.length / 2) return;
-      extendTrail(trial.trail, position, kernel.stats.logDensity);
-      if (trial.steps < trial.length) return;
-      const start = rescue(sampler, { target, position, rng }, trial.trail);
-      if (start) {
-        position.set(start);
-        warmup -= trial.length;
-        kernel = build();
-      }
-      trial = undefined;
+      if (trial && ++trial.steps > trial.length / 2)
+        extendTrail(trial.trail, position, kernel.stats.logDensity);
     },
     endWarmup: () => kernel.endWarmup(),
     get stats() {

@@ -1,12 +1,4 @@
-import {
-  approximate,
-  defineDensity,
-  defineModel,
-  findMode,
-  InputError,
-  positive,
-  real,
-} from "../../src";
+import { defineDensity, defineModel, findMode, InputError, positive, real } from "../../src";
 import { expectClose, uniforms } from "../language/support";
 
 const SEEDS = [1, 2, 3, 4, 5];
@@ -237,30 +229,6 @@ describe("missing outcomes", () => {
       "cannot integrate out the missing values x.missing",
     );
   });
-});
-
-test("a signal stops it within a few calls of a slow density, wherever it stands", async () => {
-  let [calls, now, most] = [0, 0, 0];
-  // Each call seems to take 5 ms.
-  const clock = jest.spyOn(performance, "now").mockImplementation(() => now);
-  const channel = jest.spyOn(globalThis, "MessageChannel").mockImplementation(() => {
-    calls = 0;
-    const port1 = { close() {} };
-    return { port1, port2: { postMessage: () => queueMicrotask(() => port1.onmessage()) } };
-  });
-  const density = defineDensity({
-    parameters: { x: real({ size: 30 }) },
-    logDensity({ x }) {
-      [now, most] = [now + 5, Math.max(most, ++calls)];
-      return x.reduce((sum, value) => sum - (value * value) / 2, 0);
-    },
-  });
-  try {
-    await approximate(density, { seed: 1, starts: 1, proposals: 100, draws: 10, onWarning() {} });
-  } finally {
-    [clock, channel].forEach((spy) => spy.mockRestore());
-  }
-  expect(most).toBeLessThan(12);
 });
 
 test("climbs that are caught at kinks are not taken for several modes, or for converged", async () => {

@@ -1,4 +1,5 @@
 import harder from "../../benchmarks/support/posteriordb-harder.cjs";
+import { finish } from "../../src/numeric/steps";
 import { createRng, defineModel, nuts, slice, summarize } from "../../src";
 import { createTargetChain } from "../../src/run/target-chain";
 import { guardTarget } from "../../src/samplers/guard-target";
@@ -58,7 +59,7 @@ describe("with two modes that no sampler can cross", () => {
           position.set(list(10, (i) => 0.1 * rng.normal() - Number(i === 0)));
           extendTrail(trail, position, target.logDensity(position));
         }
-        return rescue(nuts(), { target, position, rng }, trail);
+        return finish(rescue(nuts(), { target, position, rng }, trail));
       }).filter(Boolean).length;
     expect(moves(0)).toBe(0);
     expect(moves(-25)).toBeGreaterThan(15);

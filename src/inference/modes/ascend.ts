@@ -33,10 +33,10 @@ export function* ascend(
 ): Generator<void, Summit> {
   let iterations = 0;
   for (let restarts = 0, from = start; ; restarts++) {
-    const climb = yield* climbFrom(landscape, from);
+    const climb = yield* Climb.from(landscape.objective, from);
     for (let still = 0; still < STILL_STEPS && iterations < maxIterations; iterations++) {
       const before = climb.value;
-      if (!(yield* climb.stepOn(landscape.objective)) || climb.promise < MIN_PROMISE) break;
+      if (!(yield* climb.step()) || climb.promise < MIN_PROMISE) break;
       still = climb.value - before > STILL * Math.abs(before) ? 0 : still + 1;
     }
     const polished = yield* polish(landscape, climb);
@@ -51,13 +51,6 @@ export function* ascend(
       return { position: polished.position, value: polished.value, variances, isTop, far };
     }
   }
-}
-
-function* climbFrom({ objective }: Landscape, start: Float64Array): Generator<void, Climb> {
-  const slopes = new Float64Array(start.length);
-  const value = yield* objective(start, slopes);
-  // The climb asks this only where it starts: its steps are given the objective that yields.
-  return new Climb((_, gradient) => (gradient.set(slopes), value), start);
 }
 
 /** The point after a step of Newton's method, which sees along a narrow ridge, if that is higher. */

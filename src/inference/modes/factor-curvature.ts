@@ -1,5 +1,5 @@
 import type { Climb, PacedObjective } from "../../numeric/climb";
-import { measureCurvature } from "../../numeric/curvature";
+import { curvatureAt } from "../../numeric/curvature";
 import { LANES, SparseCholesky } from "../../numeric/sparse-cholesky";
 import type { Landscape } from "./terrain";
 
@@ -24,12 +24,12 @@ export function* factorCurvature(
   { position, variances }: Point,
 ): Generator<void, SparseCholesky | undefined> {
   const size = position.length;
-  const rough = yield* measureCurvature(objective, { position, variances }, SHARE ** 2);
+  const rough = yield* curvatureAt(objective, { position, variances }, SHARE ** 2);
   const scales = variances.map((guess, i) => {
     const curvature = rough[i * (size + 1)];
     return curvature > 0 && curvature < Infinity ? 1 / curvature : guess;
   });
-  const curvature = yield* measureCurvature(objective, { position, variances: scales }, SHARE);
+  const curvature = yield* curvatureAt(objective, { position, variances: scales }, SHARE);
   return yield* SparseCholesky.of(curvature, size);
 }
 
@@ -58,7 +58,7 @@ export function* factorWideCurvature(
     }
     x[i] = position[i];
   }
-  const curvature = yield* measureCurvature(objective, { position, variances: scales }, WIDE_SHARE);
+  const curvature = yield* curvatureAt(objective, { position, variances: scales }, WIDE_SHARE);
   return yield* SparseCholesky.of(curvature, x.length);
 }
 

@@ -36,7 +36,7 @@ export function* searchForMode(
 ): Generator<void, FoundMode> {
   const ends: Summit[] = [];
   for (let k = 0; k < starts; k++)
-    ends.push(yield* ascend(terrain, terrain.start(rng), maxIterations));
+    ends.push(yield* ascend(terrain, yield* terrain.start(rng), maxIterations));
   const highest = (): Summit | undefined => {
     const bounded = ends.filter(({ far }) => far.length === 0);
     const worth = ({ value, isTop }: Summit): number => value + (isTop ? GAIN : 0);

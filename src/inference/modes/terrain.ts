@@ -7,7 +7,7 @@ import { densityTarget } from "../../language/define-density";
 import type { Definition } from "../../language/definition";
 import type { Subject } from "../../language/target-of";
 import { paced, type PacedObjective } from "../../numeric/climb";
-import { pacedDifferences } from "../../numeric/curvature";
+import { differenced } from "../../numeric/curvature";
 import type { Rng } from "../../random/rng";
 import { checkGradient } from "../../samplers/checks/gradient";
 import { findStart } from "../../samplers/starts/find-start";
@@ -29,7 +29,7 @@ export interface Terrain extends Landscape {
   /** Those of each parameter. */
   coordinates: number[][];
   /** A point that has a density: `init`, and random where that is silent. */
-  start(rng: Rng): Float64Array;
+  start(rng: Rng): Generator<void, Float64Array>;
   /** The values of each parameter. */
   valuesAt(position: Float64Array): Float64Array[];
   /** The parameters that some coordinates belong to. */
@@ -78,13 +78,13 @@ export function terrainOf(
   return {
     objective: target.logDensityGradient
       ? paced(target.logDensityGradient)
-      : pacedDifferences(target.logDensity),
+      : differenced(target.logDensity),
     valueAt: target.logDensity,
     transformed: target.transformed!,
     coordinates,
-    start(rng) {
+    *start(rng) {
       const position = findStart(target, sampler, rng, given);
-      if (functions) checkGradient(target, position, samplerLimits(sampler, target));
+      if (functions) yield* checkGradient(target, position, samplerLimits(sampler, target));
       return position;
     },
     valuesAt,

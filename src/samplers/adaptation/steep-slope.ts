@@ -1,4 +1,5 @@
-import { Climb } from "../../numeric/climb";
+import { Climb, paced } from "../../numeric/climb";
+import { finish } from "../../numeric/steps";
 import { coordinateLimits } from "../coordinate-limits";
 import { probe } from "../checks/probe";
 import type { PhasePoint } from "../hmc/leapfrog";
@@ -44,14 +45,16 @@ export function isCreeping(
 /** Moves a point uphill, for as long as the log density rises by leaps. */
 export function leaveSteepSlope(target: Target, { position, logDensity }: PhasePoint): void {
   const limits = coordinateLimits({}, target.dimension);
-  const climb = new Climb(
-    probe((x, slopes: Float64Array) => target.logDensityGradient!(x, slopes), limits),
-    position,
-    MAX_MOVE,
+  const climb = finish(
+    Climb.from(
+      paced(probe((x, slopes: Float64Array) => target.logDensityGradient!(x, slopes), limits)),
+      position,
+      MAX_MOVE,
+    ),
   );
   let height = logDensity;
   for (let idle = 0; idle < PATIENCE && climb.evaluations < MAX_EVALUATIONS; idle++) {
-    if (!climb.step()) break;
+    if (!finish(climb.step())) break;
     if (climb.value - height < leapOf(target.dimension)) continue;
     position.set(climb.position);
     height = climb.value;

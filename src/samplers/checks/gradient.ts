@@ -18,11 +18,11 @@ const LOCAL_CHANGE = 0.01;
 const LOCAL_STEP = 1e-11;
 
 /** Throws if the target's gradient, if it has one, is surely not that of its log density. */
-export function checkGradient(
+export function* checkGradient(
   target: GuardedTarget,
   position: Float64Array,
   limits: CoordinateLimits,
-): void {
+): Generator<void, void> {
   if (!target.logDensityGradient) return;
   const gradient = new Float64Array(position.length);
   const scratch = new Float64Array(position.length);
@@ -30,8 +30,8 @@ export function checkGradient(
   const paired = probe((x) => target.logDensityGradient!(x, scratch.fill(0)), limits);
   const pairedValue = paired(position);
   gradient.set(scratch);
-  const compareWith = (density: ProbedDensity, source: string): void => {
-    const fault = findFault(density, position, gradient);
+  const compareWith = function* (density: ProbedDensity, source: string): Generator<void, void> {
+    const fault = yield* findFault(density, position, gradient);
     if (!fault) return;
     const [given, found] = [gradient[fault.coordinate], fault.slope].map((x) => +x.toPrecision(6));
     const scale = target.transformed?.[fault.coordinate]
@@ -43,16 +43,17 @@ export function checkGradient(
     );
   };
   if (!Number.isFinite(pairedValue)) return;
-  compareWith(plain, "the log density");
+  yield* compareWith(plain, "the log density");
   // The two functions may differ by a constant, but by nothing else.
-  if (pairedValue !== plain(position)) compareWith(paired, "what logDensityGradient returns");
+  if (pairedValue !== plain(position))
+    yield* compareWith(paired, "what logDensityGradient returns");
 }
 
-function findFault(
+function* findFault(
   density: ProbedDensity,
   position: Float64Array,
   gradient: Float64Array,
-): { coordinate: number; slope: number } | undefined {
+): Generator<void, { coordinate: number; slope: number } | undefined> {
   const x = position.slice();
   const centre = density(x);
   const unit = (i: number): number => Math.max(1, Math.abs(position[i]));
@@ -75,10 +76,12 @@ function findFault(
     // Each coordinate adds about as much to the slope, with a weight of its own so that errors do
     // not cancel.
     const direction = group.map((i) => Math.sin(1 + i * i) / (Math.abs(gradient[i]) + 1 / unit(i)));
+    yield;
     if (groupSize > 1 && judgeAlong(group, direction) === "agrees") continue;
     for (const i of group) {
       const verdict = judgeAlong([i], [unit(i)]);
       if (typeof verdict === "number") return { coordinate: i, slope: verdict / unit(i) };
+      yield;
     }
   }
   return undefined;

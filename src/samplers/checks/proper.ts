@@ -20,11 +20,11 @@ export function improperError(evidence: string): InputError {
  * so a proper density is never asked for an absurd point. Of many coordinates, tries the largest:
  * one that is free to drift is soon among them.
  */
-export function checkProper(
+export function* checkProper(
   target: GuardedTarget,
   position: Float64Array,
   limits: CoordinateLimits,
-): void {
+): Generator<void, void> {
   const logDensity = probe((x) => target.logDensity(x), limits);
   const x = position.slice();
   const floor = logDensity(x) - MIN_FALL;
@@ -40,6 +40,7 @@ export function checkProper(
   const largest = Array.from(position.keys()).sort((i, j) => Math.abs(x[j]) - Math.abs(x[i]));
   for (const i of largest.slice(0, MAX_COORDINATES)) {
     const sign = [1, -1].find((sign) => staysUp(i, sign));
+    yield;
     if (sign === undefined) continue;
     throw improperError(
       `the density does not fall as ${nameOf(target, i)} goes to ${sign * Infinity} from ` +

@@ -1,4 +1,5 @@
 import { InputError } from "../../input/errors";
+import { finish } from "../../numeric/steps";
 import type { CoordinateLimits } from "../coordinate-limits";
 import { type GuardedContext, nameOf } from "../guard-target";
 import type { Kernel, KernelState, Stats } from "../kernel";
@@ -15,6 +16,7 @@ const SETTLED = 10;
  */
 export class WatchedKernel implements Kernel {
   private steps = 0;
+  private checkedAt = -1;
 
   constructor(
     private readonly kernel: Kernel,
@@ -26,13 +28,26 @@ export class WatchedKernel implements Kernel {
     return this.kernel.stats;
   }
 
+  /** The checks that are due before the next step, if any are. That step makes them unless they were made. */
+  dueChecks(): Generator<void, void> | undefined {
+    const { steps, limits } = this;
+    const isDue = steps === 0 || steps === SETTLED || steps === this.context.warmup;
+    if (!limits || !isDue || this.checkedAt === steps) return undefined;
+    return this.check(limits);
+  }
+
+  private *check(limits: CoordinateLimits): Generator<void, void> {
+    const { target, position } = this.context;
+    if (target.checkGradient) yield* checkGradient(target, position, limits);
+    if (this.steps > 0) yield* checkProper(target, position, limits);
+    this.checkedAt = this.steps;
+  }
+
   step(): void {
     const { steps, limits } = this;
     const { target, position, warmup } = this.context;
-    if (limits && (steps === 0 || steps === SETTLED || steps === warmup)) {
-      if (target.checkGradient) checkGradient(target, position, limits);
-      if (steps > 0) checkProper(target, position, limits);
-    }
+    const checks = this.dueChecks();
+    if (checks) finish(checks);
     if (limits && steps === warmup) this.kernel.endWarmup();
     this.kernel.step();
     this.steps++;

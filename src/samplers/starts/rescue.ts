@@ -1,4 +1,4 @@
-import { Climb, type Objective } from "../../numeric/climb";
+import { Climb, paced, type PacedObjective } from "../../numeric/climb";
 import { differenced } from "../../numeric/curvature";
 import { probe } from "../checks/probe";
 import { samplerLimits } from "../gibbs-blocks";
@@ -6,7 +6,7 @@ import type { GuardedContext } from "../guard-target";
 import { isHamiltonian, type Sampler } from "../sampler";
 import { randomStarts } from "./find-start";
 import { logMassBound, type Trail } from "./trail";
-import { weighSummit } from "./weigh-summit";
+import { type WeighedSummit, weighSummit } from "./weigh-summit";
 
 /** A place is hopeless if another is higher by this, and has e to this times its mass: 3 million. */
 const HOPELESS = 15;
@@ -24,33 +24,37 @@ const TOLERANCE = 0.01;
  * the trail. The chain goes to the first that is not hopeless itself, and not to the best, so chains
  * still spread over modes of like mass, and R-hat shows them.
  */
-export function rescue(
+export function* rescue(
   sampler: Sampler,
   { target, position, rng }: Omit<GuardedContext, "warmup">,
   trail: Trail,
-): Float64Array | undefined {
+): Generator<void, Float64Array | undefined> {
   const limits = samplerLimits(sampler, target);
   const evaluate = isHamiltonian(sampler)
-    ? probe(target.logDensityGradient!, limits)
+    ? paced(probe(target.logDensityGradient!, limits))
     : differenced(probe(target.logDensity, limits));
   let evaluations = 0;
-  const objective: Objective = (x, gradient) => (evaluations++, evaluate(x, gradient));
+  const objective: PacedObjective = (x, gradient) => (evaluations++, evaluate(x, gradient));
 
-  const summits = [new Climb(objective, position).ascend(TOLERANCE, MAX_CLIMB_EVALUATIONS)];
+  const summits = [
+    yield* (yield* Climb.from(objective, position)).ascend(TOLERANCE, MAX_CLIMB_EVALUATIONS),
+  ];
   const blank = position.map(() => NaN);
   while (summits.length <= RANDOM_CLIMBS && evaluations < MAX_EVALUATIONS) {
     for (const start of randomStarts(blank, limits, rng)) {
-      const climb = new Climb(objective, start);
+      const climb = yield* Climb.from(objective, start);
       if (!Number.isFinite(climb.value) || !climb.gradient.every(Number.isFinite)) continue;
-      summits.push(climb.ascend(TOLERANCE, MAX_CLIMB_EVALUATIONS));
+      summits.push(yield* climb.ascend(TOLERANCE, MAX_CLIMB_EVALUATIONS));
       break;
     }
   }
 
   // Draws from a normal lie half a unit below its top for each dimension.
-  const rivals = summits
-    .filter(({ value }) => value - target.dimension / 2 > trail.meanLogDensity + HOPELESS)
-    .map((summit) => weighSummit(objective, summit, rng));
+  const rivals: WeighedSummit[] = [];
+  for (const summit of summits) {
+    if (summit.value - target.dimension / 2 > trail.meanLogDensity + HOPELESS)
+      rivals.push(yield* weighSummit(objective, summit, rng));
+  }
   const least = Math.max(...rivals.map(({ logMass }) => logMass)) - HOPELESS;
   if (!(least > logMassBound(trail))) return undefined;
   return rivals.find(({ logMass }) => logMass > least)!.start;

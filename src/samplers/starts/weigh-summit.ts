@@ -1,5 +1,5 @@
 import { cholesky, solveLowerTransposed } from "../../numeric/cholesky";
-import type { Climb, Objective } from "../../numeric/climb";
+import type { Climb, PacedObjective } from "../../numeric/climb";
 import { LOG_ROOT_TWO_PI } from "../../numeric/constants";
 import { curvatureAt } from "../../numeric/curvature";
 import { dot } from "../../numeric/vectors";
@@ -20,10 +20,14 @@ export interface WeighedSummit {
  * Whatever that normal, the estimate is e^k times too large with a chance below e^-k, so the
  * height of a spike, or of the neck of a funnel, cannot pass for mass.
  */
-export function weighSummit(objective: Objective, summit: Climb, rng: Rng): WeighedSummit {
+export function* weighSummit(
+  objective: PacedObjective,
+  summit: Climb,
+  rng: Rng,
+): Generator<void, WeighedSummit> {
   const { position, variances } = summit;
   const size = position.length;
-  const root = curvatureAt(objective, summit, CURVATURE_SPAN);
+  const root = yield* curvatureAt(objective, summit, CURVATURE_SPAN);
   // An edge of the support, or a climb that is cut short, can leave no curvature to go by.
   if (!cholesky(root, size)) {
     root.fill(0);
@@ -34,14 +38,15 @@ export function weighSummit(objective: Objective, summit: Climb, rng: Rng): Weig
 
   const gradient = new Float64Array(size);
   const points = Array.from({ length: DRAWS }, () => position.map(() => rng.normal()));
-  const logWeights = points.map((point) => {
+  const logWeights: number[] = [];
+  for (const point of points) {
     const squares = dot(point, point);
     solveLowerTransposed(root, size, point);
     for (let i = 0; i < size; i++) point[i] += position[i];
-    const logDensity = objective(point, gradient.fill(0));
+    const logDensity = yield* objective(point, gradient.fill(0));
     const isInside = Number.isFinite(logDensity) && gradient.every(Number.isFinite);
-    return isInside ? logDensity + squares / 2 + logVolume : -Infinity;
-  });
+    logWeights.push(isInside ? logDensity + squares / 2 + logVolume : -Infinity);
+  }
   const most = Math.max(...logWeights);
   const sum = logWeights.reduce((total, logWeight) => total + Math.exp(logWeight - most), 0);
   return {
