@@ -10,11 +10,13 @@ export type ValuesOfDraws<Tree> = 0 extends 1 & Tree
   ? Tree
   : Tree extends Chains & Chains[]
     ? number & number[] & number[][]
-    : Tree extends ArrayLike<ArrayLike<number>> | ArrayView
-      ? number
-      : Tree extends readonly (infer Item)[]
-        ? ValuesOfDraws<Item>[]
-        : { [Name in keyof Tree]: ValuesOfDraws<Tree[Name]> };
+    : Tree extends Chains[] & Chains[][]
+      ? (number & number[])[]
+      : Tree extends ArrayLike<ArrayLike<number>> | ArrayView
+        ? number
+        : Tree extends readonly (infer Item)[]
+          ? ValuesOfDraws<Item>[]
+          : { [Name in keyof Tree]: ValuesOfDraws<Tree[Name]> };
 
 /** The draws of what the function of {@link mapDraws} returns. */
 export type DrawsOfValue<Value> = Value extends number | boolean

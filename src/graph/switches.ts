@@ -15,6 +15,7 @@ const MEETINGS: Partial<Record<GraphNode["op"], number[]>> = {
 };
 /** Those whose value may change sign where no input does. */
 const CROSSING = ["add", "sub", "log", "weightedSum", "dot", "matmul"];
+const LINEAR = ["add", "sub", "weightedSum", "rowSums", "view", "gather", "concat"];
 
 /** The functions of time in a slope that show where a solver must stop. */
 export interface Switches {
@@ -32,17 +33,29 @@ export function findSwitches(
   state: NodeId,
 ): Switches {
   const [ofTime, ofState] = [new Set([time]), new Set([state])];
-  const [levels, angles] = [new Set<NodeId>(), new Set<NodeId>()];
-  for (const id of graph.needs([slope], time)) {
-    const { op, inputs } = graph.nodes[id];
+  const needed = graph.needs([slope], time);
+  for (const id of needed) {
+    const { inputs } = graph.nodes[id];
     for (const set of [ofTime, ofState]) if (inputs.some((input) => set.has(input))) set.add(id);
-    const isForcing = (...ids: NodeId[]): boolean =>
-      ids.some((one) => ofTime.has(one)) && !ids.some((one) => ofState.has(one));
+  }
+  const isForcing = (...ids: NodeId[]): boolean =>
+    ids.some((id) => ofTime.has(id)) && !ids.some((id) => ofState.has(id));
+
+  // A change of sign matters only on the way to something that is not linear in time.
+  const bent = new Set([time]);
+  const [levels, angles] = [new Set<NodeId>(), new Set<NodeId>()];
+  for (const id of needed.reverse()) {
+    const { op, inputs } = graph.nodes[id];
+    const varying = inputs.filter((input) => ofTime.has(input));
+    const isScaled =
+      varying.length === 1 && (op === "mul" || (op === "div" && varying[0] === inputs[0]));
+    if (bent.has(id) || !(isScaled || LINEAR.includes(op)))
+      for (const input of varying) bent.add(input);
     for (const k of MEETINGS[op] ?? [])
       if (isForcing(inputs[0], inputs[k])) levels.add(graph.map("sub", inputs[0], inputs[k]));
     if (!isForcing(id)) continue;
     if (op === "sin" || op === "cos") angles.add(inputs[0]);
-    else if (id === time || CROSSING.includes(op)) levels.add(id);
+    else if (id === time || (bent.has(id) && CROSSING.includes(op))) levels.add(id);
   }
   return { levels: [...levels], angles: [...angles] };
 }

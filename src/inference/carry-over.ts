@@ -86,7 +86,7 @@ export function chooseKept(
     const before = origin?.likelihoods?.find(({ name }) => name === term.name);
     const { shape } = term.observed!;
     const isAsserted = rows === "same" && isSameShape(before?.shape ?? shape, shape);
-    const isOther = !differing || (before && differing.includes(term.name));
+    const isOther = !differing || !before || differing.includes(term.name);
     if (isOther && !isAsserted) throw priorOnlyError(term);
   }
   if (rows === "same") {

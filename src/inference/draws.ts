@@ -7,9 +7,6 @@ import type { DrawsOfRank, Rank } from "../language/ranks";
 /** Draws by name, where the type checker does not know the names. */
 export type NamedDraws = Record<string, DrawsOfRank<Rank>>;
 
-/** The same, where any of them may be used as a scalar's, a vector's or a matrix's. */
-export type AnyDraws = Record<string, Chains & Chains[] & Chains[][]>;
-
 /** The draws of values that lie one after another in the columns of a table. */
 export function splitColumns(
   values: readonly { shape: Shape }[],

@@ -5,12 +5,32 @@ import type { Definition, Parameter } from "../language/definition";
 const LOOPS = ["scan", "hmmFilter"];
 const PACKING = [...LOOPS, "concat", "gather", "view"];
 
+/** A smaller design may be triangular by chance. */
+const MIN_FACTOR = 3;
+
 /** What a node is made from, through loops and the packing of their inputs and results. */
 function packedInto(nodes: Definition["nodes"], id: NodeId): NodeId[] {
   const parts = new Set(nodes[id].inputs);
   for (const part of parts)
     if (PACKING.includes(nodes[part].op)) for (const input of nodes[part].inputs) parts.add(input);
   return [...parts];
+}
+
+/** Whether a matrix is a Cholesky factor, or a multiple of one. That of data is known by its triangle. */
+function isFactor(nodes: Definition["nodes"], id: NodeId): boolean {
+  const {
+    op,
+    inputs,
+    values,
+    shape: [rows, width],
+  } = nodes[id];
+  if (op === "mul") return inputs.some((input) => isFactor(nodes, input));
+  if (!values || rows !== width || rows < MIN_FACTOR) return op === "cholesky";
+  const isBelow = (i: number): boolean => i % width < Math.floor(i / width);
+  return (
+    values.every((value, i) => (i % (width + 1) === 0 ? value > 0 : isBelow(i) || value === 0)) &&
+    values.some((value, i) => isBelow(i) && !Number.isInteger(value))
+  );
 }
 
 /**
@@ -37,9 +57,8 @@ export function findRowLatents({ nodes, parameters, terms }: Definition): Set<Pa
     } else if (LOOPS.includes(node.op) || LOOPS.includes(nodes[node.inputs[0]]?.op)) {
       visit(packedInto(nodes, id), rows);
     } else if (node.op === "matmul") {
-      // On the right are coefficients, unless the left is a factor that varies, as in a Gaussian process.
-      const isFactor = nodes[node.inputs[0]].op === "cholesky";
-      visit(node.inputs.slice(0, isFactor ? 2 : 1), rows);
+      // On the right are coefficients, unless the left is a Cholesky factor, as in a Gaussian process.
+      visit(node.inputs.slice(0, isFactor(nodes, node.inputs[0]) ? 2 : 1), rows);
     } else if (node.op === "concat" || (node.op === "view" && rows > 1)) {
       // A series may be shifted, or have a first step of its own.
       for (const input of node.inputs) visit([input], nodes[input].shape[0]);

@@ -19,10 +19,11 @@ import { chooseEvaluator } from "../language/choose-evaluator";
 import { compile, countValues } from "../language/compile";
 import type { Density } from "../language/define-density";
 import type { Model } from "../language/define-model";
-import { type AnyDraws, type NamedDraws, splitColumns } from "./draws";
+import { type NamedDraws, splitColumns } from "./draws";
 import { type Origin, originOf } from "./origin";
 import { costOn } from "../graph/evaluators/webassembly";
 import type { Definition, Named } from "../language/definition";
+import type { AnyDraws } from "../language/ranks";
 import { type NamedStart, readFlatStarts, readNamedStarts } from "./starts";
 import { flatChainSpec, MODEL_TASK, modelChainSpec, type ModelPlan, TARGET_TASK } from "./tasks";
 

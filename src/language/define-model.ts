@@ -6,7 +6,7 @@ import { createBuilder } from "./builder";
 import type { ModelBuilder } from "./builder-types";
 import type { Definition, Named } from "./definition";
 import { Expression, express, type Operand } from "./expression";
-import type { DrawsOfRank, RankOf } from "./ranks";
+import type { AnyDraws, DrawsOfRank, RankOf } from "./ranks";
 import { Trace } from "./trace";
 
 /** A traced model, from {@link defineModel}. It is plain data. */
@@ -41,8 +41,8 @@ export type ModelDraws<Outputs> = {
 export function defineModel<Outputs extends Record<string, Operand>>(
   build: (m: ModelBuilder) => Outputs,
 ): Model<ModelDraws<Outputs>>;
-export function defineModel(build: (m: ModelBuilder) => void): Model;
-export function defineModel(build: (m: ModelBuilder) => unknown): Model {
+export function defineModel(build: (m: ModelBuilder) => void): Model<AnyDraws>;
+export function defineModel(build: (m: ModelBuilder) => unknown): Model<unknown> {
   checkCallback("defineModel", arguments);
   const trace = new Trace();
   const returned = checkFunction("defineModel's argument", build)(createBuilder(trace));

@@ -33,5 +33,5 @@ export type { Expression, Operand } from "./expression";
 export { type Levels, levels, type LevelsOptions } from "../input/levels";
 export type { HmmOptions, LoopMethods, OdeOptions, ScanOptions } from "./loops/types";
 export type { AxisOptions } from "./reductions";
-export type { Rank } from "./ranks";
+export type { AnyDraws, Rank } from "./ranks";
 export { type ModelTarget, targetOf } from "./target-of";

@@ -78,3 +78,6 @@ export type DrawsOfRank<R extends Rank> = R extends 0
   : R extends 1
     ? Chains[]
     : Chains[][];
+
+/** Draws by name, where the type checker knows no ranks, and so lets each be used as of any. */
+export type AnyDraws = Record<string, Chains & Chains[] & Chains[][]>;

@@ -116,6 +116,15 @@ describe("a Gaussian process", () => {
     );
   });
 
+  test.each(["non-centred", "centred"])(
+    "in its %s form is refused at as many other points",
+    async (form) => {
+      const fit = await fitOf(modelOf(form, times, y));
+      const other = modelOf(form, [5, 7, 8, 8.5], [NaN, NaN, NaN, NaN]);
+      expect(() => posteriorPredictive(other, fit)).toThrow("each row has its own value");
+    },
+  );
+
   test("is refused so too by a fit that has no record of its data", async () => {
     const { origin, ...fit } = await fitOf(modelOf("marginal", times, y));
     const bare = { ...fit, origin: { fingerprints: origin.fingerprints } };

@@ -367,3 +367,19 @@ test("a run of an earlier solver is carried on only if that solver was right", a
   expect((await resume(1e-5)).draws.a[0]).toHaveLength(6);
   await expect(resume(1)).rejects.toThrow("follows the brief inputs");
 });
+
+test("a year of daily waves, or of daily doses, fits in the default steps", () => {
+  const w = 2 * Math.PI;
+  const wave = (t) => t.mul(w).sin().add(t.mul(w).cos());
+  expectSolution(
+    (m, k) => m.ode({ initial: 0, times: [365] }, (t, y) => wave(t).sub(y.mul(k))),
+    (k) => [(k - w) / (k * k + w * w)],
+    [1.2],
+  );
+  expectSolution(
+    (m, k) => m.ode({ initial: 0, times: [365] }, (t) => t.mul(w).sin().sub(0.5).max(0).mul(k)),
+    (k) => [(k * 365 * (Math.sqrt(3) - Math.PI / 3)) / w],
+    [1.2],
+    1e-4,
+  );
+});

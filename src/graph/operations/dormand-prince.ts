@@ -48,8 +48,9 @@ const FIRST_STEP = 1e-6;
 const LEAST_RISE = 1e-30;
 /** A step may pass the longest by its rounding error. */
 const ROUNDED = 1 + 1e-9;
-/** What each switching function adds to the steps that may be tried. */
-const TRIES_A_SWITCH = 50;
+/** What a break adds to the steps that may be tried, and the most that stops may add, as a multiple of those. */
+const TRIES_A_BREAK = 50;
+const MOST_ADDED = 20;
 /**
  * The most that a step times the system's fastest rate may be. Errors stop dying away at 3.3, and steps
  * that hover there meet the tolerance, but let the errors of the gradient pile up.
@@ -97,6 +98,7 @@ export class DormandPrince {
   /** The time that the first stage is evaluated at: just past a stop, where the slope may jump. */
   private firstTime = NaN;
   private triesLeft = 0;
+  private addedLeft = 0;
 
   /** @param argument The body's: the time, the state, and what it captured. */
   constructor(
@@ -129,10 +131,8 @@ export class DormandPrince {
     this.time = time;
     this.longestStep = limits.maxStep || (isForced ? FORCED_STEP * span : Infinity);
     this.stepSize = this.cautiousStep = CAUTIOUS_STEP * span;
-    this.triesLeft =
-      tries +
-      TRIES_A_SWITCH * stops.count +
-      Math.min(Math.ceil(span / this.longestStep) || 0, MAX_STEPS);
+    this.triesLeft = tries + Math.min(Math.ceil(span / this.longestStep) || 0, MAX_STEPS);
+    this.addedLeft = MOST_ADDED * tries;
     this.steps = 0;
     let largest = 0;
     for (let i = 0; i < size; i++) {
@@ -324,6 +324,9 @@ export class DormandPrince {
     argument[0] = this.firstTime = this.time + stops.rounding;
     for (let i = 0; i < size; i++) argument[1 + i] = state[i];
     this.evaluate(0);
+    const added = Math.min(this.addedLeft, isBreak ? TRIES_A_BREAK : 1);
+    this.triesLeft += added;
+    this.addedLeft -= added;
     if (isBreak) this.stepSize = Math.max(FIRST_STEP * this.span, 8 * stops.rounding);
   }
 

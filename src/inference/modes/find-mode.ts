@@ -1,4 +1,4 @@
-import type { Chains } from "../../diagnostics/chains";
+import type { ValuesOfDraws } from "../../diagnostics/map-draws";
 import { inJavaScript } from "../../graph/evaluators/javascript";
 import { checkArity } from "../../input/arity";
 import { readOptions } from "../../input/options";
@@ -15,19 +15,12 @@ import { MODE_OPTIONS, type ModeOptions, perform } from "./options";
 import { searchForMode } from "./search";
 import { terrainOf, withoutJacobians } from "./terrain";
 
-/** A number in place of the draws of each element. */
-export type ValueOf<Draws> = Draws extends Chains
-  ? number
-  : Draws extends Chains[]
-    ? number[]
-    : number[][];
-
 /** What {@link findMode} returns. */
 export interface Mode<Draws = NamedDraws> {
   /** Every parameter, by the name that it was declared with. A matrix comes as rows. */
   parameters: Record<string, number | number[] | number[][]>;
   /** What the model's function returns. What `m.generate` would draw is NaN. */
-  outputs: { [Name in keyof Draws]: ValueOf<Draws[Name]> };
+  outputs: { [Name in keyof Draws]: ValuesOfDraws<Draws[Name]> };
   /** The log density there, without Jacobians. */
   logDensity: number;
   /** False if the search stopped short of a mode. */
