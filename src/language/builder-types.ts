@@ -54,7 +54,11 @@ type OneOf<Names extends PropertyKey> = {
 type KeysOf<Union> = Union extends unknown ? keyof Union : never;
 
 /** Options whose own type is inferred, which would otherwise let a misspelt key through. */
-type Exactly<Options, Allowed> = Options & Record<Exclude<keyof Options, KeysOf<Allowed>>, never>;
+type Exactly<Options, Allowed> = Options &
+  Record<Exclude<keyof Options, KeysOf<Allowed>>, never> &
+  (Options extends { censored: infer Flags }
+    ? { censored: Record<Exclude<keyof Flags, keyof Censoring>, never> }
+    : unknown);
 
 /** The ways to give one parameter: by its name, or by that of one of its links. */
 type Ways<Key extends PropertyKey, Rules> = Rules extends { links: infer Links }

@@ -5,7 +5,8 @@ import { countDivergences, expectReference, loadPosterior, missesOf } from "../s
 const CENTRED = "eight_schools-eight_schools_centered";
 const ACCEL = "mcycle_gp-accel_gp";
 const POISSON_GP = "gp_pois_regr-gp_pois_regr";
-const HEAVY = { "one_comp_mm_elim_abs-one_comp_mm_elim_abs": ["K_m"] };
+// Far out, the data fix only V_m / K_m, so V_m has the tail of K_m.
+const HEAVY = { "one_comp_mm_elim_abs-one_comp_mm_elim_abs": ["K_m", "V_m"] };
 
 async function fitPosterior(name) {
   const { data, reference } = loadPosterior(`harder/${name}`);

@@ -42,7 +42,7 @@ const LEAST_HELD_STEP = 1e-6;
 /** The share of the whole span that the first step takes, and the most while nothing moves. */
 const CAUTIOUS_STEP = 1 / 128;
 /** Where the slope depends on time: the share that a step may take by default, and the first after a break. */
-const FORCED_STEP = 1 / 64;
+const FORCED_STEP = 1 / 16;
 const FIRST_STEP = 1e-6;
 /** A first slope that promises less than this share of the other states is the far tail of a later input. */
 const LEAST_RISE = 1e-30;

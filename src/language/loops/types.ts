@@ -57,7 +57,7 @@ export interface OdeOptions<State = LoopState> {
   absoluteTolerance?: number;
   /** Times at which the solver stops and starts afresh, as where an input jumps. It finds most by itself. */
   breaks?: Operand;
-  /** The longest step. By default 1/64 of the span if the slope depends on time, and else unlimited. */
+  /** The longest step. By default 1/16 of the span if the slope depends on time, and else unlimited. */
   maxStep?: number;
   /** The steps that one solution may try, beyond one for each time: 10,000 by default. */
   maxSteps?: number;
