@@ -20,6 +20,10 @@ export const poisson = defineFamily({
   discrete: true,
   support: fromZero,
   draw: (rng, { rate }) => drawPoisson(rng, rate),
+  drawAll(rng, { rate }, out) {
+    const step = Number(rate.length > 1);
+    for (let i = 0; i < out.length; i++) out[i] = drawPoisson(rng, rate[i * step]);
+  },
   scalar({ rate }) {
     const sd = Math.sqrt(rate);
     // X > k when arrival k + 1, whose time is gamma, comes before `rate`.

@@ -217,3 +217,22 @@ test.each([
     /no likelihood/,
   ],
 ])("mistake %# is named", (call, message) => expect(call).toThrow(message));
+
+test("a large prediction, which is drawn in bulk, has each row's own mean and noise", () => {
+  const many = Array.from({ length: 3001 }, (_, i) => i / 10);
+  const { predicted, draws } = posteriorPredictive(
+    line(
+      many,
+      many.map(() => NaN),
+    ),
+    fit,
+  );
+  const noise = (i) =>
+    predicted.y[i].map((chain, c) => chain.map((y, d) => y - draws.b[c][d] * many[i]));
+  for (const i of [0, 511, 512, 3000]) expectMean(noise(i), 1, (z) => z * z);
+  const [a, b] = [0, 512].map(noise);
+  expectMean(
+    a.map((chain, c) => chain.map((z, d) => z * b[c][d])),
+    0,
+  );
+});

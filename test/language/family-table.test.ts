@@ -176,3 +176,19 @@ describe.each(EXAMPLES)("%s(%j)", (family, given) => {
     },
   );
 });
+
+test.each(EXAMPLES.filter(([family]) => FAMILIES[family].definition.drawAll))(
+  "%s(%j) draws a vector as it draws each element",
+  (family, given) => {
+    const { draw, drawAll } = FAMILIES[family].definition;
+    const [first] = Object.keys(given);
+    const at = (i) => ({ ...given, [first]: given[first] / (i + 1) });
+    const arrays = Object.entries(given).map(([key, value]) => [
+      key,
+      key === first ? new Float64Array(20).map((_, i) => at(i)[key]) : Float64Array.of(value),
+    ]);
+    const [out, rng] = [new Float64Array(20), ergodic.createRng(1)];
+    drawAll(ergodic.createRng(1), Object.fromEntries(arrays), out);
+    expect(out).toEqual(out.map((_, i) => draw(rng, at(i))));
+  },
+);
