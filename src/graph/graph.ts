@@ -5,6 +5,7 @@ import { isSameShape, type NodeData, type NodeId, type Program, type Shape, size
 import {
   type AttributesOf,
   type GraphNode,
+  isLoop,
   type OperationName,
   operationOf,
   type PlainOperationName,
@@ -28,6 +29,8 @@ export function checkSize(size: number): void {
 /** A graph under construction. It folds constants, and makes each distinct node only once. */
 export class GraphBuilder {
   readonly nodes: GraphNode[] = [];
+  /** The formulas of the constants that were folded from a loop over data, and from what followed it. */
+  readonly foldedLoops = new Map<NodeId, GraphNode>();
   /** Says how each node was asked for. The key of a folded constant is its formula. */
   private readonly byKey = new Map<string, NodeId>();
   private valueCount = 0;
@@ -167,6 +170,8 @@ export class GraphBuilder {
     if (id === undefined) {
       id = this.append(fold ? constantNode(fold(), node.shape) : node);
       this.byKey.set(key, id);
+      if (fold && (isLoop(node) || node.inputs.some((input) => this.foldedLoops.has(input))))
+        this.foldedLoops.set(id, node);
     }
     return id;
   }

@@ -1,10 +1,10 @@
 // A series whose distribution depends on its own earlier values reaches a model twice: as `observed`,
 // and as plain numbers, in a scan's rows or a column of lags. Only their values show them to be the same.
 import type { NodeId } from "../graph/node";
+import { isLoop } from "../graph/operations/table";
 import type { Definition, Term } from "../language/definition";
 import { ancestorsOf } from "./dependence";
 
-const LOOPS = ["scan", "recurrence"];
 /** How far ahead of a series a copy may start, and how far behind: a year of days. */
 const MAX_LEAD = 4;
 const MAX_LAG = 366;
@@ -37,6 +37,13 @@ interface Column {
   at(row: number): number;
 }
 
+/** The same model with its loops over data as they were written, so that what they were given can be seen. */
+export function unfoldLoops(definition: Definition): Definition {
+  const nodes = definition.nodes.slice();
+  for (const [id, formula] of definition.foldedLoops) nodes[id] = formula;
+  return { ...definition, nodes, foldedLoops: [] };
+}
+
 /** The copies of the observations of `terms` on which the distributions of `terms` depend. */
 export function findCopies({ nodes }: Definition, terms: readonly Term[]): Copy[] {
   const series = terms.filter(({ observed, data }) => data?.values && observed?.shape[0]);
@@ -44,7 +51,7 @@ export function findCopies({ nodes }: Definition, terms: readonly Term[]): Copy[
     nodes,
     series.flatMap(({ observed }) => observed!.law.inputs),
   );
-  const loops = [...upstream].filter((id) => LOOPS.includes(nodes[id].op));
+  const loops = [...upstream].filter((id) => isLoop(nodes[id]));
   const looped = ancestorsOf(nodes, loops);
   const findSource = (constant: NodeId, column: number): Copy | [] => {
     const {

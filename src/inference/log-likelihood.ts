@@ -19,7 +19,7 @@ import {
   type Fitted,
   simulateAtFit,
 } from "./each-draw";
-import { findCopies } from "./feedback";
+import { findCopies, unfoldLoops } from "./feedback";
 import { hashData, likelihoodsOf } from "./origin";
 
 /**
@@ -103,7 +103,7 @@ function valuesInTerm({ law, shape }: NonNullable<Term["observed"]>): number {
 function findDependence(definition: Definition, terms: readonly Term[]): TermFacts["dependence"][] {
   const { nodes } = definition;
   const all = likelihoodsOf(definition);
-  const lagged = new Set(findCopies(definition, all).map(({ term }) => term));
+  const lagged = new Set(findCopies(unfoldLoops(definition), all).map(({ term }) => term));
   const upstream = ancestorsOf(
     nodes,
     all.flatMap(({ observed }) => observed?.law.inputs ?? []),

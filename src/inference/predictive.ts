@@ -23,7 +23,7 @@ import {
   type Fitted,
   simulateAtFit,
 } from "./each-draw";
-import { type Copy, findCopies } from "./feedback";
+import { type Copy, findCopies, unfoldLoops } from "./feedback";
 import { undrawableError } from "./random-draws";
 import { Simulation } from "./simulation";
 import { drawStepwise } from "./stepwise";
@@ -54,14 +54,18 @@ export function priorPredictive<Draws>(
   options: { draws?: number; seed?: Seed } = {},
 ): Prediction<Draws> {
   checkArity("priorPredictive", arguments, 2);
-  const definition = definitionOf(model);
+  const definition = unfoldLoops(definitionOf(model));
   const { draws, seed } = readOptions("the options object of priorPredictive", options, {
     draws: { check: anInteger({ min: 1 }), default: 1000 },
     seed: { check: aSeed, defaultFrom: freshSeed },
   } satisfies OptionTable<typeof options>);
   checkGenerative(definition);
-  const simulation = new Simulation(definition, new Map());
   const copies = findCopies(definition, definition.terms);
+  const simulation = new Simulation(
+    definition,
+    new Map(),
+    new Set(copies.map(({ constant }) => constant)),
+  );
   const series = copies.length > 0 ? drawStepwise(simulation, copies) : undefined;
   const follow = (id: NodeId): NodeId =>
     series?.follow(simulation.moved[id]) ?? simulation.moved[id];

@@ -48,9 +48,20 @@ export class Simulation {
   private readonly ownCount: number;
   private inputSize = 0;
 
-  constructor({ nodes, parameters, generated }: Definition, kept: Kept) {
+  /** @param unfolded Constants that are not to be folded into what follows them. They become draws of their own values. */
+  constructor(
+    { nodes, parameters, generated }: Definition,
+    kept: Kept,
+    unfolded: ReadonlySet<NodeId> = new Set(),
+  ) {
     this.drawings = generated.map(drawingOf);
-    const { graph, moved } = rebuild(nodes, (k, graph, moved) => {
+    const own = nodes.slice();
+    for (const id of unfolded) {
+      const { values, shape } = nodes[id];
+      const variable = this.drawings.push((_, out) => out.set(values!)) - 1;
+      own[id] = { op: "draw", inputs: [], shape, attributes: { variable } };
+    }
+    const { graph, moved } = rebuild(own, (k, graph, moved) => {
       const parameter = parameters[k];
       const shape = kept.get(parameter);
       if (!shape) return this.addDraw(parameter as Drawn, graph, moved).node;

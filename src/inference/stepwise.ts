@@ -23,7 +23,7 @@ type Progress = number[];
 
 /**
  * New draws of the observed variables that have these copies, each step given the new ones before it.
- * `follow` gives the node that stands for another once the copies are those of the new draws.
+ * The simulation must have left the copies unfolded. `follow` gives the node that stands for another once the copies are those of the new draws.
  */
 export function drawStepwise(
   simulation: Simulation,
@@ -44,7 +44,7 @@ export function drawStepwise(
   });
   const varying = graph.needs(lawInputs).filter((id) => tainted.has(id));
   const used = [...lawInputs, ...varying.flatMap((id) => graph.nodes[id].inputs)];
-  const fixed = [...new Set(used)].filter((id) => !tainted.has(id));
+  const fixed = [...new Set([...used.filter((id) => !tainted.has(id)), ...sources.keys()])];
 
   let simulate: ((rng: Rng) => void) | undefined;
   const all = simulation.addDrawing(
@@ -101,7 +101,7 @@ interface Plan {
   /** Where each variable begins in `out`. */
   starts: readonly number[];
   sources: ReadonlyMap<NodeId, Int32Array>;
-  /** The nodes that depend on the copies, in order, and the values of the others that they use. */
+  /** The nodes that depend on the copies, in order, and the values of the copies and of the others that they use. */
   varying: readonly NodeId[];
   given: ReadonlyMap<NodeId, Float64Array>;
   out: Float64Array;
@@ -129,14 +129,14 @@ function simulator({ graph, moved }: Simulation, plan: Plan): (rng: Rng) => void
   for (const id of varying) {
     const [node, places] = [graph.nodes[id], sources.get(id)];
     const inputs = node.inputs.map((input) => lazies.get(input)!);
-    const values = node.values?.slice() ?? new Float64Array(sizeOf(node.shape));
+    const values = given.get(id)?.slice() ?? new Float64Array(sizeOf(node.shape));
     const fromSeries = (i: number): number => {
       if (places![i] < 0) return -1;
       const place = places![i] % out.length;
       values[i] = FEEDS[(places![i] - place) / out.length].apply(out[place]);
       return stepOf[place];
     };
-    const isFixed = node.inputs.map((input) => given.has(input));
+    const isFixed = node.inputs.map((input) => given.has(input) && !sources.has(input));
     const update = places ? fromSeries : updaterOf(node, inputs, isFixed, values, loops);
     lazies.set(id, { values, update: update ?? refuse("and not just on one step after another") });
   }

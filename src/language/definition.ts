@@ -69,6 +69,8 @@ export interface Scored {
 /** What tracing a model gives, as plain data. */
 export interface Definition {
   nodes: GraphNode[];
+  /** The formulas of those constants that a loop made from data alone. */
+  foldedLoops: [NodeId, GraphNode][];
   parameters: Parameter[];
   terms: Term[];
   /** What the "draw" nodes stand for: quantities drawn after the fact, which no term depends on. */

@@ -231,7 +231,8 @@ export class Trace {
     const { graph, parameters, terms, generated } = this;
     if (this.dimension === 0) throw new InputError("the model has no parameter to sample");
     const fingerprints = this.transcript.fingerprints();
-    return { nodes: graph.nodes.slice(), parameters, terms, generated, outputs, fingerprints };
+    const [nodes, foldedLoops] = [graph.nodes.slice(), [...graph.foldedLoops]];
+    return { nodes, foldedLoops, parameters, terms, generated, outputs, fingerprints };
   }
 }
 

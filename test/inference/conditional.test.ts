@@ -352,10 +352,10 @@ describe("the prior of a series that feeds on its own values", () => {
       expected,
     );
 
-  const kalman = (m, y) => {
+  const kalman = (m, y, variance) => {
     const path = m.scan(
       {
-        initial: { level: 0, variance: 0, forecast: 0, spread: 0 },
+        initial: { level: 0, variance, forecast: 0, spread: 0 },
         over: { y, drift: y.map(() => 1) },
       },
       (state, row) => {
@@ -370,30 +370,23 @@ describe("the prior of a series that feeds on its own values", () => {
   };
   const unit = (m) => m.uniform("one", { min: 1, max: 1 + 1e-12 });
 
-  test("is that of the walk behind a Kalman filter, whatever the data", () => {
-    const build = (m, y) => {
-      const one = unit(m);
-      return kalman(
-        {
-          ...m,
-          scan: (options, next) =>
-            m.scan({ ...options, initial: { ...options.initial, variance: one.sub(1) } }, next),
-        },
-        y,
-      );
-    };
-    const { predicted, draws } = draw(build);
-    expectMean(predicted.y[11], 0);
-    expectCovariance(predicted.y, 11, 11, 14);
-    expectCovariance(predicted.y, 4, 11, 5);
-    expectMean(draws.level[11], 0);
-    expect(
-      draw(
-        build,
-        data.map(() => 0),
-      ).predicted,
-    ).toEqual(predicted);
-  });
+  test.each([false, true])(
+    "is that of the walk behind a Kalman filter, with no parameter: %s",
+    (isKnown) => {
+      const build = (m, y) => kalman(m, y, isKnown ? 0 : unit(m).sub(1));
+      const { predicted, draws } = draw(build);
+      expectMean(predicted.y[11], 0);
+      expectCovariance(predicted.y, 11, 11, 14);
+      expectCovariance(predicted.y, 4, 11, 5);
+      expectMean(draws.level[11], 0);
+      expect(
+        draw(
+          build,
+          data.map(() => 0),
+        ).predicted,
+      ).toEqual(predicted);
+    },
+  );
 
   test("is that of a moving average, written with its errors", () => {
     const { y } = draw((m, series) => {

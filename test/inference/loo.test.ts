@@ -80,6 +80,16 @@ test.each([
         ),
       ),
   ],
+  [
+    "a scan of data alone",
+    (m, mu) =>
+      plain(y)(
+        m,
+        m
+          .scan({ initial: 0, over: [0, ...y.slice(0, -1)] }, (old, value) => old.add(value).div(2))
+          .mul(mu),
+      ),
+  ],
   ["a column of lags", (m, mu) => plain(y.slice(1))(m, mu.mul(y.slice(0, -1)).div(9))],
   [
     "a hidden Markov model",

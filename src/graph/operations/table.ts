@@ -75,6 +75,11 @@ export function isElementwise({ op }: NodeData): boolean {
   return op in UNARY || op in BINARY || op in CHOICES;
 }
 
+/** Whether each row of a node follows from those before it, and from a row of its input. */
+export function isLoop({ op }: NodeData): boolean {
+  return op === "scan" || op === "recurrence";
+}
+
 /** The operation of a node that computes something. */
 export function operationOf({ op }: NodeData): AnyOperation | undefined {
   return OPERATIONS[op as OperationName] as AnyOperation | undefined;
