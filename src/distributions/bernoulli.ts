@@ -15,6 +15,10 @@ export const bernoulli = defineFamily({
   discrete: true,
   support: () => [0, 1],
   draw: (rng, { probability }) => (rng.uniform() < probability ? 1 : 0),
+  drawAll(rng, { probability }, out) {
+    const step = Number(probability.length > 1);
+    for (let i = 0; i < out.length; i++) out[i] = +(rng.uniform() < probability[i * step]);
+  },
   scalar({ probability }) {
     const logOne = Math.log(probability);
     const logZero = Math.log1p(0 - probability);

@@ -1,4 +1,5 @@
 import { normalCdf, normalLogCdf, normalLogPdf, normalQuantile } from "../numeric/normal";
+import { fillNormal } from "../random/fill-normal";
 import { defineFamily } from "./family";
 import { POSITIVE, REAL } from "./parameters";
 import { normalLogpdf } from "./shared-formulas";
@@ -14,6 +15,11 @@ export const normal = defineFamily({
   name: "normal",
   parameters: { mean: REAL, sd: POSITIVE },
   draw: (rng, { mean, sd }) => mean + sd * rng.normal(),
+  drawAll(rng, { mean, sd }, out) {
+    fillNormal(rng, out);
+    const [meanStep, sdStep] = [Number(mean.length > 1), Number(sd.length > 1)];
+    for (let i = 0; i < out.length; i++) out[i] = mean[i * meanStep] + sd[i * sdStep] * out[i];
+  },
   derivative: (x, { mean, sd }) => (mean - x) / sd / sd,
   scalar({ mean, sd }) {
     const logSd = Math.log(sd);

@@ -5,7 +5,7 @@ import { poissonLogMass } from "./count-mass";
 import { defineFamily } from "./family";
 import { invertCount } from "./invert";
 import { COUNT_LIMITS, fromZero } from "./parameters";
-import { logFactorial } from "./shared-formulas";
+import { isScalarZero, logFactorial } from "./shared-formulas";
 
 /**
  * The Poisson distribution of a count whose mean is `rate`, at most 1e15.
@@ -20,6 +20,10 @@ export const poisson = defineFamily({
   discrete: true,
   support: fromZero,
   draw: (rng, { rate }) => drawPoisson(rng, rate),
+  drawAll(rng, { rate }, out) {
+    const step = Number(rate.length > 1);
+    for (let i = 0; i < out.length; i++) out[i] = drawPoisson(rng, rate[i * step]);
+  },
   scalar({ rate }) {
     const sd = Math.sqrt(rate);
     // X > k when arrival k + 1, whose time is gamma, comes before `rate`.
@@ -36,4 +40,5 @@ export const poisson = defineFamily({
   },
   logpdf: (k, { rate }) => k.apply("xLogY", rate).sub(rate).sub(logFactorial(k)),
   logOdds: (k, { rate }) => rate.log().apply("gammaLogOdds", k.add(1)).neg(),
+  logSf: (k, { rate }) => (isScalarZero(k) ? rate.log().apply("logInverseCloglog") : undefined),
 });

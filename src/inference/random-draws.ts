@@ -4,24 +4,31 @@ import { elementName } from "../graph/node";
 import { InputError } from "../input/errors";
 import type { Drawn } from "../language/definition";
 import { JOINT_FAMILIES, type JointFamilyName } from "../language/joint/table";
-import { elementDrawer } from "../language/scalar-draws";
+import { ElementDrawer } from "../language/scalar-draws";
 import type { Rng } from "../random/rng";
 
 const MAX_ORDER_TRIES = 100_000;
 
-/**
- * The function with which an evaluator fills the "draw" nodes of some variables. A value that has
- * overflowed is passed on, as Infinity or NaN; an argument that is out of range is an error.
- */
-export function drawer(variables: readonly Drawn[], rng: () => Rng): EvaluatorOptions["draw"] {
-  return (index, inputs, out) => {
-    const variable = variables[index];
-    drawVariable(variable, inputs, out, rng());
-    const i = out.findIndex(Number.isNaN);
+/** Fills `out` with a draw, given the values of a draw node's inputs. */
+export type Drawing = (inputs: Float64Array[], out: Float64Array, rng: Rng) => void;
+
+/** A value that has overflowed is passed on, as Infinity or NaN; an argument that is out of range is an error. */
+export function drawingOf(variable: Drawn): Drawing {
+  return (inputs, out, rng) => {
+    drawVariable(variable, inputs, out, rng);
+    let i = 0;
+    while (i < out.length && out[i] === out[i]) i++;
+    if (i === out.length) return;
     const parameters = variable.law.truncated ? inputs.slice(0, -2) : inputs;
-    if (i >= 0 && parameters.every((values) => values.every(Number.isFinite)))
+    if (parameters.every((values) => values.every(Number.isFinite)))
       throw undrawableError(variable, i);
   };
+}
+
+/** The function with which an evaluator fills the "draw" nodes of some variables. */
+export function drawer(variables: readonly Drawn[], rng: () => Rng): EvaluatorOptions["draw"] {
+  const drawings = variables.map(drawingOf);
+  return (index, inputs, out) => drawings[index](inputs, out, rng());
 }
 
 /** The error for element i of a variable. */
@@ -37,9 +44,9 @@ function drawVariable(variable: Drawn, inputs: Float64Array[], out: Float64Array
   const { name, law } = variable;
   if (law.family in JOINT_FAMILIES)
     return JOINT_FAMILIES[law.family as JointFamilyName].draw(variable, inputs, out, rng);
-  const draw = elementDrawer(law.family as FamilyName, inputs, rng);
+  const elements = new ElementDrawer(law.family as FamilyName, inputs, rng);
   for (let tries = 0; tries < MAX_ORDER_TRIES; tries++) {
-    for (let i = 0; i < out.length; i++) out[i] = draw(i);
+    elements.fill(out);
     if (!law.ordered) return;
     // Sorting is right only for elements that all have one distribution.
     if (inputs.every((input) => input.every((value) => value === input[0]))) out.sort();

@@ -1,12 +1,12 @@
 import type { NodeId } from "../graph/node";
-import { compile, programTarget } from "../language/compile";
 import type { Definition, Parameter } from "../language/definition";
-import type { Checkpoint, Position } from "../run/checkpoint";
-import { isSameDensity } from "../run/target-chain";
 
 /** Operations that take values by step, packed together. */
 const LOOPS = ["scan", "hmmFilter"];
 const PACKING = [...LOOPS, "concat", "gather", "view"];
+
+/** A smaller design may be triangular by chance. */
+const MIN_FACTOR = 3;
 
 /** What a node is made from, through loops and the packing of their inputs and results. */
 function packedInto(nodes: Definition["nodes"], id: NodeId): NodeId[] {
@@ -16,6 +16,23 @@ function packedInto(nodes: Definition["nodes"], id: NodeId): NodeId[] {
   return [...parts];
 }
 
+/** Whether a matrix is a Cholesky factor, or a multiple of one. That of data is known by its triangle. */
+function isFactor(nodes: Definition["nodes"], id: NodeId): boolean {
+  const {
+    op,
+    inputs,
+    values,
+    shape: [rows, width],
+  } = nodes[id];
+  if (op === "mul") return inputs.some((input) => isFactor(nodes, input));
+  if (!values || rows !== width || rows < MIN_FACTOR) return op === "cholesky";
+  const isBelow = (i: number): boolean => i % width < Math.floor(i / width);
+  return (
+    values.every((value, i) => (i % (width + 1) === 0 ? value > 0 : isBelow(i) || value === 0)) &&
+    values.some((value, i) => isBelow(i) && !Number.isInteger(value))
+  );
+}
+
 /**
  * The parameters that have a value for each row of some data, such as a row's own random effect. They
  * reach that row by its place alone, with no `take` to say whose value it is.
@@ -23,7 +40,7 @@ function packedInto(nodes: Definition["nodes"], id: NodeId): NodeId[] {
 export function findRowLatents({ nodes, parameters, terms }: Definition): Set<Parameter> {
   const reached = new Set<NodeId>();
   const visit = (ids: readonly NodeId[], rows: number): void => {
-    if (rows >= 2) for (const id of ids) if (nodes[id].shape[0] === rows) reached.add(id);
+    if (rows >= 1) for (const id of ids) if (nodes[id].shape[0] === rows) reached.add(id);
   };
   for (const { role, node, shape, observed } of terms) {
     if (observed) visit(observed.law.rowInputs ?? observed.law.inputs, observed.shape[0]);
@@ -40,24 +57,12 @@ export function findRowLatents({ nodes, parameters, terms }: Definition): Set<Pa
     } else if (LOOPS.includes(node.op) || LOOPS.includes(nodes[node.inputs[0]]?.op)) {
       visit(packedInto(nodes, id), rows);
     } else if (node.op === "matmul") {
-      // On the right are coefficients, unless the left is a factor that varies, as in a Gaussian process.
-      const isFactor = nodes[node.inputs[0]].op === "cholesky";
-      visit(node.inputs.slice(0, isFactor ? 2 : 1), rows);
+      // On the right are coefficients, unless the left is a Cholesky factor, as in a Gaussian process.
+      visit(node.inputs.slice(0, isFactor(nodes, node.inputs[0]) ? 2 : 1), rows);
+    } else if (node.op === "concat" || (node.op === "view" && rows > 1)) {
+      // A series may be shifted, or have a first step of its own.
+      for (const input of node.inputs) visit([input], nodes[input].shape[0]);
     } else if (node.op !== "gather") visit(node.inputs, rows);
   }
   return latents;
-}
-
-/** The fingerprints of the model that some draws are of, and a point with its log density. */
-export interface Origin {
-  fingerprints: Checkpoint["fingerprints"];
-  position: Position;
-}
-
-/** Whether a run was made from other data than a model holds. A prior's numbers count as data. */
-export function isOfOtherData(definition: Definition, { fingerprints, position }: Origin): boolean {
-  if (fingerprints.data === definition.fingerprints.data) return false;
-  // Outputs and generated variables may have numbers of their own, and old runs have no fingerprints.
-  const target = programTarget(compile(definition, [], false).density);
-  return !isSameDensity(target, position);
 }

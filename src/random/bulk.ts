@@ -1,4 +1,5 @@
-import type { Rng } from "./rng";
+import { NORMAL_FILLERS } from "./fill-normal";
+import { blockRng, type Rng } from "./rng";
 import { LAYERS, normalAtEdge, WIDTHS } from "./ziggurat";
 
 /**
@@ -70,6 +71,19 @@ export class BulkRandom {
     }
     return words;
   }
+}
+
+const BLOCK = 512;
+
+/** A stream that takes its uniform numbers in bulk, for millions of draws from any distribution. */
+export function quickRng(rng: Rng): Rng {
+  const bulk = new BulkRandom(rng, BLOCK);
+  const quick = blockRng(BLOCK, (block) => bulk.uniform(block, BLOCK));
+  NORMAL_FILLERS.set(quick, (out) => {
+    for (let at = 0; at < out.length; at += BLOCK)
+      bulk.normal(out.subarray(at), Math.min(BLOCK, out.length - at));
+  });
+  return quick;
 }
 
 function wordOf(rng: Rng): number {

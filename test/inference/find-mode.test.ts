@@ -174,3 +174,75 @@ test("bad input rejects, and so does a signal", async () => {
     "stop",
   );
 });
+
+describe("missing outcomes", () => {
+  const quiet = { seed: 1, onWarning() {} };
+  const seen = [7, 8, 8, 9, 10, 10, 11, 12, 12, 13];
+  const gappy = seen.flatMap((value) => [value, NaN]);
+
+  test("are integrated out, and then given their medians", async () => {
+    const model = defineModel((m) => {
+      const rate = m.flat("rate", { lower: 0 });
+      const t = m.exponential("t", { rate, observed: [NaN, 1, 3] });
+      const [mean, sd] = [m.flat("mean"), m.flat("sd", { lower: 0 })];
+      return { rate, t, sd, y: m.normal("y", { mean, sd, observed: gappy }) };
+    });
+    const { outputs, parameters, warnings } = await findMode(model, quiet);
+    expect(warnings).toEqual([]);
+    expectClose(
+      [outputs.rate, outputs.t[0], outputs.sd, outputs.y[1]],
+      [0.5, 2 * Math.LN2, Math.sqrt(3.6), 10],
+      1e-6,
+    );
+    expect(parameters["y.missing"]).toHaveLength(10);
+  });
+
+  test("are so in a normal vector too", async () => {
+    const model = defineModel((m) => {
+      const variance = m.flat("variance", { lower: 0 });
+      const covariance = variance.mul([
+        [1, 0.5],
+        [0.5, 1],
+      ]);
+      return {
+        variance,
+        y: m.multivariateNormal("y", {
+          mean: 0,
+          covariance,
+          observed: [
+            [2, NaN],
+            [NaN, 4],
+          ],
+        }),
+      };
+    });
+    const { variance, y } = (await findMode(model, quiet)).outputs;
+    expectClose([variance, ...y.flat()], [10, 2, 1, 2, 4], 1e-6);
+  });
+
+  test("are refused if another variable depends on them", async () => {
+    const model = defineModel((m) => {
+      const x = m.normal("x", { mean: m.flat("mean"), sd: 1, observed: [1, NaN, 2] });
+      m.normal("y", { mean: x, sd: m.flat("sd", { lower: 0 }), observed: [2, 1, 3] });
+    });
+    await expect(findMode(model, quiet)).rejects.toThrow(
+      "cannot integrate out the missing values x.missing",
+    );
+  });
+});
+
+test("climbs that are caught at kinks are not taken for several modes, or for converged", async () => {
+  // The likelihood of a median regression is concave, so it has one mode.
+  const rows = Array.from({ length: 60 }, (_, i) => uniforms(i, 10));
+  const observed = uniforms("y", 60);
+  const mode = await find(
+    (m) =>
+      void m.laplace("y", {
+        location: m.matmul(rows, m.flat("b", { size: 10 })),
+        scale: 0.1,
+        observed,
+      }),
+  );
+  expect([codes(mode), mode.converged]).toEqual([["not-converged"], false]);
+  expect(mode.warnings[0].message).toContain("kink");
+});

@@ -1,7 +1,7 @@
 import { argsort } from "../../numeric/argsort";
-import { solveLower, solveLowerTransposed } from "../../numeric/cholesky";
-import { Climb, type Objective } from "../../numeric/climb";
+import { Climb } from "../../numeric/climb";
 import { factorCurvature } from "./factor-curvature";
+import type { Landscape } from "./terrain";
 
 /** A gain in log density that counts: that of a move of a seventieth of a posterior sd. */
 export const GAIN = 1e-4;
@@ -16,14 +16,6 @@ const MAX_NEWTON = 100;
 /** A coordinate is far out past these: as a logarithm or a logit, or as it is. */
 const FAR_TRANSFORMED = 15;
 const FAR = 1e12;
-
-/** A log density of unconstrained coordinates. */
-export interface Landscape {
-  objective: Objective;
-  valueAt(x: Float64Array): number;
-  /** Which coordinates are not a parameter's own value. */
-  transformed: readonly boolean[];
-}
 
 /** Where a climb ended. */
 export interface Summit extends Pick<Climb, "position" | "value" | "variances"> {
@@ -41,14 +33,13 @@ export function* ascend(
 ): Generator<void, Summit> {
   let iterations = 0;
   for (let restarts = 0, from = start; ; restarts++) {
-    const climb = new Climb(landscape.objective, from);
+    const climb = yield* Climb.from(landscape.objective, from);
     for (let still = 0; still < STILL_STEPS && iterations < maxIterations; iterations++) {
       const before = climb.value;
-      if (!climb.step() || climb.promise < MIN_PROMISE) break;
+      if (!(yield* climb.step()) || climb.promise < MIN_PROMISE) break;
       still = climb.value - before > STILL * Math.abs(before) ? 0 : still + 1;
-      yield;
     }
-    const polished = polish(landscape, climb);
+    const polished = yield* polish(landscape, climb);
     const higher =
       polished.value > climb.value + GAIN ? polished.position : yield* probe(landscape, climb);
     const { position, variances } = climb;
@@ -63,16 +54,14 @@ export function* ascend(
 }
 
 /** The point after a step of Newton's method, which sees along a narrow ridge, if that is higher. */
-function polish(
+function* polish(
   { objective, valueAt }: Landscape,
   climb: Climb,
-): Pick<Climb, "position" | "value"> {
+): Generator<void, Pick<Climb, "position" | "value">> {
   const size = climb.position.length;
-  const factor = size <= MAX_NEWTON && factorCurvature(objective, climb);
+  const factor = size <= MAX_NEWTON && (yield* factorCurvature(objective, climb));
   if (!factor) return climb;
-  const step = climb.gradient.slice();
-  solveLower(factor, size, step);
-  solveLowerTransposed(factor, size, step);
+  const step = factor.solve(climb.gradient);
   for (const share of [1, 0.1, 0.01]) {
     const position = climb.position.map((x, i) => x + share * step[i]);
     const value = valueAt(position);
@@ -109,6 +98,7 @@ function* probe(landscape: Landscape, climb: Climb): Generator<void, Float64Arra
         const gain = gainAt(start - Math.sign(start) * back);
         if (gain > GAIN && gain < Infinity) return trial;
         if (!(gain > -GAIN)) break;
+        yield;
       }
     } else if (Number.isFinite(step)) {
       const gain = gainAt(position[i] + step);

@@ -1,10 +1,12 @@
 import { inJavaScript } from "../../graph/evaluators/javascript";
 import { sizeOf } from "../../graph/node";
 import { listSome } from "../../input/errors";
+import { chooseEvaluator } from "../../language/choose-evaluator";
 import { compile, describePosition, nameCoordinates, programTarget } from "../../language/compile";
 import { densityTarget } from "../../language/define-density";
 import type { Definition } from "../../language/definition";
 import type { Subject } from "../../language/target-of";
+import { paced, type PacedObjective } from "../../numeric/climb";
 import { differenced } from "../../numeric/curvature";
 import type { Rng } from "../../random/rng";
 import { checkGradient } from "../../samplers/checks/gradient";
@@ -13,14 +15,21 @@ import { samplerLimits } from "../../samplers/gibbs-blocks";
 import { guardTarget } from "../../samplers/guard-target";
 import { defaultSampler } from "../../samplers/sampler";
 import { type NamedStart, readNamedStarts } from "../starts";
-import type { Landscape } from "./ascend";
+
+/** A log density of unconstrained coordinates. */
+export interface Landscape {
+  objective: PacedObjective;
+  valueAt(x: Float64Array): number;
+  /** Which coordinates are not a parameter's own value. */
+  transformed: readonly boolean[];
+}
 
 /** A landscape, with what ties its coordinates to named parameters. */
 export interface Terrain extends Landscape {
   /** Those of each parameter. */
   coordinates: number[][];
   /** A point that has a density: `init`, and random where that is silent. */
-  start(rng: Rng): Float64Array;
+  start(rng: Rng): Generator<void, Float64Array>;
   /** The values of each parameter. */
   valuesAt(position: Float64Array): Float64Array[];
   /** The parameters that some coordinates belong to. */
@@ -40,12 +49,17 @@ export function withoutJacobians({ nodes, parameters, ...rest }: Definition): De
   };
 }
 
-export function terrainOf(subject: Subject, init?: NamedStart): Terrain {
+export function terrainOf(
+  subject: Subject,
+  { init, evaluator }: { init?: NamedStart; evaluator: "auto" | "javascript" },
+): Terrain {
   const { definition } = subject;
   const { parameters } = definition;
   const functions = subject.kind === "density" ? subject.functions : undefined;
   const { density, report } = compile(definition, parameters, functions !== undefined);
-  const flat = functions ? densityTarget(definition, density, functions) : programTarget(density);
+  const flat = functions
+    ? densityTarget(definition, density, functions)
+    : programTarget(density, chooseEvaluator(density, evaluator));
   const describe = (position: Float64Array): string => describePosition(definition, position);
   const target = guardTarget({ ...flat, ...nameCoordinates(definition) }, { describe });
   const sampler = defaultSampler(target);
@@ -62,13 +76,15 @@ export function terrainOf(subject: Subject, init?: NamedStart): Terrain {
     return reporter.roots.map(({ value }) => value.slice());
   };
   return {
-    objective: target.logDensityGradient ?? differenced(target.logDensity),
+    objective: target.logDensityGradient
+      ? paced(target.logDensityGradient)
+      : differenced(target.logDensity),
     valueAt: target.logDensity,
     transformed: target.transformed!,
     coordinates,
-    start(rng) {
+    *start(rng) {
       const position = findStart(target, sampler, rng, given);
-      if (functions) checkGradient(target, position, samplerLimits(sampler, target));
+      if (functions) yield* checkGradient(target, position, samplerLimits(sampler, target));
       return position;
     },
     valuesAt,

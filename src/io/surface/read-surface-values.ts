@@ -1,12 +1,14 @@
 import { checkArity } from "../../input/arity";
 import { InputError } from "../../input/errors";
 import { anInteger, type OptionTable, readOptions } from "../../input/options";
+import { finish } from "../../numeric/steps";
+import { Pacer } from "../../run/pacer";
 import { type Bytes, viewBytes } from "../bytes";
 import { formatOf, wrongFormat } from "../formats";
 import { readHeader } from "../nifti/header";
 import { readNifti } from "../nifti/read-nifti";
 import type { NiftiData } from "../nifti/voxels";
-import { openSource } from "../source";
+import { looksGzipped, openSource } from "../source";
 import { BigEndianReader } from "./big-endian";
 import { readAnnotation, readCurv, readLabel, readMgh, readOldCurv } from "./freesurfer-values";
 import { readGiftiValues } from "./gifti";
@@ -26,7 +28,7 @@ const SURFACE_VALUES_OPTIONS = {
 } satisfies OptionTable<SurfaceValuesOptions>;
 
 const FREESURFER_READERS = {
-  mgh: readMgh,
+  mgh: (reader: BigEndianReader): NiftiData[] => finish(readMgh(reader)),
   curv: readCurv,
   oldCurv: readOldCurv,
   annotation: readAnnotation,
@@ -53,26 +55,39 @@ export async function readSurfaceValues(
   );
 }
 
+/** The caller may reuse the bytes at once. So what is slow to decode, and is read in steps, is read from a copy. */
 async function readFrames(bytes: Uint8Array, vertexCount?: number): Promise<NiftiData[]> {
   const format = formatOf("The file", bytes);
-  if (format === "gifti") return readGiftiValues(bytes, vertexCount);
+  if (format === "gifti") return new Pacer().pace(readGiftiValues(bytes.slice(), vertexCount));
   if (format === "label") return readLabel(bytes, vertexCount);
-  if (format === "nifti") return readNiftiFrames(bytes);
+  if (format === "nifti") return readNiftiFrames(bytes, vertexCount);
   if (!(format in FREESURFER_READERS)) throw wrongFormat("The file", format, "values by vertex");
-  const reader = new BigEndianReader(bytes);
-  const frames = FREESURFER_READERS[format as keyof typeof FREESURFER_READERS](reader);
+  const isSlow = format === "mgh" && looksGzipped(bytes);
+  const reader = new BigEndianReader(isSlow ? bytes.slice() : bytes);
+  const frames = isSlow
+    ? await new Pacer().pace(readMgh(reader))
+    : FREESURFER_READERS[format as keyof typeof FREESURFER_READERS](reader);
   reader.finish();
   return frames;
 }
 
-/** FreeSurfer lays vertices along the first axis, and folds a long list into the third. */
-async function readNiftiFrames(bytes: Uint8Array): Promise<NiftiData[]> {
+/**
+ * FreeSurfer lays vertices along the first axis, and folds a long list into the third, or into all three.
+ * Only the number of vertices tells the last from a volume.
+ */
+async function readNiftiFrames(bytes: Uint8Array, vertexCount?: number): Promise<NiftiData[]> {
   const { shape, isPair } = readHeader("The file", openSource("The file", bytes));
   const [width, height = 1, depth = 1, frames = 1] = shape;
-  if (height > 1 || shape.length > 4 || isPair) {
-    throw wrongFormat(`The file, of ${shape.join(" x ")} voxels,`, "nifti", "values by vertex");
+  const count = width * height * depth;
+  if ((height > 1 && count !== vertexCount) || shape.length > 4 || isPair) {
+    const { message } = wrongFormat(
+      `The file, of ${shape.join(" x ")} voxels,`,
+      "nifti",
+      "values by vertex",
+    );
+    const advice = `. If it is a surface's values folded into a volume, pass { vertexCount: ${count} }`;
+    throw new InputError(message + (shape.length > 4 || isPair || vertexCount ? "" : advice));
   }
-  const count = width * depth;
   checkClaim(count, frames, 1);
   const { data } = await readNifti(bytes);
   return Array.from({ length: frames }, (_, i) => data.subarray(i * count, (i + 1) * count));
