@@ -1,11 +1,11 @@
 import { quickExp } from "../numeric/quick-exp";
+import { ShortSort } from "../numeric/short-sort";
 import { MIN_TAIL, smoothTail, tailLengthOf } from "./pareto";
 
 /** Within this range of log likelihoods, thirteen terms give their exponentials to the last digit. */
 const NARROW = 1;
 /** The threshold of the tail is guessed from every so many draws. */
 const STRIDE = 16;
-const FULL_BUCKET = 40;
 
 /** Pareto-smoothed importance sampling of one observation at a time, with room that is used again. */
 export class LeaveOut {
@@ -18,14 +18,14 @@ export class LeaveOut {
   private readonly raw: Float64Array;
   private readonly room: Float64Array;
   private readonly sorted: Float64Array;
-  private readonly starts: Int32Array;
+  private readonly sorter: ShortSort;
 
   constructor(private readonly draws: number) {
     this.tail = new Float64Array(tailLengthOf(draws));
     this.raw = this.tail.slice();
     this.room = new Float64Array(draws);
     this.sorted = new Float64Array(draws);
-    this.starts = new Int32Array(2 * draws + 2);
+    this.sorter = new ShortSort(draws);
   }
 
   /** A draw's weight is 1 / likelihood, scaled so that the largest is 1. */
@@ -73,33 +73,9 @@ export class LeaveOut {
       room.set(values);
       select(room, draws, (found = count) - 1);
     }
-    return this.sort(found);
-  }
-
-  /** Sorts the start of `room`. Values go to buckets by size, which leaves an insertion sort little to do. */
-  private sort(length: number): Float64Array {
-    const { room, sorted, starts } = this;
-    let low = room[0],
-      high = low;
-    for (let i = 1; i < length; i++) {
-      if (room[i] < low) low = room[i];
-      if (room[i] > high) high = room[i];
-    }
-    const scale = (2 * length) / (high - low);
-    let isCrowded = !(scale > 0 && scale < Infinity);
-    starts.fill(0, 0, 2 * length + 2);
-    for (let i = 0; i < length && !isCrowded; i++)
-      isCrowded = ++starts[(((room[i] - low) * scale) | 0) + 1] > FULL_BUCKET;
-    if (isCrowded) return room.subarray(0, length).sort();
-    for (let k = 1; k <= 2 * length; k++) starts[k] += starts[k - 1];
-    for (let i = 0; i < length; i++) sorted[starts[((room[i] - low) * scale) | 0]++] = room[i];
-    for (let i = 1; i < length; i++) {
-      const value = sorted[i];
-      let j = i;
-      for (; j > 0 && sorted[j - 1] > value; j--) sorted[j] = sorted[j - 1];
-      sorted[j] = value;
-    }
-    return sorted;
+    const order = this.sorter.sort(room, found);
+    for (let i = 0; i < found; i++) this.sorted[i] = room[order[i]];
+    return this.sorted;
   }
 }
 

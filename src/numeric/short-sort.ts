@@ -26,7 +26,7 @@ export class ShortSort {
     mean /= n;
     for (let i = 0; i < n; i++) spread += Math.abs(values[i] - mean);
     spread /= n;
-    starts.fill(0);
+    starts.fill(0, 0, 2 * n + 2);
     for (let i = 0; i < n; i++) {
       const away = values[i] - mean;
       buckets[i] = n + (n * away) / (Math.abs(away) + spread);
