@@ -2,7 +2,6 @@
 
 import { InputError, listSome, show } from "../../../input/errors";
 import type { Run } from "../../../run/run";
-import type { Warning } from "../../../run/types";
 import { type Design, withoutRows } from "../design/design";
 import { among, countByGroups, groupsOf } from "../design/groups";
 import type { ImageQuality } from "../types";
@@ -44,7 +43,7 @@ export async function screenImages(
   const { distances, beyond } = await findBeyond(input, breathe);
   const wild = standingAlone(beyond, input.design, distances);
   const kept = input.design.rows.filter((row) => !wild.has(row));
-  const { blanked, locations, isOverruled } = await pace(
+  const { blanked, locations, isOverruled, doubtful } = await pace(
     blankZeros(
       kept.map((row) => all[row]),
       zeros,
@@ -86,8 +85,20 @@ export async function screenImages(
       "one group, may be the effect. Look at them for failed scans or registration.";
     warn({ code: "unusual-images", message });
   }
-  const lostOf = (row: number): number => blankedOf.get(row)!;
-  if (design.rows.some((row) => lostOf(row) > 0)) warn(describeZeros(design, lostOf, locations));
+  const lost = countZeros(design, (row) => blankedOf.get(row)!);
+  if (lost) {
+    const message =
+      `Zeros at ${locations} locations were taken for missing values, as where a scan did not reach: ` +
+      `${lost} If they are data, as after a resection or a threshold, use zeros: "data".`;
+    warn({ code: "zeros-as-missing", message });
+  }
+  const unsure = countZeros(design, (row) => doubtful.filter((d) => all[row][d] === 0).length);
+  if (unsure) {
+    const message =
+      `Zeros at ${doubtful.length} locations were kept as data, though no other value there is near 0: ` +
+      `${unsure} If the scans did not reach there, they can pass for an effect: use zeros: "missing".`;
+    warn({ code: "zeros-as-data", message });
+  }
 
   const counts = new Float64Array(all[0].length).fill(design.rows.length);
   const used = new Set(design.rows);
@@ -169,18 +180,13 @@ function discount(image: MaskedImage, counts: Float64Array): void {
   for (let d = 0; d < image.length; d++) if (image[d] !== image[d]) counts[d]--;
 }
 
-function describeZeros(
-  design: Design,
-  lostOf: (row: number) => number,
-  locations: number,
-): Warning {
-  const count = (subjects: number[]): string => {
-    const lost = subjects.map(lostOf).filter((zeros) => zeros > 0);
-    return `${lost.reduce((sum, zeros) => sum + zeros, 0)} in ${lost.length} of ${subjects.length} images`;
+/** Sentences that count some zeros in all the images and by group, if there are any. */
+function countZeros(design: Design, zerosOf: (row: number) => number): string | undefined {
+  const zeros = new Map(design.rows.map((row) => [row, zerosOf(row)]));
+  const count = (rows: number[]): string => {
+    const some = rows.map((row) => zeros.get(row)!).filter((own) => own > 0);
+    return `${some.reduce((sum, own) => sum + own, 0)} in ${some.length} of ${rows.length} images`;
   };
-  const message =
-    `Zeros at ${locations} locations were taken for missing values, as where a scan did not reach: ` +
-    `${count(design.rows)}.${countByGroups(design, count)} If they are data, as after a ` +
-    'resection, use zeros: "data".';
-  return { code: "zeros-as-missing", message };
+  if (![...zeros.values()].some(Boolean)) return undefined;
+  return `${count(design.rows)}.${countByGroups(design, count)}`;
 }

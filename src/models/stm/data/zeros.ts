@@ -32,6 +32,8 @@ export interface BlankedZeros {
   locations: number;
   /** Whether the images as a whole overruled any location's own values. */
   isOverruled: boolean;
+  /** The locations whose zeros were kept, though they stand apart from continuous values. */
+  doubtful: number[];
 }
 
 /** Turns the zeros that stand for no data into NaN. */
@@ -39,7 +41,8 @@ export function* blankZeros(
   images: readonly MaskedImage[],
   reading: ZeroReading,
 ): Generator<void, BlankedZeros> {
-  const result = { blanked: new Int32Array(images.length), locations: 0, isOverruled: false };
+  const blanked = new Int32Array(images.length);
+  const result: BlankedZeros = { blanked, locations: 0, isOverruled: false, doubtful: [] };
   if (reading === "data") return result;
   const [zeros, others] = [0, 1].map(() => new Int32Array(images[0].length));
   for (const image of images) {
@@ -53,7 +56,7 @@ export function* blankZeros(
   if (reading === "auto") {
     // A location that is 0 in every image is background, and says nothing of the rest.
     const mixed = chosen.filter((d) => others[d] > 0);
-    const clear = yield* whereClear(images, mixed);
+    const { clear, apart } = yield* sortByGap(images, mixed);
     const zerosAt = (some: number[]): number => some.reduce((sum, d) => sum + zeros[d], 0);
     const total = others.reduce((sum, count) => sum + count, zerosAt(mixed));
     const share = zerosAt(mixed) / total;
@@ -67,13 +70,14 @@ export function* blankZeros(
           'zeros: "data" if 0 is a value, as in a thresholded map',
       );
     }
+    if (chosen === clear) result.doubtful = apart;
     result.isOverruled = chosen.length !== clear.length;
   }
   for (const d of chosen) {
     images.forEach((image, i) => {
       if (image[d] !== 0) return;
       image[d] = NaN;
-      result.blanked[i]++;
+      blanked[i]++;
     });
     if (++result.locations % 256 === 0) yield;
   }
@@ -86,21 +90,26 @@ function nonZeroAt(images: readonly MaskedImage[], location: number): Float64Arr
   return values.filter((value) => value < 0 || value > 0);
 }
 
-/** The locations whose other values stay clear of 0. Most being equal, as in a mask, they do not. */
-function* whereClear(
+/**
+ * The locations whose other values stay clear of 0, and those where they only leave a gap above it. Values
+ * that are mostly equal, as in a mask, do neither, and nor does the gap between 0 and 1 in counts.
+ */
+function* sortByGap(
   images: readonly MaskedImage[],
   locations: readonly number[],
-): Generator<void, number[]> {
-  const clear: number[] = [];
+): Generator<void, Record<"clear" | "apart", number[]>> {
+  const [clear, apart]: number[][] = [[], []];
   for (const [i, d] of locations.entries()) {
     if (i % 256 === 255) yield;
     const others = nonZeroAt(images, d);
-    if (others.length < MIN_OTHERS) continue;
     const { median, deviation } = deviate(others.slice());
-    const isFar = deviation > 0 && Math.abs(median) > MIN_SDS * SD_PER_DEVIATION * deviation;
-    if (isFar && others.every((value) => value / median > MIN_SHARE)) clear.push(d);
+    if (others.length < MIN_OTHERS || !(deviation > 0)) continue;
+    const least = others.reduce((low, value) => Math.min(low, value / median), 1);
+    const isFar = Math.abs(median) > MIN_SDS * SD_PER_DEVIATION * deviation;
+    if (isFar && least > MIN_SHARE) clear.push(d);
+    else if (least > NEAR_ZERO && !others.every(Number.isInteger)) apart.push(d);
   }
-  return clear;
+  return { clear, apart };
 }
 
 /**

@@ -9,7 +9,7 @@ import { describeStudy } from "../study";
 import type { StmFit, StmOptions } from "../types";
 import { reportConvergence } from "./convergence";
 import { effectMaps, type Tested } from "./effects";
-import { posteriorMaps } from "./maps";
+import { posteriorMaps, spread } from "./maps";
 import type { Moments } from "./moments";
 import { buildPredictor } from "./predictor";
 import { INTERCEPT, LAMBDA, TAU, traceColumn } from "./recorder";
@@ -28,7 +28,7 @@ export interface Sampled extends Tested {
 /** Makes the maps, the convergence report and its warnings. */
 export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promise<StmFit> {
   const { study, output, contrasts, findings, prepared, plan, traced, results } = sampled;
-  const { space, design } = study;
+  const { space, design, settings } = study;
   const { model, locations } = prepared;
   const { names } = design;
   const moments = results.summaries.map((summaries) => summaries.moments as Moments);
@@ -49,9 +49,23 @@ export async function assembleFit(sampled: Sampled, run: Run<StmOptions>): Promi
     run.warn(warning);
 
   const { maps: testMaps, tested } = findings;
-  const centre = { lambda: lambda.mean, tau: tau.mean, priors: centralPriors(sampled, draws) };
+  // A power of shifted values is no scale that anyone asked about: with zeros or values of both signs,
+  // its coefficients can be a tenth of the difference of means. So there, effects are of values as given.
+  const isAsGiven = (d: number): boolean =>
+    settings.shift === "auto" && !model.fixedLambda && shift[d] > 0;
+  const [shift, unit] = [locations.shift, prepared.unit].map((map) =>
+    spread(space.size, locations.usable, map),
+  );
+  const centre = {
+    lambda: lambda.mean.map((own, d) => (isAsGiven(d) ? 1 : own)),
+    tau: tau.mean.map((own, d) => (isAsGiven(d) ? unit[d] ** -2 : own)),
+    priors: centralPriors(sampled, draws),
+  };
   const joined = await effectMaps(sampled, maps.slice(INTERCEPT), centre, run);
-  const means = { lambda: lambda.mean, beta: names.map((_, k) => joined[k].mean) };
+  const means = {
+    lambda: lambda.mean,
+    beta: beta.map(({ mean }, k) => mean.map((own, d) => (isAsGiven(d) ? own : joined[k].mean[d]))),
+  };
   const predictor = await buildPredictor(study, prepared, means, run.breathe);
   return {
     ...results.base,

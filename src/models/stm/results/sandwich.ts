@@ -40,7 +40,7 @@ export interface FieldPrior {
 
 /** The centre of the posterior. */
 export interface PosteriorCentre {
-  /** Maps of the posterior means, as they are reported. */
+  /** The maps of the transform that effects are measured under, and of the precision that it leaves. */
   lambda: Float64Array;
   tau: Float64Array;
   /** One for each coefficient. */

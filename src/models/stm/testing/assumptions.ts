@@ -18,7 +18,7 @@ type Imaged = Pick<ImageStudy, "design" | "images" | "space">;
 const LIMITS = {
   curve: { usual: 3.5, shared: 3.5 },
   confoundedCurve: { usual: 3.5, shared: 0.6 },
-  skew: { usual: 3.5, shared: 2.2 },
+  skew: { usual: 3, shared: 2.2 },
   dependence: { usual: 4, shared: 4 },
 } satisfies Record<string, Limits>;
 /** Under this n R^2 between a tested column and a spline, no curve moves the estimate by two errors. */

@@ -12,6 +12,9 @@ import { SINGLE_CASE } from "./shuffled-scores";
 import { Tester, type TestOutcome, type TestRun } from "./tester";
 import type { EffectMaps, TestMaps, TestSummary } from "./types";
 
+/** The |z| of a region that stands out, before it is peeled. */
+const STANDING_OUT = 3;
+
 export type TestResults = Pick<StmTests, "maps" | "tested">;
 
 export async function runTests(
@@ -106,15 +109,17 @@ function checkSupport(
   { maps, found, transform }: TestOutcome,
   { estimate, se }: EffectMaps["unsmoothed"],
 ): Warning | undefined {
-  let [count, transformed, asGiven] = [0, 0, 0];
-  maps.z.forEach((z, d) => {
-    if (!(maps.pFwe[d] <= LEVEL && se[d] > 0)) return;
-    count++;
+  const count = maps.pFwe.filter((p) => p <= LEVEL).length;
+  // A finding's own evidence was picked for being high, so all of the region that stands out is used.
+  let [size, transformed, asGiven] = [0, 0, 0];
+  se.forEach((error, d) => {
+    const z = found.z.reduce((best, map) => (Math.abs(map[d]) > Math.abs(best) ? map[d] : best), 0);
+    if (!(error > 0 && (maps.pFwe[d] <= LEVEL || Math.abs(z) > STANDING_OUT))) return;
+    size++;
     transformed += Math.sign(z) * found.z[0][d];
-    asGiven += (Math.sign(z) * estimate[d]) / se[d];
+    asGiven += (Math.sign(z) * estimate[d]) / error;
   });
-  if (!transform || count === 0 || asGiven >= Math.min(2 * count, transformed / 2))
-    return undefined;
+  if (!transform || count === 0 || asGiven >= Math.min(2 * size, transformed / 2)) return undefined;
   const cause =
     transform === "ranks"
       ? "The test is of ranks, so of typical values. Those can differ where means do not: if the " +

@@ -92,8 +92,10 @@ export function* standsOut(
   const independent = (measured * meanOf(([, size]) => size * size)) / meanOf(([sum]) => sum * sum);
   const isShared = independent < FEW_LOCATIONS;
   if (measure.isCentred && !isShared) {
+    // Past the margin, a map's size is the fault's own doing.
+    const most = MARGIN * meanOf(([, size]) => size);
     for (const summary of summaries) {
-      const size = summary[1];
+      const size = Math.min(summary[1], most);
       summary.forEach((value, k) => (summary[k] = value / size));
     }
   }

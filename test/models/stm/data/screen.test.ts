@@ -62,6 +62,14 @@ describe("zeros", () => {
     expect(Math.min(...(await quickTest(data)).counts)).toBe(40);
   });
 
+  test("that may be either are kept, and counted by group", async () => {
+    const tests = await quickTest(edited((y, d, i) => (isCut(d, i) ? 0 : Math.exp((y - 10) / 2))));
+    expect(tests.counts[0]).toBe(40);
+    expect(messageOf(tests, "zeros-as-data")).toContain("true has 39 in 13 of 20");
+    const counts = edited((y, d, i) => (isCut(d, i) ? 0 : Math.max(1, Math.round(2 * y - 17))));
+    expect(codesOf(await quickTest(counts))).not.toContain("zeros-as-data");
+  });
+
   test("that are neither few nor most are refused, unless the caller says what they are", async () => {
     const data = edited((y, d, i) => ((d + i) % 3 === 0 ? 0 : y));
     await expect(quickTest(data)).rejects.toThrow(/33% of the values are exactly 0.*zeros: "data"/);

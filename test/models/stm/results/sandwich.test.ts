@@ -123,6 +123,23 @@ test("a focal effect keeps its size in mean and in predictions, and the rest is 
   expect(Math.abs(atPeaks(predicted[1]) - 12)).toBeLessThan(0.35);
 });
 
+test.each([
+  ["lesions", (rng, x) => Number(rng.uniform() < 0.1 + 0.4 * x), [0.1, 0.4]],
+  ["skewed values of both signs", (rng, x) => -Math.log(rng.uniform()) - 1 + x, [0, 1]],
+])("mean is about means in %s", async (_, draw, truth) => {
+  const [rng, x] = [createRng(1), list(80, (i) => i % 2)];
+  const { maps } = await quickFit(
+    onLine(
+      list(100, () => x.map((own) => draw(rng, own))),
+      { x },
+    ),
+  );
+  Object.values(maps.beta).forEach(({ mean, sd }, k) => {
+    const covered = mean.filter((own, d) => Math.abs(own - truth[k]) < 1.96 * sd[d]);
+    expect(covered.length).toBeGreaterThan(85);
+  });
+});
+
 test("the intercept's mean and sd are those of least squares where nothing is smoothed away", async () => {
   const year = list(200, (i) => 2000 + (i % 10));
   const y = noise(1, 200, (_, i) => 5 * (year[i] - 1990));
