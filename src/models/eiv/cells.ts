@@ -24,6 +24,8 @@ export interface CellTable {
   /** What multiplies the cells' errors. */
   times: ErrorCovariance;
   intercept: boolean;
+  /** What multiplies the variance of the true values, where weights have changed it. */
+  signal: number;
   /** What multiplies the log likelihood, if rows are not independent. */
   share: number;
   /** The likelihood is widened about the slope `pivot`, by dividing distances from it by `stretch`. */
@@ -45,7 +47,7 @@ export function emptyMean(): CellsMean {
 export function cellsLogLikelihood(
   cells: CellTable,
   groupSlope: number,
-  varTrue: number,
+  wholeVarTrue: number,
   varX: number,
   varY: number,
   mean?: CellsMean,
@@ -53,6 +55,7 @@ export function cellsLogLikelihood(
   const { means, sums } = cells;
   const { xx: timesXX, xy: timesXY, yy: timesYY } = cells.times;
   const slope = cells.pivot + (groupSlope - cells.pivot) / cells.stretch;
+  const varTrue = cells.signal * wholeVarTrue;
   let deviance = 0;
   let product = 1;
   let hxx = 0;
@@ -119,13 +122,14 @@ export function cellsLogLikelihood(
 export function cellsGradient(
   cells: CellTable,
   groupSlope: number,
-  varTrue: number,
+  wholeVarTrue: number,
   varX: number,
   varY: number,
 ): [number, number, number, number] {
   const { means, sums, times } = cells;
   const mean = emptyMean();
-  cellsLogLikelihood(cells, groupSlope, varTrue, varX, varY, mean);
+  cellsLogLikelihood(cells, groupSlope, wholeVarTrue, varX, varY, mean);
+  const varTrue = cells.signal * wholeVarTrue;
   const slope = cells.pivot + (groupSlope - cells.pivot) / cells.stretch;
   let [gxx, gxu, guu] = [0, 0, 0];
   const add = (
@@ -163,7 +167,7 @@ export function cellsGradient(
   const half = 0.5 * cells.share;
   return [
     (2 * half * varTrue * gxu) / cells.stretch,
-    half * gxx,
+    half * gxx * cells.signal,
     half * (gxx - slope * (2 * gxu - slope * guu)),
     half * guu,
   ];

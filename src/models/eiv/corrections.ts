@@ -3,7 +3,7 @@ import type { PairedStudy } from "./data/study";
 import type { EivSettings } from "./options";
 
 /** The changes to the posterior since 0.1.0, oldest first. Only ever add to the end. */
-export function correctionsFor({ robust }: EivSettings, { isTidied }: PairedStudy): Correction[] {
+export function correctionsFor({ robust, serial }: EivSettings, { isTidied, groups }: PairedStudy): Correction[] {
   return [
     {
       applies: robust,
@@ -14,6 +14,12 @@ export function correctionsFor({ robust }: EivSettings, { isTidied }: PairedStud
     {
       applies: isTidied === true,
       change: "takes a number and its text for one group, and blank text for a missing one",
+    },
+    {
+      applies: robust || serial || groups.some(({ widening }) => widening.slope > 1),
+      change:
+        "keeps far rows that may be measurements, and allows for drift, detection limits and " +
+        "errors that follow the level",
     },
   ];
 }

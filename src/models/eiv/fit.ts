@@ -49,12 +49,15 @@ function samplerOf({ sampler }: EivOptions): Sampler | undefined {
 async function fitWith(run: Run<EivOptions>, data: EivData): Promise<EivFit> {
   const settings = readSettings(run.options);
   const sampler = samplerOf(run.options);
-  const study = readStudy(data, settings, run.warn);
-  const { model, priors } = buildModel(study, settings);
+  const reading = readStudy(data, settings, run.warn);
+  // The data are copied before the call returns.
+  reading.next();
+  const study = await run.pace(reading);
+  const { model, priors } = await run.pace(buildModel(study, settings));
   await run.breathe();
   checkPaperScale(model, settings).forEach(run.warn);
 
-  const { labels: groups, outliers, scatter, reducedChiSquare } = study;
+  const { labels: groups, outliers, beyondLimits, scatter, reducedChiSquare } = study;
   const [form] = model.forms;
   const pace = model.forms.length > 1 ? warmupPace(sampler) / 2 : 1;
   const { column, base } = await run.chains({
@@ -82,6 +85,7 @@ async function fitWith(run: Run<EivOptions>, data: EivData): Promise<EivFit> {
     ...(scatter && { scatter }),
     ...(reducedChiSquare !== undefined && { reducedChiSquare }),
     outliers,
+    ...(beyondLimits.length > 0 && { beyondLimits }),
     transform,
     ...base,
   };

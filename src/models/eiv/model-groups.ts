@@ -1,9 +1,10 @@
+import { dot } from "../../numeric/vectors";
 import { type CellTable, MEAN_WIDTH, SUMS_WIDTH } from "./cells";
 import type { StudyGroup } from "./data/groups";
 import { demingLine, type LineSums, shareOfX, sumLine } from "./data/lines";
-import { type ErrorCovariance, mapCovariance, takePoints, varianceAbout } from "./data/points";
+import { type ErrorCovariance, isPause, mapCovariance, mapInSteps, sumOf, takePoints, varianceAbout } from "./data/points";
 import { weightsOf } from "./data/weights";
-import { fitYork } from "./data/york";
+import { fitYork, type YorkFit } from "./data/york";
 import { squaresOfY, type WidenedSums } from "./likelihood";
 
 /** A group in working units, with its sums weighted. */
@@ -32,7 +33,7 @@ export interface WorkingUnits {
   unitY: number;
 }
 
-type CellData = Pick<CellTable, "means" | "sums">;
+type CellData = Pick<CellTable, "means" | "sums" | "signal">;
 
 /** The shares of a residual's variance in x that sums are taken at, when there are many angles. */
 const INTERVALS = 4;
@@ -57,22 +58,25 @@ function toWorking(group: StudyGroup, sums: LineSums, { unitX, unitY }: WorkingU
  * A group's sums for each ratio of the errors' sds, in the data's units. Even noise has one set of
  * sums. Uneven noise has weights that depend on the ratio, but smoothly, so a few passes serve all.
  */
-export function groupBySums(
+export function* groupBySums(
   group: StudyGroup,
   ratios: readonly (number | undefined)[],
   units: WorkingUnits,
   intercept: boolean,
-): ModelGroup[] {
+): Generator<void, ModelGroup[]> {
   const { points, noise, line } = group;
   if (!noise) return new Array<ModelGroup>(ratios.length).fill(toWorking(group, line, units));
   const sumsAt = (share: number): LineSums =>
     sumLine(points, intercept, weightsOf(points, noise, share));
+  yield;
   const midway = sumsAt(0.5);
+  yield;
   const shares = ratios.map((ratio) =>
     ratio === undefined ? 0.5 : shareOfX(demingLine(midway, ratio).slope, ratio),
   );
   if (shares.length === 1) return [toWorking(group, sumsAt(shares[0]), units)];
-  const nodes = Array.from({ length: INTERVALS + 1 }, (_, k) => sumsAt(k / INTERVALS));
+  const places = Array.from({ length: INTERVALS + 1 }, (_, k) => k / INTERVALS);
+  const nodes = yield* mapInSteps(places, sumsAt);
   return shares.map((share) => {
     const below = Math.min(INTERVALS - 1, Math.floor(share * INTERVALS));
     const part = share * INTERVALS - below;
@@ -93,27 +97,31 @@ export interface KnownCase {
 }
 
 /** A group's cells, for each case. */
-export function groupByCells(
+export function* groupByCells(
   group: StudyGroup,
   cases: readonly KnownCase[],
   units: WorkingUnits,
   intercept: boolean,
-): ModelGroup[] {
+): Generator<void, ModelGroup[]> {
   const { points, noise, middle, replicates, widening, serial } = group;
   const { unitX, unitY } = units;
   const squares = { xx: unitX * unitX, xy: unitX * unitY, yy: unitY * unitY };
   const inUnits = (errors: ErrorCovariance): ErrorCovariance =>
     mapCovariance(errors, (value, name) => value / squares[name]);
-  const members = sortIntoCells(replicates?.shares ?? points.errors!);
-  const fill = (weights?: Float64Array): CellData =>
+  const members = group.errorsFollowLevel ? [] : yield* sortIntoCells(replicates?.shares ?? points.errors!);
+  const fill = (weights?: Float64Array): Generator<void, CellData> =>
     fillCells(group, members, weights, units, replicates ? (errors) => errors : inUnits);
-  const even = noise ? undefined : fill();
+  const even = noise ? undefined : yield* fill();
   const guide = toWorking(group, { ...group.spread, centreX: middle.x, centreY: middle.y }, units);
 
-  const fitAt = (ratio?: number): { slope: number; scatter: number; filled: CellData } => {
+  type Fit = { slope: number; scatter: number; filled: CellData };
+  function* fitAt(ratio?: number): Generator<void, Fit> {
     const options = { intercept, start: middle.slope, ratio };
-    let york = fitYork(points, { ...options, weights: noise && weightsOf(points, noise, 0.5) });
-    if (!noise) return { slope: york.line.slope, scatter: york.scatter, filled: even! };
+    let york = yield* fitYork(points, { ...options, weights: noise && weightsOf(points, noise, 0.5) });
+    if (!noise) {
+      const filled = group.errorsFollowLevel ? yield* poolCells(group, york, units, inUnits, intercept) : even!;
+      return { slope: york.line.slope, scatter: york.scatter, filled };
+    }
     // The share of a typical residual's variance that is x's, from its errors and its scatter.
     const { slope } = york.line;
     const { xx, xy, yy } = mapCovariance(
@@ -126,10 +134,11 @@ export function groupByCells(
       noise,
       inX / (varianceAbout(slope, xx, xy, yy) + york.scatter),
     );
-    york = fitYork(points, { ...options, weights });
-    return { slope: york.line.slope, scatter: york.scatter, filled: fill(weights) };
-  };
-  const fits = new Map([...new Set(cases.map(({ ratio }) => ratio))].map((r) => [r, fitAt(r)]));
+    york = yield* fitYork(points, { ...options, weights });
+    return { slope: york.line.slope, scatter: york.scatter, filled: yield* fill(weights) };
+  }
+  const fits = new Map<number | undefined, Fit>();
+  for (const { ratio } of cases) if (!fits.has(ratio)) fits.set(ratio, yield* fitAt(ratio));
   return cases.map(({ ratio, draw }) => {
     const { slope, scatter, filled } = fits.get(ratio)!;
     const errors = inUnits(
@@ -156,40 +165,65 @@ export function groupByCells(
 }
 
 /** The places of the points that have each distinct covariance. */
-function sortIntoCells({ xx, xy, yy }: ErrorCovariance<Float64Array>): Int32Array[] {
+function* sortIntoCells({ xx, xy, yy }: ErrorCovariance<Float64Array>): Generator<void, Int32Array[]> {
   const cells = new Map<string, number[]>();
   let cell: number[] = [];
   for (let i = 0; i < xx.length; i++) {
+    if (isPause(i)) yield;
     if (xx[i] !== xx[i - 1] || xy[i] !== xy[i - 1] || yy[i] !== yy[i - 1]) {
       const key = `${xx[i]} ${xy[i]} ${yy[i]}`;
       cells.set(key, (cell = cells.get(key) ?? []));
     }
     cell.push(i);
   }
-  return Array.from(cells.values(), (places) => Int32Array.from(places));
+  return yield* mapInSteps([...cells.values()], (places) => new Int32Array(places));
 }
 
-function fillCells(
+function* fillCells(
   { points, replicates, middle }: StudyGroup,
   members: readonly Int32Array[],
   weights: Float64Array | undefined,
   { unitX, unitY }: WorkingUnits,
   convert: (errors: ErrorCovariance) => ErrorCovariance,
-): CellData {
+): Generator<void, CellData> {
   const means = new Float64Array(MEAN_WIDTH * members.length);
   const sums = new Float64Array(SUMS_WIDTH * members.filter(({ length }) => length > 1).length);
   let at = 0;
-  members.forEach((places, c) => {
+  for (const [c, places] of members.entries()) {
+    if (isPause(c) || places.length > 1) yield;
     const own = mapCovariance(replicates?.shares ?? points.errors!, (all) => all[places[0]]);
     const { xx, xy, yy } = convert(own);
-    const inCell = weights && Float64Array.from(places, (i) => weights[i]);
+    const inCell = weights && new Float64Array(places.length).map((_, k) => weights[places[k]]);
     const line = sumLine(takePoints({ ...points, errors: undefined }, places), true, inCell);
     const [x, y] = [(line.centreX - middle.x) / unitX, (line.centreY - middle.y) / unitY];
     means.set([xx, xy, yy, line.weight, x, y], MEAN_WIDTH * c);
-    if (places.length === 1) return;
+    if (places.length === 1) continue;
     const fitted = (line.fitted * unitX) / unitY;
     sums.set([xx, xy, yy, line.n, line.sxx / unitX ** 2, fitted, line.rss / unitY ** 2], at);
     at += SUMS_WIDTH;
-  });
-  return { means, sums };
+  }
+  return { means, sums, signal: 1 };
+}
+
+/**
+ * One cell for all points, with York's weights and the weighted mean of their errors. Its estimate is
+ * the weighted moment estimate (Akritas and Bershady 1996), which is right however the true values
+ * are related to their errors.
+ */
+function* poolCells(
+  group: StudyGroup,
+  york: YorkFit,
+  units: WorkingUnits,
+  inUnits: (errors: ErrorCovariance) => ErrorCovariance,
+  intercept: boolean,
+): Generator<void, CellData> {
+  const { levels } = york;
+  const mean = sumOf(york.weights, (weight) => weight) / levels.length;
+  const weights = york.weights.map((weight) => weight / mean);
+  const errors = mapCovariance(group.points.errors!, (all) => dot(weights, all) / all.length);
+  yield;
+  const spread = (own?: Float64Array): number => sumLine({ x: levels, y: levels }, intercept, own).sxx;
+  const signal = spread(weights) / spread() || 1;
+  const all = new Int32Array(levels.length).map((_, i) => i);
+  return { ...(yield* fillCells(group, [all], weights, units, () => inUnits(errors))), signal };
 }

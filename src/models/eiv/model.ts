@@ -1,6 +1,7 @@
 import type { DistributionDescription } from "../../distributions/distribution";
 import { InputError } from "../../input/errors";
 import { medianOf } from "../../numeric/median";
+import { aroundRatio, scatterTangents, unknownTangents } from "./angles";
 import { sumOf } from "./data/points";
 import { REPLICATE_DRAWS } from "./data/replicates";
 import type { PairedStudy } from "./data/study";
@@ -56,15 +57,14 @@ export interface OneForm {
   angle?: number;
 }
 
-const ANGLES = 32;
 /** How far from 1 a size in working units may be: samplers multiply a dozen of them. */
 const WIDEST = 1e15;
 
-export function buildModel(
+export function* buildModel(
   study: PairedStudy,
   settings: EivSettings,
   only?: OneForm,
-): { model: EivModel; priors: EivFit["priors"] } {
+): Generator<void, { model: EivModel; priors: EivFit["priors"] }> {
   const [spreadX, spreadY] = typicalSpreads(study, settings.robust);
   const [unitX, unitY] = settings.preset === "paper" ? [1, 1] : [spreadX, spreadY];
   checkSize('the spread of x, which preset: "paper" takes as given,', spreadX / unitX);
@@ -77,7 +77,7 @@ export function buildModel(
     intercept: settings.intercept,
     slopePrior: { description: priors.slope, unit },
     slopeSdPrior: priors.slopeSd && { description: priors.slopeSd, unit },
-    forms: errorForms(study, settings, priors, units, only),
+    forms: yield* errorForms(study, settings, priors, units, only),
   };
   return { model, priors };
 }
@@ -145,36 +145,13 @@ function fillPriors(
   return priors;
 }
 
-/** Evenly spaced angles between 0 (all in x) and pi / 2 (all in y), as tangents. */
-function evenTangents(count: number): number[] {
-  return Array.from({ length: count }, (_, j) => Math.tan(((j + 0.5) * Math.PI) / (2 * count)));
-}
-
-/**
- * Noise is often all on one side, so each end has a quarter of the weight. Under even weights, a
- * large study's interval would stop short of an end.
- */
-function withHeavyEnds(first: number, last: number): number[] {
-  const end = (tangent: number): number[] => new Array<number>(ANGLES / 4).fill(tangent);
-  return [...end(first), ...evenTangents(ANGLES / 2), ...end(last)];
-}
-
-/** Whether the noise of most pairs changes by half or more from one end of their range to the other. */
-function isUneven(groups: PairedStudy["groups"]): boolean {
-  const balance = sumOf(groups, ({ noise, line }) => {
-    const [low, high] = noise?.profile.factors ?? [1, 1];
-    return Math.max(low / high, high / low) > 1.5 ? line.pairs : -line.pairs;
-  });
-  return balance > 0;
-}
-
-function errorForms(
+function* errorForms(
   { groups, scatter }: PairedStudy,
-  { errors, intercept }: EivSettings,
+  { errors, intercept, robust }: EivSettings,
   priors: EivFit["priors"],
   units: WorkingUnits,
   only?: OneForm,
-): ErrorForm[] {
+): Generator<void, ErrorForm[]> {
   const { unitX, unitY } = units;
   const scale = (name: keyof EivPriors, unit: number, inX = 0, inY = 0): ScaleSpec => {
     const prior = { description: priors[name]!, unit };
@@ -201,14 +178,18 @@ function errorForms(
       knownY: 0,
       groups: byGroup.map((all) => all[j]),
     }));
-  const bySums = (ratios: (number | undefined)[]): ModelGroup[][] =>
-    groups.map((group) => groupBySums(group, ratios, units, intercept));
-  const atAngles = (tangents: number[]): ErrorForm[] =>
-    forms(
+  function* bySums(ratios: (number | undefined)[]): Generator<void, ModelGroup[][]> {
+    const all: ModelGroup[][] = [];
+    for (const group of groups) all.push(yield* groupBySums(group, ratios, units, intercept));
+    return all;
+  }
+  function* atAngles(tangents: number[]): Generator<void, ErrorForm[]> {
+    return forms(
       "angle",
       tangents.map((tangent) => [atAngle(tangent)]),
-      bySums(tangents.map((tangent) => (tangent * unitY) / unitX)),
+      yield* bySums(tangents.map((tangent) => (tangent * unitY) / unitX)),
     );
+  }
 
   if (scatter) {
     const sizes = groups.map(({ errors }) =>
@@ -221,7 +202,7 @@ function errorForms(
   if (scatter === "none" && isStated(errors) && !groups[0].rows.item) {
     const { x = 0, y = 0, correlation = 0 } = errors;
     if (typeof x === "number" && typeof y === "number" && correlation === 0) {
-      const [form] = forms("known", [[]], bySums([undefined]));
+      const [form] = forms("known", [[]], yield* bySums([undefined]));
       return [{ ...form, knownX: (x / unitX) ** 2, knownY: (y / unitY) ** 2 }];
     }
   }
@@ -234,37 +215,18 @@ function errorForms(
       draw: isLearnt ? (13 * j) % REPLICATE_DRAWS : undefined,
     }));
     const scales = tangents.map((tangent) => (tangent === undefined ? [] : [atAngle(tangent)]));
-    return forms(
-      "cells",
-      scales,
-      groups.map((group) => groupByCells(group, cases, units, intercept)),
-    );
+    const byGroup: ModelGroup[][] = [];
+    for (const group of groups) byGroup.push(yield* groupByCells(group, cases, units, intercept));
+    return forms("cells", scales, byGroup);
   }
   if (typeof errors === "object" && "ratio" in errors) {
     const tangent = (errors.ratio * unitX) / unitY;
-    return atAngles([checkSize("errors.ratio, relative to the data's spreads,", tangent)]);
+    checkSize("errors.ratio, relative to the data's spreads,", tangent);
+    return yield* atAngles(only ? [tangent] : aroundRatio(tangent, groups, unitX / unitY));
   }
   if (errors === "unknown") {
-    if (only) return atAngles([Math.tan(only.angle!)]);
-    // Under uneven noise the angle moves the weights too, and with them the line's height. The
-    // ends stop short of 0 and pi / 2, so that neither error is ever exactly 0.
-    const even = evenTangents(ANGLES);
-    return atAngles(isUneven(groups) ? withHeavyEnds(even[0], even[ANGLES - 1]) : even);
+    return yield* atAngles(only ? [Math.tan(only.angle!)] : unknownTangents(groups, robust));
   }
   const scales = [scale("sigmaX", unitX, 1, 0), scale("sigmaY", unitY, 0, 1)];
-  return forms("independent", [scales], bySums([undefined]));
-}
-
-function scatterTangents(
-  scatter: NonNullable<PairedStudy["scatter"]>,
-  isLearnt: boolean,
-  angle?: number,
-): (number | undefined)[] {
-  if (scatter !== "unknown") {
-    return Array.from({ length: isLearnt ? REPLICATE_DRAWS : 1 }, () =>
-      scatter === "y" ? Infinity : undefined,
-    );
-  }
-  if (angle !== undefined) return [Math.tan(angle)];
-  return withHeavyEnds(0, Infinity);
+  return forms("independent", [scales], yield* bySums([undefined]));
 }

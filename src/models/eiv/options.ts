@@ -64,7 +64,12 @@ export function readSettings(options: EivModelOptions): EivSettings {
 /** The ways in which a model holds its errors. */
 export function kindOfErrors(errors: EivErrors): "unknown" | "independent" | "ratio" | "stated" {
   if (typeof errors === "string") return errors;
-  return (errors as { ratio?: number }).ratio === undefined ? "stated" : "ratio";
+  return ratioOf(errors) === undefined ? "stated" : "ratio";
+}
+
+/** The known ratio of the errors' sds, if there is one. */
+export function ratioOf(errors: EivErrors): number | undefined {
+  return (errors as { ratio?: number }).ratio;
 }
 
 export function isStated(errors: EivErrors): errors is StatedSettings {

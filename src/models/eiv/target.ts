@@ -3,6 +3,7 @@ import { readNumbers, type Vector } from "../../input/arrays";
 import { checkFunction } from "../../input/check";
 import { InputError } from "../../input/errors";
 import { aNumber, type OptionTable, readOptions } from "../../input/options";
+import { finish } from "../../numeric/steps";
 import { createRng } from "../../random/rng";
 import { rowWidth } from "../../run/kept-draws";
 import type { Warning } from "../../run/types";
@@ -61,14 +62,14 @@ export function eivTarget(data: EivData, options: EivTargetOptions = {}): EivTar
     ...options,
     scatter: options.scatter ?? (isExact ? "none" : undefined),
   });
-  const study = readStudy(data, settings, onWarning);
+  const study = finish(readStudy(data, settings, onWarning));
   if (((study.scatter ?? settings.errors) === "unknown") !== (angle !== undefined)) {
     throw new InputError(
       "eivTarget needs an angle where the errors or the scatter are unknown, as by default, and " +
         "takes none otherwise: that posterior is a mixture of one target for each angle",
     );
   }
-  const { model } = buildModel(study, settings, { angle });
+  const { model } = finish(buildModel(study, settings, { angle }));
   const [form] = model.forms;
   const density = new EivDensity(model, form);
   const { target } = density;

@@ -63,11 +63,11 @@ export interface EivModelOptions {
   /** Whether each group has its own means. True by default, and false in the paper. */
   intercept?: boolean;
   /**
-   * Whether to leave out wild rows and groups in other units, and to weigh rows by noise that
-   * changes with the level. True by default, and false in the paper.
+   * Whether to leave out wild rows, levels at a detection limit and groups in other units, and to
+   * weigh rows by noise that changes with the level. True by default, and false in the paper.
    */
   robust?: boolean;
-  /** Whether errors may follow each other from row to row. As `robust` by default. */
+  /** Whether errors may drift, or follow each other from row to row. As `robust` by default. */
   serial?: boolean;
   /** Fits slopes within groups even if x and y seem related only between them. False by default. */
   withinGroups?: boolean;
@@ -174,5 +174,7 @@ export interface EivFit extends FitBase {
   reducedChiSquare?: number;
   /** The wild rows that were left out, counting from 0. Fits saved by 0.1.0 lack it. */
   outliers?: number[];
+  /** The rows that were left out for lying at or near a detection limit or a ceiling, if any. */
+  beyondLimits?: number[];
   transform: "none" | "log";
 }

@@ -1,11 +1,10 @@
 import { InputError, show } from "../../../input/errors";
-import { medianOf } from "../../../numeric/median";
+import { evenlySpread, medianOf } from "../../../numeric/median";
+import { dot } from "../../../numeric/vectors";
 import type { Warning } from "../../../run/types";
-import { type EivSettings, isStated } from "../options";
+import { type EivSettings, isStated, ratioOf } from "../options";
 import { findBends } from "../screening/bend";
-import type { Misfit } from "../screening/guards";
 import * as report from "../screening/reports";
-import { resistantLine } from "../screening/resistant-line";
 import {
   allowForSerial,
   areSorted,
@@ -13,12 +12,13 @@ import {
   INDEPENDENT_ROWS,
   lagCorrelation,
   type SerialAllowance,
+  type SerialEvidence,
 } from "../screening/serial";
 import type { EivScatter, GroupLabel } from "../types";
+import { fitWithScatter, followLevels, scoreErrorsByLevel } from "./errors-by-level";
 import { sumReplicates } from "./items";
 import {
   demingLine,
-  gainOf,
   type GroupLine,
   levelsAlong,
   type LineSums,
@@ -26,14 +26,19 @@ import {
   shareOfX,
   sumLine,
 } from "./lines";
+import { powerInBands } from "./long-run-variance";
 import {
   type ErrorCovariance,
   type Line,
   mapCovariance,
+  mapInSteps,
+  numberItems,
+  placesWhere,
   type Points,
+  sumOf,
   varianceAbout,
 } from "./points";
-import { learnReplicateErrors } from "./replicates";
+import { learnReplicateErrors, type ReplicateEvidence } from "./replicates";
 import { judgeErrors, typicalErrors } from "./stated-errors";
 import {
   measureWidening,
@@ -42,7 +47,7 @@ import {
   weightsOf,
   type Widening,
 } from "./weights";
-import { fitYork } from "./york";
+import { fitYork, type YorkFit } from "./york";
 
 /** A group without its wild rows. */
 export interface KeptGroup {
@@ -52,9 +57,9 @@ export interface KeptGroup {
   points: Points;
   line: GroupLine;
   noise?: UnevenNoise;
-  /** These, and the places of `misfits`, are the caller's row numbers. */
+  /** The caller's numbers for the rows that were left out as wild, and for the far ones that stay. */
   outliers: number[];
-  misfits: Misfit[];
+  far: number[];
   /** Of one row, where errors are stated or learnt. `points.errors` then has each point's. */
   errors?: ErrorCovariance;
   /** What else learnt errors might be, and what turns one row's into each point's. */
@@ -71,39 +76,48 @@ export interface StudyGroup extends KeptGroup {
   spread: LineSums;
   widening: Widening;
   serial: SerialAllowance;
+  /** The weighted squares of the residuals: of all points, and of the far ones. */
+  squares: { all: number; far: number };
+  /** Whether its stated errors follow its true values. */
+  errorsFollowLevel: boolean;
 }
 
 /** A point counts for less in a group's spread if its variance is this many times the median. */
 const VAGUE = 10;
+/** Without `robust`, Deming's interval is widened only where its sandwich is this much larger. */
+const PLAINLY_UNEVEN = 1.5;
 
 /** Finds what each group's points count for, and warns of what their residuals say against a line. */
-export function weighGroups(
+export function* weighGroups(
   kept: readonly KeptGroup[],
   settings: EivSettings,
   scatter: EivScatter | undefined,
   warn: (warning: Warning) => void,
-): { groups: StudyGroup[]; reducedChiSquare?: number } {
+): Generator<void, { groups: StudyGroup[]; reducedChiSquare?: number }> {
   const { intercept, robust, errors, transform } = settings;
-  let groups = kept.map((group): KeptGroup => {
+  let groups: KeptGroup[] = [];
+  for (const group of kept) {
     const { noise, points } = group;
-    return noise ? { ...group, noise: normalizeNoise(points, noise, intercept) } : group;
-  });
+    groups.push(noise ? { ...group, noise: yield* normalizeNoise(points, noise, intercept) } : group);
+  }
   if (isStated(errors))
     groups = groups.map((g) => ({ ...g, errors: typicalErrors(g.rows.errors!) }));
-  else if (scatter) groups = withReplicateErrors(groups, intercept, scatter);
+  else if (scatter) groups = yield* withReplicateErrors(groups, intercept, scatter);
 
   const isChecked = robust || settings.preset !== "paper";
-  const fits = groups.map((group) =>
-    fitMiddle(group, settings, scatter, isChecked || settings.serial),
-  );
-  const order = fits.map(({ lags }, g) => {
-    const { points } = groups[g];
-    return { ...lags, count: points.x.length, sorted: findSorting(points, transform) };
-  });
-  const serial = settings.serial ? allowForSerial(order) : [];
+  const fits: MiddleFit[] = [];
+  for (const group of groups) {
+    fits.push(yield* fitMiddle(group, settings, scatter, isChecked || settings.serial));
+  }
+  const order = yield* mapInSteps(groups, ({ points }, g) => ({
+    ...fits[g].order,
+    count: points.x.length,
+    sorted: findSorting(points, transform),
+  }));
+  const serial = settings.serial ? yield* allowForSerial(order) : [];
   if (isChecked) {
     const isSorted = areSorted(order);
-    const bends = findBends(
+    const bends = yield* findBends(
       fits.map(({ middle, weights }, g) => {
         const mayBeSerial = !isSorted[g] && (settings.serial || !robust);
         return { points: groups[g].points, line: middle, weights, mayBeSerial };
@@ -113,42 +127,51 @@ export function weighGroups(
     report.bends(groups, bends, transform).forEach(warn);
   }
 
+  const follow = followLevels(
+    fits.map(({ errorScores }) => errorScores),
+    order.map(({ count }) => count),
+  );
   const weighed = groups.map((group, g): StudyGroup => {
-    const { middle, weight, spread, widening } = fits[g];
-    return { ...group, middle, weight, spread, widening, serial: serial[g] ?? INDEPENDENT_ROWS };
+    const { middle, weight, spread, widening, squares } = fits[g];
+    return {
+      ...{ ...group, middle, weight, spread, widening, squares },
+      serial: serial[g] ?? INDEPENDENT_ROWS,
+      errorsFollowLevel: follow[g],
+    };
   });
   if (!scatter) return { groups: weighed };
-  const exact = weighed.map(({ points, middle, noise }) => {
+  const exact: YorkFit[] = [];
+  for (const { points, middle, noise } of weighed) {
     const weights = noise && weightsOf(points, noise, 0.5);
-    return fitYork(points, { intercept, start: middle.slope, weights });
-  });
+    exact.push(yield* fitYork(points, { intercept, start: middle.slope, weights }));
+  }
   const { reducedChiSquare, warnings } = judgeErrors(exact, scatter, isStated(errors));
   warnings.forEach(warn);
   return { groups: weighed, reducedChiSquare };
 }
 
 /** Learns the errors of one row from the replicates, and gives each item those of its means. */
-function withReplicateErrors(
+function* withReplicateErrors(
   groups: readonly KeptGroup[],
   intercept: boolean,
   scatter: EivScatter,
-): KeptGroup[] {
-  const learnt = learnReplicateErrors(
-    groups.map(({ rows, points, noise }) => {
-      const weights = noise && weightsOf(points, noise, 0.5);
-      const sums = sumLine(points, intercept, weights);
-      const slope = demingLine(sums).slope;
-      const mean = (values: Float64Array): number => values.reduce((a, b) => a + b) / values.length;
-      return {
-        within: sumReplicates(rows, weights),
-        slope,
-        squares: sums.rss + sums.sxx * (slope - sums.fitted) * (slope - sums.fitted),
-        degrees: sums.n - 1,
-        shares: mapCovariance(points.errors!, mean),
-      };
-    }),
-  );
-  return groups.map((group, g) => {
+): Generator<void, KeptGroup[]> {
+  const evidence: ReplicateEvidence[] = [];
+  for (const { rows, points, noise } of groups) {
+    const weights = noise && weightsOf(points, noise, 0.5);
+    const sums = sumLine(points, intercept, weights);
+    const slope = demingLine(sums).slope;
+    const mean = (values: Float64Array): number => values.reduce((a, b) => a + b) / values.length;
+    evidence.push({
+      within: yield* sumReplicates(rows, weights),
+      slope,
+      squares: sums.rss + sums.sxx * (slope - sums.fitted) * (slope - sums.fitted),
+      degrees: sums.n - 1,
+      shares: mapCovariance(points.errors!, mean),
+    });
+  }
+  const learnt = learnReplicateErrors(evidence);
+  return yield* mapInSteps(groups, (group, g) => {
     const { estimate, draws } = learnt[g];
     if (scatter === "none" && estimate.xx + estimate.yy === 0) {
       throw new InputError(
@@ -162,22 +185,24 @@ function withReplicateErrors(
   });
 }
 
-type MiddleFit = Pick<StudyGroup, "middle" | "weight" | "spread" | "widening"> & {
+type MiddleFit = Pick<StudyGroup, "middle" | "weight" | "spread" | "widening" | "squares"> & {
   weights?: Float64Array;
-  lags: { ofLevels: number; ofResiduals: number };
+  order: Pick<SerialEvidence, "correlation" | "power">;
+  errorScores: number[];
 };
 
 /** Fits a group's middle line, and unless nothing needs them, measures its residuals. */
-function fitMiddle(
+function* fitMiddle(
   group: KeptGroup,
-  { intercept, errors, robust }: EivSettings,
+  { intercept, errors, robust, serial, preset }: EivSettings,
   scatter: EivScatter | undefined,
   needsResiduals: boolean,
-): MiddleFit {
+): Generator<void, MiddleFit> {
   const { points, line, noise } = group;
-  const ratio = typeof errors === "object" && "ratio" in errors ? errors.ratio : undefined;
+  const ratio = ratioOf(errors);
   const profiled =
     noise && weightsOf(points, noise, shareOfX(noise.line.slope, ratio ?? noise.line.slope));
+  yield;
   const sums = profiled ? sumLine(points, intercept, profiled) : line;
   const middle = demingLine(sums, ratio);
   const fit: MiddleFit = {
@@ -185,37 +210,68 @@ function fitMiddle(
     weight: sums.weight,
     spread: line,
     widening: { slope: 1, centre: 1 },
+    squares: { all: 0, far: 0 },
     weights: profiled,
-    lags: { ofLevels: 0, ofResiduals: 0 },
+    order: { correlation: 0 },
+    errorScores: [0, 0],
   };
   let levels: Float64Array;
   if (scatter) {
-    const start = line.flatX ? 0 : resistantLine(points, intercept).slope || 0;
-    const gain = Math.abs(start) || gainOf(line);
-    const angle = { unknown: gain, y: Infinity, none: undefined }[scatter];
-    const york = fitYork(points, { intercept, start, ratio: angle, weights: profiled });
+    const york = yield* fitWithScatter(group, intercept, scatter, profiled);
     if (Number.isFinite(york.line.slope + york.line.y)) fit.middle = york.line;
     ({ levels, weights: fit.weights } = york);
     const { xx, xy, yy } = group.errors!;
     fit.weight = york.weights.reduce((a, b) => a + b);
     fit.weight *= varianceAbout(york.line.slope, xx, xy, yy) + york.scatter;
     if (isStated(errors)) fit.spread = spreadOfStated(points, york.weights, intercept) ?? line;
+    if (isStated(errors) && robust) fit.errorScores = scoreErrorsByLevel(points, york);
   } else if (needsResiduals) {
     levels = levelsAlong(points, fit.middle, shareOfX(fit.middle.slope, ratio ?? fit.middle.slope));
   } else return fit;
 
+  yield;
   const residuals = residualsAbout(points, fit.middle);
   const { weights } = fit;
-  if (robust && scatter !== "none" && !line.collinear) {
-    fit.widening = measureWidening(levels, residuals, weights, intercept);
+  // Errors that are said to be all the noise are believed, unless far rows show that they are not.
+  const isBelieved = scatter === "none" && group.far.length === 0;
+  const isDeming = ratio !== undefined && preset !== "paper";
+  if ((robust || isDeming) && !isBelieved && !line.collinear) {
+    const widening = yield* measureWidening(levels, residuals, weights, intercept);
+    if (robust || widening.slope > PLAINLY_UNEVEN) fit.widening = widening;
   }
+  yield;
+  const roots = weights?.map(Math.sqrt) ?? new Float64Array(levels.length).fill(1);
   for (let i = 0; i < levels.length; i++) {
-    const root = weights ? Math.sqrt(weights[i]) : 1;
-    levels[i] = root * (levels[i] - fit.middle.x);
-    residuals[i] *= root;
+    levels[i] = roots[i] * (levels[i] - fit.middle.x);
+    residuals[i] *= roots[i];
   }
-  fit.lags = { ofLevels: lagCorrelation(levels), ofResiduals: lagCorrelation(residuals) };
+  const far = yield* placesOfRows(group, group.far);
+  fit.squares = { all: dot(residuals, residuals), far: sumOf(far, (i) => residuals[i] ** 2) };
+  if (scatter === "none" && !isBelieved) {
+    const excess = Math.max(1, fit.squares.all / levels.length);
+    fit.widening = { slope: excess * fit.widening.slope, centre: excess * fit.widening.centre };
+  }
+  if (!serial) return fit;
+  yield;
+  fit.order = {
+    correlation: lagCorrelation(residuals),
+    power: {
+      residuals: powerInBands(residuals),
+      centre: powerInBands(intercept ? roots : roots.fill(0)),
+      slope: powerInBands(levels),
+    },
+  };
   return fit;
+}
+
+/** The places of the points that hold some of a group's rows. */
+function* placesOfRows({ rows }: KeptGroup, numbers: number[]): Generator<void, number[]> {
+  if (numbers.length === 0) return [];
+  const wanted = new Set(numbers);
+  const of = rows.item && numberItems(rows.item).of;
+  yield;
+  const places = placesWhere(rows.x.length, (i) => wanted.has(rows.rows[i]));
+  return [...new Set(of ? places.map((i) => of[i]) : places)];
 }
 
 function spreadOfStated(
@@ -223,7 +279,7 @@ function spreadOfStated(
   precisions: Float64Array,
   intercept: boolean,
 ): LineSums | undefined {
-  const least = medianOf(precisions) / VAGUE;
+  const least = medianOf(Float64Array.from(evenlySpread(precisions.length, 100_000), (i) => precisions[i])) / VAGUE;
   if (!precisions.some((precision) => precision < least)) return undefined;
   return sumLine(
     points,

@@ -1,4 +1,5 @@
-import { type ErrorCovariance, placesByItem, type Points } from "./points";
+import { InputError } from "../../../input/errors";
+import { type ErrorCovariance, numberItems, placesWhere, type Points, takePoints } from "./points";
 
 /** Weighted sums about each item's own means, and their degrees of freedom. */
 export interface ReplicateSums {
@@ -8,65 +9,148 @@ export interface ReplicateSums {
   paired: { xx: number; yy: number };
 }
 
-/** The rows of each item that has both an x and a y. */
-function wholeItems({ x, y, item }: Points): number[][] {
-  const has = (values: Float64Array, places: number[]): boolean =>
-    places.some((i) => !Number.isNaN(values[i]));
-  return placesByItem(item!).filter((places) => has(x, places) && has(y, places));
+/** The rows of the items that have both an x and a y, with those items numbered from 0. */
+function wholeItems(all: Points): { rows: Points; of: Int32Array; count: number } {
+  const { of, count } = numberItems(all.item!);
+  const sides = new Uint8Array(count);
+  for (let i = 0; i < of.length; i++) {
+    sides[of[i]] |= (Number.isNaN(all.x[i]) ? 0 : 1) | (Number.isNaN(all.y[i]) ? 0 : 2);
+  }
+  if (sides.every((both) => both === 3)) return { rows: all, of, count };
+  const rows = takePoints(
+    all,
+    placesWhere(of.length, (i) => sides[of[i]] === 3),
+  );
+  return { rows, ...numberItems(rows.item!) };
 }
 
 /**
  * The means of each item, with the covariance of their errors. If the rows' errors are not stated,
  * that is for rows whose covariance is all ones: times that of a replicate, it is the item's.
  */
-export function meansOfItems(rows: Points): Required<Omit<Points, "item">> {
-  const items = wholeItems(rows);
-  const [x, y, xx, xy, yy] = [0, 1, 2, 3, 4].map(() => new Float64Array(items.length));
-  items.forEach((places, j) => {
-    const inX = sharesInMean(places, rows.x, rows.errors?.xx);
-    const inY = sharesInMean(places, rows.y, rows.errors?.yy);
-    places.forEach((i, k) => {
-      if (inX[k] > 0) x[j] += inX[k] * rows.x[i];
-      if (inY[k] > 0) y[j] += inY[k] * rows.y[i];
-      xx[j] += inX[k] * inX[k] * (rows.errors?.xx[i] ?? 1);
-      xy[j] += inX[k] * inY[k] * (rows.errors?.xy[i] ?? 1);
-      yy[j] += inY[k] * inY[k] * (rows.errors?.yy[i] ?? 1);
-    });
-  });
-  const firsts = Int32Array.from(items, (places) => rows.rows[places[0]]);
+export function* meansOfItems(all: Points): Generator<void, Required<Omit<Points, "item">>> {
+  const { rows, of, count } = wholeItems(all);
+  yield;
+  const inX = sharesInMean(of, count, rows.x, rows.errors?.xx);
+  const inY = sharesInMean(of, count, rows.y, rows.errors?.yy);
+  yield;
+  const [x, y, xx, xy, yy] = [0, 1, 2, 3, 4].map(() => new Float64Array(count));
+  const firsts = new Int32Array(count);
+  for (let i = 0, seen = 0; i < of.length; i++) {
+    const j = of[i];
+    if (j === seen) firsts[seen++] = rows.rows[i];
+    if (inX[i] > 0) x[j] += inX[i] * rows.x[i];
+    if (inY[i] > 0) y[j] += inY[i] * rows.y[i];
+    xx[j] += inX[i] * inX[i] * (rows.errors?.xx[i] ?? 1);
+    xy[j] += inX[i] * inY[i] * (rows.errors?.xy[i] ?? 1);
+    yy[j] += inY[i] * inY[i] * (rows.errors?.yy[i] ?? 1);
+  }
+  yield;
   return { x, y, rows: firsts, errors: { xx, xy, yy } };
 }
 
-/** In proportion to precision, unless a reading has no stated error. */
-function sharesInMean(places: number[], values: Float64Array, variances?: Float64Array): number[] {
-  const isKnown = variances && places.every((i) => variances[i] > 0 || Number.isNaN(values[i]));
-  const weights = places.map((i) => (Number.isNaN(values[i]) ? 0 : isKnown ? 1 / variances[i] : 1));
-  const total = weights.reduce((a, b) => a + b);
-  return weights.map((weight) => weight / total);
+/** In proportion to precision, unless one of an item's readings has no stated error. */
+function sharesInMean(
+  of: Int32Array,
+  count: number,
+  values: Float64Array,
+  variances?: Float64Array,
+): Float64Array {
+  const isKnown = new Uint8Array(count).fill(variances ? 1 : 0);
+  for (let i = 0; variances && i < of.length; i++) {
+    if (!(variances[i] > 0 || Number.isNaN(values[i]))) isKnown[of[i]] = 0;
+  }
+  const [shares, totals] = [new Float64Array(of.length), new Float64Array(count)];
+  for (let i = 0; i < of.length; i++) {
+    if (Number.isNaN(values[i])) continue;
+    totals[of[i]] += shares[i] = isKnown[of[i]] ? 1 / variances![i] : 1;
+  }
+  for (let i = 0; i < of.length; i++) shares[i] /= totals[of[i]];
+  return shares;
 }
 
 /** @param weights For each item of {@link meansOfItems}. */
-export function sumReplicates(rows: Points, weights?: Float64Array): ReplicateSums {
-  const [squares, degrees] = [0, 1].map(() => ({ xx: 0, xy: 0, yy: 0 }));
-  const paired = { xx: 0, yy: 0 };
+export function* sumReplicates(all: Points, weights?: Float64Array): Generator<void, ReplicateSums> {
+  const { rows, of, count } = wholeItems(all);
   const { x, y } = rows;
-  wholeItems(rows).forEach((places, j) => {
-    const products = (a: Float64Array, b: Float64Array, among: number[]): number => {
-      // Measured from the first reading, equal readings give exactly 0.
-      const [da, db] = [a, b].map((values) => among.map((i) => values[i] - values[among[0]]));
-      const [meanA, meanB] = [da, db].map((d) => d.reduce((s, v) => s + v, 0) / among.length);
-      return (weights?.[j] ?? 1) * da.reduce((s, v, k) => s + (v - meanA) * (db[k] - meanB), 0);
-    };
-    const [withX, withY] = [x, y].map((values) => places.filter((i) => !Number.isNaN(values[i])));
-    const both = withX.filter((i) => !Number.isNaN(y[i]));
-    squares.xx += products(x, x, withX);
-    squares.xy += products(x, y, both);
-    squares.yy += products(y, y, withY);
-    paired.xx += products(x, x, both);
-    paired.yy += products(y, y, both);
-    degrees.xx += withX.length - 1;
-    degrees.xy += Math.max(0, both.length - 1);
-    degrees.yy += withY.length - 1;
-  });
-  return { squares, degrees, paired };
+  const sums: { products: number; degrees: number }[] = [];
+  for (const [a, b, partner] of [
+    [x, x, x],
+    [x, y, y],
+    [y, y, y],
+    [x, x, y],
+    [y, y, x],
+  ]) {
+    yield;
+    sums.push(productsWithin(of, count, a, b, partner, weights));
+  }
+  const [xx, xy, yy, pairedX, pairedY] = sums;
+  return {
+    squares: { xx: xx.products, xy: xy.products, yy: yy.products },
+    degrees: { xx: xx.degrees, xy: xy.degrees, yy: yy.degrees },
+    paired: { xx: pairedX.products, yy: pairedY.products },
+  };
+}
+
+/** The products of a and b about their items' means, in the rows that have them and `partner`. */
+function productsWithin(
+  of: Int32Array,
+  count: number,
+  a: Float64Array,
+  b: Float64Array,
+  partner: Float64Array,
+  weights?: Float64Array,
+): { products: number; degrees: number } {
+  const [seen, meanA, meanB] = [0, 1, 2].map(() => new Float64Array(count));
+  let [products, degrees] = [0, 0];
+  for (let i = 0; i < of.length; i++) {
+    if (Number.isNaN(a[i] + b[i] + partner[i])) continue;
+    // Welford's update, in which equal readings give exactly 0.
+    const j = of[i];
+    const step = a[i] - meanA[j];
+    if (seen[j]++ > 0) degrees++;
+    meanA[j] += step / seen[j];
+    meanB[j] += (b[i] - meanB[j]) / seen[j];
+    products += (weights?.[j] ?? 1) * step * (b[i] - meanB[j]);
+  }
+  return { products, degrees };
+}
+
+const MIN_ITEMS = 3;
+/** Items that explain less than this share of the rows' variance are not samples. */
+const MIN_INTRACLASS = 0.1;
+
+/**
+ * Refuses too few items, and items whose rows span the range that the items should. A replicate's
+ * number, given in place of its sample's label, makes both.
+ *
+ * @returns How many items there are.
+ */
+export function* checkItems(groups: readonly Points[]): Generator<void, number> {
+  let [items, rows, within, between, correlation] = [0, 0, 0, 0, 0];
+  for (const group of groups) {
+    const { x, y, item } = group;
+    const { squares, degrees } = yield* sumReplicates(group);
+    const { count } = numberItems(item!);
+    items += count;
+    if (count < 2 || !(squares.xx > 0 && squares.yy > 0)) continue;
+    yield;
+    const whole = productsWithin(new Int32Array(x.length), 1, x, x, x);
+    const unexplained = squares.xx / degrees.xx / (whole.products / whole.degrees);
+    rows += y.length;
+    within += y.length * unexplained;
+    between += y.length * (1 - unexplained);
+    correlation += (y.length * squares.xy) / Math.sqrt(squares.xx) / Math.sqrt(squares.yy);
+  }
+  const areMixed =
+    rows > 4 * items && between < MIN_INTRACLASS * within && Math.abs(correlation) > rows / 2;
+  if (items >= MIN_ITEMS && !areMixed) return items;
+  const fault = areMixed
+    ? `x and y vary together as much within its ${items} items as between them`
+    : `there ${items === 1 ? "is 1 item" : `are ${items} items`}, and ${MIN_ITEMS} are needed`;
+  throw new InputError(
+    `item must name the sample that each row measures, but ${fault}. If it holds the number of a ` +
+      "replicate or a run, give the samples' labels in its place",
+    { code: "too-few-items" },
+  );
 }

@@ -1,9 +1,11 @@
 import { readList, readNumbers } from "../../../input/arrays";
 import { checkKeys } from "../../../input/check";
 import { InputError, listSome, show } from "../../../input/errors";
+import { finish } from "../../../numeric/steps";
 import { Hasher } from "../../../random/hash";
 import type { Warning } from "../../../run/types";
 import type { EivData, GroupLabel } from "../types";
+import { isPause } from "./points";
 
 /** Each row's group. */
 export interface Grouping {
@@ -46,6 +48,15 @@ export function readGrouping(
   rows: number,
   name = "group",
 ): Grouping {
+  return finish(numberLabels(given, beside, rows, name));
+}
+
+function* numberLabels(
+  given: EivData["group"],
+  beside: string,
+  rows: number,
+  name: string,
+): Generator<void, Grouping> {
   const group = new Int32Array(rows);
   if (given === undefined) return { labels: ["all"], group };
   const list = readList(name, given);
@@ -54,6 +65,7 @@ export function readGrouping(
   const places = new Map<GroupLabel, number>();
   let isTidied = false;
   for (let i = 0; i < rows; i++) {
+    if (isPause(i)) yield;
     const label = list[i];
     if (i > 0 && label === list[i - 1]) group[i] = group[i - 1];
     else if (label == null || Number.isNaN(label)) group[i] = -1;
@@ -73,15 +85,20 @@ export function readGrouping(
 }
 
 /** Numbers the items. One label in two groups is two items. */
-export function readItems(given: EivData["item"], beside: string, group: Int32Array): Int32Array {
-  const { labels, group: item } = readGrouping(given, beside, group.length, "item");
+export function* readItems(
+  given: EivData["item"],
+  beside: string,
+  group: Int32Array,
+): Generator<void, Int32Array> {
+  const { labels, group: item } = yield* numberLabels(given, beside, group.length, "item");
   const places = new Map<number, number>();
-  return item.map((label, i) => {
-    if (label < 0 || group[i] < 0) return -1;
-    const key = group[i] * labels.length + label;
-    if (!places.has(key)) places.set(key, places.size);
-    return places.get(key)!;
-  });
+  for (let i = 0; i < item.length; i++) {
+    if (isPause(i)) yield;
+    const key = item[i] < 0 || group[i] < 0 ? -1 : group[i] * labels.length + item[i];
+    if (key >= 0 && !places.has(key)) places.set(key, places.size);
+    item[i] = places.get(key) ?? -1;
+  }
+  return item;
 }
 
 /** A copy of measurements, with NaN where one is missing, that `transform` can be applied to. */
@@ -104,19 +121,36 @@ export function readPairs(
   transform: "none" | "log",
   warn: (warning: Warning) => void,
 ): Pairs & { fingerprint: string } {
+  return finish(readPairsInSteps(data, transform, warn));
+}
+
+/** The same. The first step copies the data, and later ones do not read them. */
+export function* readPairsInSteps(
+  data: EivData,
+  transform: "none" | "log",
+  warn: (warning: Warning) => void,
+): Generator<void, Pairs & { fingerprint: string }> {
   checkKeys("data", data, Object.keys(DATA_KEYS));
   const x = readMeasurements("x", data.x, transform);
   const y = readMeasurements("y", data.y, transform);
   checkSameLength("y", y.length, "x", x.length);
   if (x.length === 0) throw new InputError("x and y are empty");
-  const { labels, group, isTidied } = readGrouping(data.group, "x", x.length);
-  const item = data.item === undefined ? undefined : readItems(data.item, "x", group);
-  const hasher = new Hasher().numbers(x).numbers(y).words(group).text(JSON.stringify(labels));
+  const [groups, items] = (["group", "item"] as const).map((name) =>
+    data[name] === undefined ? undefined : copyOfList(readList(name, data[name])),
+  );
+  yield;
+  const { labels, group, isTidied } = yield* numberLabels(groups, "x", x.length, "group");
+  const item = items && (yield* readItems(items, "x", group));
+  const hasher = new Hasher().numbers(x);
+  yield;
+  hasher.numbers(y).words(group).text(JSON.stringify(labels));
   if (item) hasher.words(item);
+  yield;
 
   const isWhole = item ? wholeItems(x, y, item) : undefined;
   const incomplete: number[] = [];
   for (let i = 0; i < x.length; i++) {
+    if (isPause(i)) yield;
     const gaps = Number(Number.isNaN(x[i])) + Number(Number.isNaN(y[i]));
     if (group[i] < 0 || (item ? gaps === 2 || !isWhole!(item[i]) : gaps > 0)) {
       group[i] = -1;
@@ -148,6 +182,10 @@ export function readPairs(
     });
   }
   return { x, y, labels, group, isTidied, ...(item && { item }), fingerprint: hasher.digest() };
+}
+
+function copyOfList<T>(list: ArrayLike<T> & { slice?: () => ArrayLike<T> }): ArrayLike<T> {
+  return list.slice?.() ?? Array.from(list);
 }
 
 /** Tells whether an item has both an x and a y, in any of its rows. */

@@ -84,11 +84,34 @@ export function placesWhere(count: number, test: (place: number) => boolean): In
   return places.subarray(0, found);
 }
 
-/** The places of each item's rows, in order of first appearance. */
-export function placesByItem(item: Int32Array): number[][] {
-  const places = new Map<number, number[]>();
-  item.forEach((own, i) => places.get(own)?.push(i) ?? places.set(own, [i]));
-  return [...places.values()];
+/** Numbers the items of some rows from 0, in order of first appearance. */
+export function numberItems(item: Int32Array): { of: Int32Array; count: number } {
+  const [low, high] = rangeOf(item);
+  // One group's items may be few among a study's, and then a table of all would cost too much.
+  const numbers: Record<number, number> =
+    item.length > 0 && high - low < 32 * item.length ? new Int32Array(high - low + 1) : {};
+  let count = 0;
+  const of = new Int32Array(item.length);
+  for (let i = 0; i < of.length; i++) of[i] = (numbers[item[i] - low] ||= ++count) - 1;
+  return { of, count };
+}
+
+/** Whether a long loop should give way at this turn. */
+export function isPause(turn: number): boolean {
+  return (turn & 0x3fff) === 0x3fff;
+}
+
+/** Maps a list, and gives way before each entry. */
+export function* mapInSteps<From, To>(
+  list: readonly From[],
+  map: (entry: From, index: number) => To,
+): Generator<void, To[]> {
+  const results: To[] = [];
+  for (let k = 0; k < list.length; k++) {
+    yield;
+    results.push(map(list[k], k));
+  }
+  return results;
 }
 
 /** The sd of a normal distribution with the same median distance from 0. */

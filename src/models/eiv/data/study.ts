@@ -6,10 +6,12 @@ import * as report from "../screening/reports";
 import { type GroupFindings, screenGroups } from "../screening/screen";
 import { findStrays } from "../screening/stray-groups";
 import type { EivData, EivScatter, GroupLabel } from "../types";
+import { keepClearRange } from "./clear-range";
+import { restateErrors } from "./errors-by-level";
 import { type KeptGroup, type StudyGroup, weighGroups } from "./groups";
-import { meansOfItems, sumReplicates } from "./items";
+import { checkItems, meansOfItems, type ReplicateSums, sumReplicates } from "./items";
 import { describeLine } from "./lines";
-import { type Pairs, readPairs } from "./pairs";
+import { type Pairs, readPairsInSteps } from "./pairs";
 import { placesWhere, type Points, rangeOf, splitByGroup, takePoints } from "./points";
 import { hasReplicates } from "./replicates";
 import { checkAgainstSpread, statedCovariances } from "./stated-errors";
@@ -19,6 +21,7 @@ export interface PairedStudy extends Pairs {
   /** In the order of `labels`. */
   groups: StudyGroup[];
   outliers: number[];
+  beyondLimits: number[];
   /** Present if the errors are stated, or are learnt from replicates. */
   scatter?: EivScatter;
   reducedChiSquare?: number;
@@ -29,25 +32,39 @@ export interface PairedStudy extends Pairs {
 const GREATEST = 1e100;
 const NO_SLOPE = { code: "no-slope" };
 
-/** Checks the data, leaves out the rows and groups that cannot be used, and weighs the rest. */
-export function readStudy(
+/**
+ * Checks the data, leaves out the rows and groups that cannot be used, and weighs the rest. The
+ * first step copies the data.
+ */
+export function* readStudy(
   data: EivData,
   settings: EivSettings,
   warn: (warning: Warning) => void,
-): PairedStudy {
+): Generator<void, PairedStudy> {
   const { errors, intercept, robust } = settings;
   const isChecked = robust || settings.preset !== "paper";
-  const pairs = readPairs(data, settings.transform, warn);
+  const pairs = yield* readPairsInSteps(data, settings.transform, warn);
+  yield;
   const stated = isStated(errors) ? statedCovariances(errors, pairs, settings.scatter) : undefined;
-  const byGroup = splitByGroup(pairs, stated);
-  checkSizes(byGroup);
-  const screened = robust ? screenGroups(byGroup, settings) : [];
-  const all = byGroup.map((rows, g) => keepRows(pairs.labels[g], rows, screened[g], settings));
+  yield;
+  const given = splitByGroup(pairs, stated);
+  yield;
+  checkSizes(given);
+  if (isChecked && pairs.item) yield* checkItems(given);
+  const clear = robust ? yield* keepClearRange(given, settings) : undefined;
+  const { groups: byGroup = given, limits = [], beyond: beyondLimits = [] } = clear ?? {};
+  for (const row of beyondLimits) pairs.group[row] = -1;
+  report.limits(limits, beyondLimits, settings.transform).forEach(warn);
+  const screened = robust ? yield* screenGroups(byGroup, settings) : [];
+  const all: KeptGroup[] = [];
+  for (const [g, rows] of byGroup.entries()) {
+    all.push(yield* keepRows(pairs.labels[g], rows, screened[g], settings));
+  }
   if (isChecked && intercept && !settings.withinGroups) {
     checkVariesWithin(all.map(({ line }) => line));
   }
 
-  let kept = leaveOutFaulty(all, settings, warn);
+  let kept = yield* leaveOutFaulty(all, settings, warn);
   if (isChecked) {
     const strays = findStrays(kept, intercept);
     report.strayGroups(kept, strays, robust).forEach(warn);
@@ -60,12 +77,14 @@ export function readStudy(
   }
   const outliers = kept.flatMap(({ outliers }) => outliers).sort((a, b) => a - b);
   report.wildRows(outliers, pairs, settings.transform).forEach(warn);
-  report.misfits(kept, all.length > 1).forEach(warn);
+  report.farRows(kept.flatMap(({ far }) => far).sort((a, b) => a - b)).forEach(warn);
   report.similarLabels(pairs.labels).forEach(warn);
 
-  const scatter = stated || learnsErrors(kept, settings) ? settings.scatter : undefined;
-  const weighed = weighGroups(kept, settings, scatter, warn);
-  return { ...pairs, ...renumber(pairs, kept), ...weighed, outliers, scatter };
+  const scatter = stated || (yield* learnsErrors(kept, settings)) ? settings.scatter : undefined;
+  const isByRow = Object.values(errors).some((sds) => typeof sds === "object");
+  if (robust && isByRow) kept = yield* restateErrors(kept, intercept, settings.scatter);
+  const weighed = yield* weighGroups(kept, settings, scatter, warn);
+  return { ...pairs, ...renumber(pairs, kept), ...weighed, outliers, beyondLimits, scatter };
 }
 
 function checkSizes(groups: readonly Points[]): void {
@@ -83,17 +102,19 @@ function checkSizes(groups: readonly Points[]): void {
 }
 
 /** Leaves out a group's wild rows, and takes the means of its items. */
-function keepRows(
+function* keepRows(
   label: GroupLabel,
   all: Points,
   screened: GroupFindings | undefined,
   { errors, intercept }: EivSettings,
-): KeptGroup {
-  const { wild, line, profile, misfits = [] } = screened ?? {};
+): Generator<void, KeptGroup> {
+  yield;
+  const { wild, line, profile, far = [] } = screened ?? {};
   const where = (mark: number): Int32Array => placesWhere(all.x.length, (i) => wild![i] === mark);
   const hasWild = wild?.includes(1);
   const rows = hasWild ? takePoints(all, where(0)) : all;
-  const points = rows.item ? meansOfItems(rows) : rows;
+  const points = rows.item ? yield* meansOfItems(rows) : rows;
+  yield;
   return {
     label,
     rows,
@@ -102,19 +123,17 @@ function keepRows(
     // Stated errors say for themselves how they change.
     noise: line && profile && !isStated(errors) ? { line, profile } : undefined,
     outliers: hasWild ? Array.from(where(1), (i) => all.rows[i]) : [],
-    misfits: misfits.map(({ cause, places }) => ({
-      cause,
-      places: places.map((i) => all.rows[i]),
-    })),
+    far: far.map((i) => all.rows[i]),
   };
 }
 
-function leaveOutFaulty(
+function* leaveOutFaulty(
   all: KeptGroup[],
   settings: EivSettings,
   warn: (warning: Warning) => void,
-): KeptGroup[] {
-  const faults = all.map((group) => faultOf(group, settings));
+): Generator<void, KeptGroup[]> {
+  const faults: (string | undefined)[] = [];
+  for (const group of all) faults.push(yield* faultOf(group, settings));
   const leftOut = faults.flatMap((fault, g) => (fault ? `${show(all[g].label)} (${fault})` : []));
   if (leftOut.length === all.length) {
     throw new InputError(`no group can inform the slope: ${listSome(leftOut)}`, NO_SLOPE);
@@ -134,7 +153,7 @@ function leaveOutFaulty(
 }
 
 /** Why a group cannot inform the slope or has an improper posterior, if that is so. */
-function faultOf({ line, rows, points }: KeptGroup, { errors }: EivSettings): string | undefined {
+function* faultOf({ line, rows, points }: KeptGroup, { errors }: EivSettings): Generator<void, string | undefined> {
   if (line.pairs === 0) return "no complete pair";
   if (line.n === 0) return rows.item ? "one item" : "one pair";
   if (line.flatX && (line.flatY || line.pairs > 2)) return "constant x";
@@ -145,17 +164,18 @@ function faultOf({ line, rows, points }: KeptGroup, { errors }: EivSettings): st
   const hasErrors =
     kind === "stated"
       ? points.errors!.xx.every((xx, i) => xx + points.errors!.yy[i] > 0)
-      : kind === "unknown" && rows.item && hasReplicates([sumReplicates(rows)]);
+      : kind === "unknown" && rows.item && hasReplicates([yield* sumReplicates(rows)]);
   const isImproper = kind === "independent" ? line.pairs > 2 : !hasErrors && line.n > 1;
   return isImproper ? "pairs exactly on a line" : undefined;
 }
 
 /** Whether the errors are to be learnt from replicates. Otherwise items' means are plain pairs. */
-function learnsErrors(groups: readonly KeptGroup[], { errors, scatter }: EivSettings): boolean {
-  const canLearn =
-    errors === "unknown" &&
-    groups[0].rows.item !== undefined &&
-    hasReplicates(groups.map(({ rows }) => sumReplicates(rows)));
+function* learnsErrors(groups: readonly KeptGroup[], { errors, scatter }: EivSettings): Generator<void, boolean> {
+  const sums: ReplicateSums[] = [];
+  for (const { rows } of groups) {
+    if (errors === "unknown" && rows.item) sums.push(yield* sumReplicates(rows));
+  }
+  const canLearn = hasReplicates(sums);
   if (canLearn || scatter === "unknown") return canLearn;
   throw new InputError(
     `scatter: ${show(scatter)} is about what lies beyond known errors. It needs errors: { x, y }, ` +

@@ -37,26 +37,30 @@ export function weightsOf(points: Points, noise: UnevenNoise, share: number): Fl
  * Scales a profile so that weighting leaves the spread of the levels as it is. `sigmaTrue` then
  * keeps its meaning, and the errors' sds are those of even noise that would fix the slope as well.
  */
-export function normalizeNoise(
+export function* normalizeNoise(
   points: Points,
   noise: UnevenNoise,
   intercept: boolean,
-): UnevenNoise {
+): Generator<void, UnevenNoise> {
   const levels = levelsAlong(points, noise.line, 0.5);
   const spread = (weights?: Float64Array): number =>
     sumLine({ x: levels, y: levels }, intercept, weights).sxx;
-  const scale = Math.sqrt(spread(weightsOf(points, noise, 0.5)) / spread()) || 1;
+  const plain = spread();
+  yield;
+  const weights = weightsOf(points, noise, 0.5);
+  yield;
+  const scale = Math.sqrt(spread(weights) / plain) || 1;
   const [low, high] = noise.profile.factors;
   return { ...noise, profile: { ...noise.profile, factors: [scale * low, scale * high] } };
 }
 
 /** The sandwich (HC3) variances of a line over those that its weights imply, where that is above 1. */
-export function measureWidening(
+export function* measureWidening(
   levels: Float64Array,
   residuals: Float64Array,
   weights: Float64Array | undefined,
   intercept: boolean,
-): Widening {
+): Generator<void, Widening> {
   const n = levels.length - Number(intercept);
   const data = { x: levels, y: residuals, weights, intercept };
   const line = fitLine(data);
@@ -64,7 +68,9 @@ export function measureWidening(
   // In units of their own spreads, no variance can overflow. A prior that is flat in the noise's sd
   // costs the posterior one more degree of freedom, which need not be paid for twice.
   const [unitX, unitY] = [line.sxx / line.weight, line.rss / (n - 2)].map(Math.sqrt);
+  yield;
   const scaled = { ...data, x: levels.map((v) => v / unitX), y: residuals.map((v) => v / unitY) };
+  yield;
   const { slope, centre } = robustLineVariances(scaled, fitLine(scaled));
   return {
     slope: Math.min(MAX_WIDENING, Math.max(1, slope * line.weight)),

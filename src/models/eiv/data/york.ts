@@ -1,4 +1,4 @@
-import { type Line, type Points, varianceAbout } from "./points";
+import { type Line, type Points, sumOf, varianceAbout } from "./points";
 
 /** York's line, and how the points lie about it. */
 export interface YorkFit {
@@ -33,18 +33,19 @@ const TOLERANCE = 1e-4;
  * estimates the true values, and takes the slope that leaves those uncorrelated with the residuals.
  * The scatter takes a Newton step towards a reduced chi-square of 1.
  */
-export function fitYork(points: Points, options: YorkOptions): YorkFit {
+export function* fitYork(points: Points, options: YorkOptions): Generator<void, YorkFit> {
   const { x, y } = points;
   const { xx, xy, yy } = points.errors!;
   const { intercept, ratio, weights: given } = options;
   const [weights, levels] = [new Float64Array(x.length), new Float64Array(x.length)];
   const line = { x: 0, y: 0, slope: options.start };
-  const count = given ? given.reduce((sum, w) => sum + Number(w > 0), 0) : x.length;
+  const count = given ? sumOf(given, (w) => Number(w > 0)) : x.length;
   const degrees = count - 1 - Number(intercept);
   const most = ratio === undefined ? 0 : meanSquare(points, line.slope, intercept, given);
   let scatter = most;
 
   for (let round = 1; ; round++) {
+    yield;
     const { slope } = line;
     let [total, sumX, sumY] = [0, 0, 0];
     for (let i = 0; i < x.length; i++) {

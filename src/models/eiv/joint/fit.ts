@@ -1,6 +1,7 @@
 import type { Chains } from "../../../diagnostics/chains";
 import { quantiles } from "../../../diagnostics/quantiles";
 import { InputError } from "../../../input/errors";
+import { finish } from "../../../numeric/steps";
 import { Hasher } from "../../../random/hash";
 import { checkFit } from "../../../run/check-fit";
 import type { Run } from "../../../run/run";
@@ -10,7 +11,7 @@ import { asData, forMethod } from "../compare/methods";
 import type { Pairs } from "../data/pairs";
 import { sumOf } from "../data/points";
 import { type PairedStudy, readStudy } from "../data/study";
-import { buildModel } from "../model";
+import { buildModel, type EivModel } from "../model";
 import type { WorkingUnits } from "../model-groups";
 import type { EivSettings } from "../options";
 import type { EivDraws, EivFit, EivOptions } from "../types";
@@ -59,9 +60,8 @@ export async function fitJointly(
   const studies: PairedStudy[] = [];
   for (const [name, pairs] of methods) {
     studies.push(
-      await forMethod(name, run.warn, (warn) => readStudy(asData(pairs), settings, warn)),
+      await forMethod(name, run.warn, (warn) => run.pace(readStudy(asData(pairs), settings, warn))),
     );
-    await run.breathe();
   }
   const [layout] = methods.values();
   const groups = gatherReadings(studies, names, layout, intercept, run.warn).map((group) =>
@@ -104,7 +104,7 @@ export async function fitJointly(
   }
 
   const fits = names.map((name, m): [string, EivFit] => {
-    const { scatter } = studies[m];
+    const { scatter, beyondLimits } = studies[m];
     const fit: EivFit = {
       groups: screened[m].map(({ label }) => label),
       draws: scatter ? forSingleReadings(draws[m], screened[m]) : draws[m],
@@ -112,6 +112,7 @@ export async function fitJointly(
       priors: fitted[m].priors,
       ...{ intercept, errors: "joint", ...(scatter && { scatter }), transform },
       outliers: screened[m].flatMap(({ outliers }) => outliers).sort((a, b) => a - b),
+      ...(beyondLimits.length > 0 && { beyondLimits }),
       ...base,
     };
     return [name, fit];
@@ -129,8 +130,8 @@ function choosePriors(
   given: EivSettings,
 ): (WorkingUnits & Pick<EivFit, "priors">)[] {
   const settings: EivSettings = { ...given, errors: "independent" };
-  const build = (study: PairedStudy, priors = given.priors): ReturnType<typeof buildModel> =>
-    buildModel({ ...study, scatter: undefined }, { ...settings, priors });
+  const build = (study: PairedStudy, priors = given.priors): { model: EivModel; priors: EivFit["priors"] } =>
+    finish(buildModel({ ...study, scatter: undefined }, { ...settings, priors }));
   const sizes = studies.map(({ groups }) => sumOf(groups, ({ line }) => line.pairs));
   const usual = build(studies[sizes.indexOf(Math.max(...sizes))], {});
   const { sigmaY = usual.priors.sigmaY, sigmaTrue = usual.priors.sigmaY! } = given.priors;

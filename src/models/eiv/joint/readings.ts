@@ -1,6 +1,7 @@
 // From each method's screened pairs to the rows of the joint model: a column for each instrument.
 
 import { InputError, listSome, show } from "../../../input/errors";
+import { finish } from "../../../numeric/steps";
 import type { Warning } from "../../../run/types";
 import type { StudyGroup } from "../data/groups";
 import { meansOfItems } from "../data/items";
@@ -90,7 +91,7 @@ function without(group: StudyGroup, wild: Set<number>, intercept: boolean): Stud
     group.rows,
     placesWhere(group.rows.x.length, (i) => !wild.has(group.rows.rows[i])),
   );
-  const points = rows.item ? meansOfItems(rows) : rows;
+  const points = rows.item ? finish(meansOfItems(rows)) : rows;
   return {
     ...group,
     rows,

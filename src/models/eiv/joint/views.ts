@@ -1,6 +1,7 @@
 // One method's part of a joint fit, in the shape of a fit of that method alone.
 
 import type { Chains } from "../../../diagnostics/chains";
+import { finish } from "../../../numeric/steps";
 import type { StudyGroup } from "../data/groups";
 import { meansOfItems } from "../data/items";
 import { mapCovariance } from "../data/points";
@@ -44,7 +45,7 @@ export function forSingleReadings(draws: EivDraws, groups: readonly StudyGroup[]
   ) as Record<(typeof names)[number], Chains[]>;
   groups.forEach(({ rows, errors }, g) => {
     const shares = mapCovariance(
-      meansOfItems(rows).errors,
+      finish(meansOfItems(rows)).errors,
       (all) => all.reduce((a, b) => a + b) / all.length,
     );
     const { xx, xy, yy } = errors!;

@@ -4,6 +4,7 @@
 // bias the slopes. Whatever unevenness and serial correlation is left tempers the sums, by as much
 // as the worst method needs.
 
+import { finish } from "../../../numeric/steps";
 import { demingLine, type LineSums, sumLine } from "../data/lines";
 import { noiseFactor } from "../data/noise-factor";
 import { type Line, rangeOf, sumOf } from "../data/points";
@@ -51,7 +52,7 @@ export function weighReadings(
     const have = (values: Float64Array): Float64Array =>
       values.filter((_, i) => !Number.isNaN(x[i]));
     const residuals = reference.map((y, i) => y - centre.y - slope * (x[i] - centre.x));
-    return measureWidening(have(rough.levels), have(residuals), have(weights), intercept);
+    return finish(measureWidening(have(rough.levels), have(residuals), have(weights), intercept));
   });
   const shares = screened.map(({ serial }, k) => serial.share / widenings[k].slope);
   const degrees = reference.length - Number(intercept);
@@ -86,7 +87,7 @@ function commonProfile(
     }) / screened.length;
   const profile: EivNoiseProfile = { levels: rangeOf(levels), factors: [1, Math.exp(logRatio)] };
   const points = { x: levels, y: levels, rows: Int32Array.from(levels.keys()) };
-  return normalizeNoise(points, { line: { x: 0, y: 0, slope: 1 }, profile }, intercept).profile;
+  return finish(normalizeNoise(points, { line: { x: 0, y: 0, slope: 1 }, profile }, intercept)).profile;
 }
 
 /**

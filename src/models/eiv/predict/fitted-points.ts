@@ -1,4 +1,5 @@
 import { InputError, show } from "../../../input/errors";
+import { finish } from "../../../numeric/steps";
 import { meansOfItems } from "../data/items";
 import { type Pairs, readPairs } from "../data/pairs";
 import {
@@ -54,7 +55,7 @@ export function errorsByRowOf(fit: EivFit): StatedSettings | undefined {
 
 /** Some rows as a fit sees them. One that knows nothing of single readings takes means for pairs. */
 export function listPoints(fit: EivFit, rows: Points): FittedPoint[] {
-  const points = rows.item ? meansOfItems(rows) : rows;
+  const points = rows.item ? finish(meansOfItems(rows)) : rows;
   const areShares = !rows.errors;
   const errors = areShares && !fit.scatter ? undefined : points.errors;
   return Array.from(points.rows, (row, i) => ({
@@ -76,6 +77,7 @@ export function readFittedPoints(
   data: EivData,
 ): { pairs: Pairs; groups: FittedGroup[] } {
   const pairs = readPairs(data, fit.transform, () => {});
+  for (const row of fit.beyondLimits ?? []) pairs.group[row] = -1;
   const stated = errorsByRowOf(fit);
   const byGroup = splitByGroup(pairs, stated && statedCovariances(stated, pairs, "unknown"));
   const byLabel = new Map(pairs.labels.map((label, g) => [String(label), byGroup[g]]));

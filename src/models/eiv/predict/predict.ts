@@ -7,6 +7,7 @@ import {
   readOptions,
   type Settings,
 } from "../../../input/options";
+import { finish } from "../../../numeric/steps";
 import {
   checkSameLength,
   type Pairs,
@@ -169,7 +170,7 @@ function readNewPairs(fit: EivFit, rows: EivPairRows): { pairs: Pairs; places: n
   const places = isListed
     ? fittedGroups(fit, labels, (k) => `group[${group.indexOf(k)}]`)
     : [onlyGroup(fit, rows.group as GroupLabel | undefined)];
-  const item = rows.item === undefined ? undefined : readItems(rows.item, "x", group);
+  const item = rows.item === undefined ? undefined : finish(readItems(rows.item, "x", group));
   item?.forEach((own, row) => own < 0 && (group[row] = -1));
   return { pairs: { x, y, labels, group, item }, places };
 }

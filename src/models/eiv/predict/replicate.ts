@@ -101,7 +101,7 @@ function errorsOfKeptRows(fit: EivFit): PointErrors[] | undefined {
   const errors = errorsByRowOf(fit);
   if (!errors || fit.groups.length > 1) return undefined;
   const { length } = Object.values(errors).find((value) => typeof value === "object")!;
-  const outliers = new Set(fit.outliers);
+  const outliers = new Set([...(fit.outliers ?? []), ...(fit.beyondLimits ?? [])]);
   return Array.from({ length }, (_, row) => {
     const [x, y, correlation] = [errors.x, errors.y, errors.correlation].map((given = 0) =>
       typeof given === "number" ? given : given[row],

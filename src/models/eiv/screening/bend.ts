@@ -5,7 +5,7 @@ import { normalQuantile } from "../../../numeric/normal";
 import { RobustCovariance } from "../../../numeric/robust-covariance";
 import { dot } from "../../../numeric/vectors";
 import { levelsAlong, residualsAbout } from "../data/lines";
-import { type Line, type Points, sumOf, takePoints } from "../data/points";
+import { type Line, mapInSteps, type Points, sumOf, takePoints } from "../data/points";
 import { lagCorrelation, serialWidening } from "./serial";
 
 /** A group's points about its line. */
@@ -63,29 +63,29 @@ function kink(levels: Float64Array): Float64Array[] {
  * of x on y the other way, so a bend counts only if it is gross, or shows however the levels are
  * estimated.
  */
-export function findBends(groups: readonly BendInput[], intercept: boolean): number[] {
+export function* findBends(groups: readonly BendInput[], intercept: boolean): Generator<void, number[]> {
   const tested = groups.flatMap(({ points }, g) => (points.x.length >= MIN_ROWS ? g : []));
   const bent = new Set<number>();
   for (const shape of SHAPES) {
-    const termsAt = (share: number, among: number[]): Term[] =>
-      among.map((g) => weighTerm(groups[g], intercept, share, shape));
-    const check = (among: number[], midway: Term[], chance: number): void => {
+    const termsAt = (share: number, among: number[]): Generator<void, Term[]> =>
+      mapInSteps(among, (g) => weighTerm(groups[g], intercept, share, shape));
+    function* check(among: number[], midway: Term[], chance: number): Generator<void> {
       const sign = signOf(midway, chance, MIN_EXPLAINED);
       // A U has no line to be midway along, so the parabola is always tried from both sides.
       if (shape !== SHAPES[0] && signOf(midway, SECOND_CHANCE, MIN_EXPLAINED) === 0) return;
-      const sides = [0, 1].map((share) => termsAt(share, among));
+      const sides = [yield* termsAt(0, among), yield* termsAt(1, among)];
       const isBorneOut =
         sign !== 0 && sides.every((side) => signOf(side, SECOND_CHANCE, 0) === sign);
       if (isBorneOut || sides.some((side) => signOf(side, chance, GROSS) !== 0)) {
         for (const g of among) bent.add(g);
       }
-    };
-    const midway = termsAt(0.5, tested);
-    tested.forEach((g, k) => check([g], [midway[k]], CHANCE / tested.length));
+    }
+    const midway = yield* termsAt(0.5, tested);
+    for (const [k, g] of tested.entries()) yield* check([g], [midway[k]], CHANCE / tested.length);
     if (bent.size < tested.length && tested.length > 1) {
       const rest = tested.filter((g) => !bent.has(g));
       const terms = midway.filter((_, k) => !bent.has(tested[k]));
-      if (signOf(terms, CHANCE, MIN_EXPLAINED) !== 0) check(rest, terms, CHANCE);
+      if (signOf(terms, CHANCE, MIN_EXPLAINED) !== 0) yield* check(rest, terms, CHANCE);
     }
   }
   return [...bent].sort((a, b) => a - b);

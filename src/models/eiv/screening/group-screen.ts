@@ -4,14 +4,18 @@ import { evenlySpread, medianOf } from "../../../numeric/median";
 import { demingLine, RELATIVE_ROUNDING, sumLine } from "../data/lines";
 import { noiseFactor } from "../data/noise-factor";
 import {
+  isPause,
   type Line,
+  numberItems,
   placesWhere,
   type Points,
   rangeOf,
   resistantSd,
+  takePoints,
   varianceAbout,
 } from "../data/points";
 import { fitYork } from "../data/york";
+import { scaleOfFit } from "../predict/fitted";
 import type { EivNoiseProfile } from "../types";
 import { endFactors, profileLikelihood } from "./profile";
 import { roundingStep } from "./rounding";
@@ -21,6 +25,29 @@ const MAX_PROFILE_ROWS = 1000;
 const MIN_PROFILE_ROWS = 5;
 /** Rows with a smaller score are never wild. */
 const MIN_WILD_SCORE = 3;
+/** What a slip multiplies a value by, and the score below which a row is back on the line. */
+const SLIPS = [10, 100, 1000, 1e6].flatMap((power) => [power, 1 / power]);
+const MENDED = 4;
+
+/** A row far from its group's line. */
+export interface FarRow {
+  screen: GroupScreen;
+  place: number;
+  /** Its item, or else its place. */
+  item: number;
+  residual: number;
+  /** The size of the residual, in sds. */
+  score: number;
+  /** The side that is further from the centre, its value as written, and that value's distance. */
+  side: "x" | "y";
+  value: number;
+  distance: number;
+  /** Whether the value is beyond those of all sound rows, and whether a replicate bears it out. */
+  isBeyond: boolean;
+  isConfirmed: boolean;
+  /** Whether a power of ten mends it. Any value shrinks to 0, so near 0 that is only possible. */
+  slip?: "clear" | "possible";
+}
 
 /** Arrays that the groups of one study take turns with. */
 export type Scratch = Record<"levels" | "residuals" | "weights", Float64Array>;
@@ -32,7 +59,7 @@ export type Scratch = Record<"levels" | "residuals" | "weights", Float64Array>;
  * the range that both x and y reach, so that a slip in one of them cannot stretch it.
  */
 export class GroupScreen {
-  /** 1 for each row that is left out. */
+  /** 1 for each row that is set aside. */
   readonly wild: Uint8Array;
   logRatio = 0;
   private ends: [number, number] = [NaN, NaN];
@@ -45,18 +72,24 @@ export class GroupScreen {
   private readonly weights: Float64Array;
   /** Whether the line was fitted to the kept rows, which draws it towards them. */
   private isFitted = false;
+  /** The variance of a sound row of weight 1, as `scores` last found it. */
+  unitVariance = NaN;
 
-  /** @param codes The rows that are wild wherever the line is. */
+  /**
+   * @param readings The rows as given. `points` has their gaps filled.
+   * @param codes The rows that are wild wherever the line is.
+   */
   constructor(
     readonly points: Points,
+    private readonly readings: Points,
     public line: Line,
-    private readonly model: { intercept: boolean; transform: "none" | "log" },
+    readonly model: { intercept: boolean; transform: "none" | "log" },
     private readonly codes: Uint8Array,
     scratch: Scratch,
   ) {
     const { x, y, errors } = points;
     this.wild = codes.slice();
-    const undo = model.transform === "log" ? Math.exp : (value: number): number => value;
+    const { undo } = scaleOfFit(model);
     this.steps = [x, y].map((values) => roundingStep(values, undo));
     this.levels = scratch.levels.subarray(0, x.length);
     this.residuals = scratch.residuals.subarray(0, x.length);
@@ -71,21 +104,23 @@ export class GroupScreen {
   }
 
   /** Fits the line to the kept rows, weighted by the profile. */
-  refit(): void {
+  *refit(): Generator<void> {
     const { points, wild, weights, levels } = this;
     const { intercept } = this.model;
     this.measure();
+    yield;
     const { profile } = this;
     for (let i = 0; i < wild.length; i++) {
       weights[i] = wild[i] ? 0 : noiseFactor(profile, levels[i]) ** -2;
     }
     const start = this.line.slope;
-    const york = points.errors && fitYork(points, { intercept, start, ratio: start, weights });
+    const york = points.errors && (yield* fitYork(points, { intercept, start, ratio: start, weights }));
     const line = york?.line ?? demingLine(sumLine(points, intercept, weights));
     if (!Number.isFinite(line.slope + line.y) || line.slope === 0) return;
     this.line = line;
     this.scatter = york?.scatter ?? 0;
     this.isFitted = true;
+    yield;
   }
 
   /** What the kept rows say of the profile, taken for Student's t with these degrees of freedom. */
@@ -132,6 +167,7 @@ export class GroupScreen {
       squares += weights[i] * residuals[i] * residuals[i];
       degrees++;
     }
+    this.unitVariance = squares / degrees;
     for (let i = 0; i < wild.length; i++) {
       const factor = wild[i] ? 1 + leverage(i) : Math.max(0.01, 1 - leverage(i));
       const own = wild[i] ? 0 : (weights[i] * residuals[i] * residuals[i]) / factor;
@@ -145,9 +181,9 @@ export class GroupScreen {
   suspects(): { place: number; chance: number }[] {
     const { wild, codes, points } = this;
     const scores = this.scores();
-    const kept = wild.length - wild.reduce((a, b) => a + b);
+    const kept = placesWhere(wild.length, (i) => !wild[i]).length;
     // Replicates share their item's scatter, so they count for fewer.
-    const items = points.item ? Math.max(8, new Set(points.item).size) : Infinity;
+    const items = points.item ? Math.max(8, numberItems(points.item).count) : Infinity;
     const tails = [kept - 1, kept].map(
       (others) => studentT({ df: Math.max(1, Math.min(others, items) - 3) }).sf,
     );
@@ -160,13 +196,73 @@ export class GroupScreen {
     );
   }
 
+  /** The rows that are set aside, but for codes, and the highest score of any other. */
+  *farRows(): Generator<void, { far: FarRow[]; highest: number }> {
+    const { wild, codes, points, readings, line } = this;
+    const { apply, undo } = scaleOfFit(this.model);
+    const scores = this.scores();
+    yield;
+    const sound = placesWhere(wild.length, (i) => !wild[i]);
+    const highest = sound.reduce((most, i) => Math.max(most, Math.abs(scores[i])), 0);
+    if (sound.length === wild.length) return { far: [], highest };
+    const { x, y } = takePoints(points, sound);
+    const ranges = { x: rangeOf(x), y: rangeOf(y) };
+    const isOutside = (side: "x" | "y", value: number, margin: number): boolean => {
+      const [low, high] = ranges[side];
+      return Math.abs(value - (low + high) / 2) > (0.5 + margin) * (high - low);
+    };
+    const places = placesWhere(wild.length, (i) => wild[i] > codes[i]);
+    const items = new Map<number, number[]>();
+    const itemOf = (i: number): number => points.item?.[i] ?? i;
+    for (const i of places) items.get(itemOf(i))?.push(i) ?? items.set(itemOf(i), [i]);
+    const far: FarRow[] = [];
+    for (const i of places) {
+      if (isPause(16 * far.length + 15)) yield;
+      const at = { x: points.x[i], y: points.y[i] };
+      const { residual } = this.missOf(i, at);
+      const isConfirmed = (side: "x" | "y"): boolean => {
+        const reach = Math.abs(residual / (side === "x" ? line.slope : 1)) / 2;
+        const values = readings[side];
+        return items.get(itemOf(i))!.some((j) => j !== i && Math.abs(values[j] - at[side]) < reach && !Number.isNaN(values[i]));
+      };
+      let slip: FarRow["slip"];
+      for (const side of ["x", "y"] as const) {
+        for (const factor of isConfirmed(side) ? [] : SLIPS) {
+          const mended = apply(undo(at[side]) * factor);
+          const { residual: left, sd } = this.missOf(i, { ...at, [side]: mended });
+          if (!(Math.abs(left) < MENDED * sd) || (factor > 1 && isOutside(side, mended, 0.1))) continue;
+          const size = Math.abs(mended * (side === "x" ? line.slope : 1));
+          slip = this.model.transform === "log" || size > 3 * sd ? "clear" : (slip ?? "possible");
+        }
+      }
+      const side = Math.abs(line.slope * (at.x - line.x)) > Math.abs(at.y - line.y) ? "x" : "y";
+      const value = Number(undo(at[side]).toPrecision(12));
+      far.push({
+        ...{ screen: this, place: i, item: itemOf(i), residual, score: Math.abs(scores[i]) },
+        ...{ side, value, distance: Math.abs(value - undo(line[side])), slip },
+        isBeyond: isOutside(side, at[side], 0),
+        isConfirmed: isConfirmed(side),
+      });
+    }
+    return { far, highest };
+  }
+
+  /** The residual that a row would have at a point, and the sd of a sound one there. */
+  missOf(i: number, { x, y }: { x: number; y: number }): { residual: number; sd: number } {
+    const { line, profile } = this;
+    const residual = y - line.y - line.slope * (x - line.x);
+    const factor = noiseFactor(profile, x + residual / line.slope / 2);
+    const variance = this.unitVariance * factor * factor * this.variance(i);
+    return { residual, sd: Math.sqrt(Math.max(variance, this.least(i))) };
+  }
+
   /** Sets aside the row furthest from the line, and gives the chance of a score as high as its own. */
-  markFurthest(): { place: number; chance: number } {
+  *markFurthest(): Generator<void, { place: number; chance: number }> {
     this.measure();
     const sizes = this.residuals.map((residual, i) => residual * residual * this.weights[i]);
     const place = sizes.indexOf(rangeOf(sizes)[1]);
     this.wild[place] = 1;
-    this.refit();
+    yield* this.refit();
     const { sf } = studentT({ df: sizes.length - 3 });
     return { place, chance: sf(Math.abs(this.scores()[place])) };
   }

@@ -3,6 +3,7 @@
 // range over that at the bottom. This file finds the posterior mean of that log ratio, on a grid.
 
 import { medianOf } from "../../../numeric/median";
+import { mapInSteps } from "../data/points";
 
 const STEP = 0.25;
 const MIDDLE = 40;
@@ -118,10 +119,10 @@ export class ProfilePrior {
   }
 
   /** The posterior means. A group with no likelihood has only what the others say. */
-  logRatios(likelihoods: readonly (Float64Array | undefined)[]): number[] {
+  *logRatios(likelihoods: readonly (Float64Array | undefined)[]): Generator<void, number[]> {
     const flat = new Float64Array(POINTS).fill(1);
     const logWeights = this.laws.map(({ chance }) => Math.log(chance));
-    const means = likelihoods.map((likelihood = flat) => {
+    const means = yield* mapInSteps(likelihoods, (likelihood = flat) => {
       const own = integrate(this.alone, likelihood);
       return this.laws.map(({ masses }, h) => {
         const shared = integrate(masses, likelihood);

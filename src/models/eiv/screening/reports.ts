@@ -1,8 +1,9 @@
 import { listSome, show } from "../../../input/errors";
 import type { Warning } from "../../../run/types";
 import type { Pairs } from "../data/pairs";
+import { scaleOfFit } from "../predict/fitted";
 import type { GroupLabel } from "../types";
-import type { Misfit } from "./guards";
+import type { Limit } from "./limits";
 import type { Stray } from "./stray-groups";
 
 type Labelled = { label: GroupLabel };
@@ -11,42 +12,35 @@ const brief = (value: number, digits = 3): number => Number(value.toPrecision(di
 
 export function wildRows(rows: number[], { x, y }: Pairs, transform: "none" | "log"): Warning[] {
   if (rows.length === 0) return [];
-  const written = (value: number): number =>
-    brief(transform === "log" ? Math.exp(value) : value, 7);
+  const written = (value: number): number => brief(scaleOfFit({ transform }).undo(value), 7);
   const named = rows.map((row) => `${row} (x ${written(x[row])}, y ${written(y[row])})`);
   const message =
-    `Left out ${rows.length} of ${x.length} rows for lying too far from the line of the rest ` +
+    `Left out ${rows.length} of ${x.length} rows as codes, slipped decimals or lone gross errors ` +
     `(counting from 0: ${listSome(named, 10)}). Check them; fit.outliers lists them all, and ` +
     "robust: false keeps them.";
   return [{ code: "outliers", message, rows: [...rows] }];
 }
 
-const MISFITS: Record<Misfit["cause"], string> = {
-  top: "gather at the top of the range, where a method may be failing",
-  bottom: "gather at the bottom of the range, where a method may be failing",
-  many: "are over a tenth of the rows",
-  exact: "are all that lie off it",
-  few: "is among too few rows to be left out",
-};
-
-export function misfits(
-  groups: (Labelled & { misfits: Misfit[] })[],
-  isGrouped: boolean,
-): Warning[] {
-  const found = groups.flatMap(({ label, misfits }) =>
-    misfits.map(
-      ({ cause, places }) =>
-        `${isGrouped ? `in group ${show(label)}, ` : ""}${places.length} ${MISFITS[cause]} ` +
-        `(counting from 0: ${listSome(places, 10)})`,
-    ),
-  );
-  if (found.length === 0) return [];
+export function farRows(rows: number[]): Warning[] {
+  if (rows.length === 0) return [];
   const message =
-    `One line does not fit all the rows. Of those far from it, ${listSome(found, 3)}. Such rows ` +
-    "cannot safely be taken for slips, so they were kept, and they sway the fit. Look at the " +
-    "pairs, and fit the rows or the range where the line holds.";
-  const rows = groups.flatMap(({ misfits }) => misfits.flatMap(({ places }) => [...places]));
-  return [{ code: "line-misfit", message, rows: rows.sort((a, b) => a - b) }];
+    `Kept ${rows.length} ${rows.length === 1 ? "row that lies" : "rows that lie"} far from the line of the rest (counting from 0: ` +
+    `${listSome(rows, 10)}). Such rows may be real, as from an interferent or a failing range, so ` +
+    "they count in the bias and widen the intervals. Check them, and remove any that are mistakes.";
+  return [{ code: "line-misfit", message, rows }];
+}
+
+export function limits(found: Limit[], rows: number[], transform: "none" | "log"): Warning[] {
+  if (rows.length === 0) return [];
+  const named = found.map(
+    ({ side, end, value }) =>
+      `${side} at its ${end < 0 ? "floor" : "ceiling"} of ${brief(scaleOfFit({ transform }).undo(value), 7)}`,
+  );
+  const message =
+    `Many values are tied at an end of the range, as at a detection limit: ${listSome([...new Set(named)])}. ` +
+    `They are no measurements, so the line is fitted to the levels clear of them, without ${rows.length} ` +
+    "rows. fit.beyondLimits lists those, and robust: false keeps them.";
+  return [{ code: "detection-limit", message, rows: [...rows] }];
 }
 
 export function bends(groups: Labelled[], bent: number[], transform: "none" | "log"): Warning[] {

@@ -1,16 +1,18 @@
-import { medianOf } from "../../../numeric/median";
-import { type Line, placesByItem, type Points, sumOf } from "../data/points";
+import { evenlySpread } from "../../../numeric/median";
+import { fillGaps } from "../data/gaps";
+import { type Line, mapInSteps, type Points, sumOf } from "../data/points";
 import type { EivNoiseProfile } from "../types";
 import { GroupScreen } from "./group-screen";
-import { findCodes, guard, type Misfit } from "./guards";
 import { ProfilePrior } from "./profile";
 import { resistantLine } from "./resistant-line";
+import { findCodes, keepMeasurements } from "./wild";
 
 /** What screening found in one group. */
 export interface GroupFindings {
   /** 1 for each row that is left out. */
   wild: Uint8Array;
-  misfits: Misfit[];
+  /** The places of the far rows that stay. */
+  far: number[];
   /** Absent if x or y is constant. */
   line?: Line;
   /** Up to a factor. */
@@ -20,79 +22,84 @@ export interface GroupFindings {
 /** Smaller groups lose no rows. */
 const MIN_ROWS = 8;
 const MIN_DOUBTED_ROWS = 5;
-/** At first rows are wild beyond this many resistant sds, and the profile expects heavy tails. */
+/** At first rows are set aside beyond this many resistant sds, and the profile expects heavy tails. */
 const FIRST_LIMIT = 3.5;
 const FIRST_DEGREES = 4;
 const LATER_DEGREES = 30;
 const LATER_ROUNDS = 3;
-/** The share of wild rows that may be sound, on each side of the line. */
+/** The share of far rows that may be sound, on each side of the line. */
 const FALSE_SHARE = 0.001;
 
-/** Finds each group's wild rows and noise profile, in turns, from a line that neither can move. */
-export function screenGroups(
+/** Finds each group's far rows and noise profile, in turns, from a line that neither can move. */
+export function* screenGroups(
   groups: readonly Points[],
   model: { intercept: boolean; transform: "none" | "log" },
-): GroupFindings[] {
+): Generator<void, GroupFindings[]> {
   const longest = groups.reduce((most, { x }) => Math.max(most, x.length), 0);
   const [levels, residuals, weights] = [0, 1, 2].map(() => new Float64Array(longest));
-  const createScreen = (rows: Points): GroupScreen | undefined => {
+  function* createScreen(rows: Points): Generator<void, GroupScreen | undefined> {
     if (rows.x.length < 3) return undefined;
-    const points = rows.item ? completeRows(rows, model.intercept) : rows;
+    const points = rows.item ? yield* fillGaps(rows, model.intercept) : rows;
+    yield;
     const line = resistantLine(points, model.intercept);
     if (!Number.isFinite(line.slope) || line.slope === 0) return undefined;
     const codes = rows.x.length < MIN_ROWS ? new Uint8Array(rows.x.length) : findCodes(points);
-    return new GroupScreen(points, line, model, codes, { levels, residuals, weights });
-  };
-  const all = groups.map(createScreen);
+    return new GroupScreen(points, rows, line, model, codes, { levels, residuals, weights });
+  }
+  const all: (GroupScreen | undefined)[] = [];
+  for (const rows of groups) all.push(yield* createScreen(rows));
   const screens = all.filter((screen) => screen !== undefined);
   const large = screens.filter(({ wild }) => wild.length >= MIN_ROWS);
   const prior = new ProfilePrior(screens.length);
-  const learnProfiles = (degrees: number): void => {
-    const logRatios = prior.logRatios(screens.map((screen) => screen.profileLikelihood(degrees)));
-    screens.forEach((screen, g) => (screen.logRatio = logRatios[g]));
-  };
-  const refit = (): void => {
-    for (const screen of screens) screen.refit();
-    learnProfiles(LATER_DEGREES);
-    for (const screen of screens) if (screen.logRatio !== 0) screen.refit();
-  };
-
-  learnProfiles(FIRST_DEGREES);
-  for (const screen of large) screen.markBeyond(FIRST_LIMIT);
-  refit();
-  // Many wild rows tilt even the resistant line, which hides some of them.
-  if (large.some(({ wild }) => wild.includes(1))) {
-    for (const screen of large) screen.markBeyond(FIRST_LIMIT);
-    refit();
+  function* learnProfiles(degrees: number): Generator<void> {
+    const likelihoods = yield* mapInSteps(screens, (screen) => screen.profileLikelihood(degrees));
+    (yield* prior.logRatios(likelihoods)).forEach((ratio, g) => (screens[g].logRatio = ratio));
   }
-  for (let round = 0; round < LATER_ROUNDS && markWild(large); round++) refit();
+  function* refit(): Generator<void> {
+    for (const screen of screens) yield* screen.refit();
+    yield* learnProfiles(LATER_DEGREES);
+    for (const screen of screens) if (screen.logRatio !== 0) yield* screen.refit();
+  }
 
-  const misfits = new Map(guard(large, model.intercept).map((own, k) => [large[k], own]));
-  if ([...misfits.values()].some((own) => own.length > 0)) refit();
-  // A small group keeps a wild row, but not in silence.
+  yield* learnProfiles(FIRST_DEGREES);
+  // Many far rows tilt even the resistant line, which hides some of them from the first look.
+  for (let look = 0; look < 2; look++) {
+    yield* mapInSteps(large, (screen) => screen.markBeyond(FIRST_LIMIT));
+    yield* refit();
+    if (!large.some(({ wild }) => wild.includes(1))) break;
+  }
+  for (let round = 0; round < LATER_ROUNDS && (yield* markFar(large)); round++) yield* refit();
+
+  const hasFar = large.some(({ wild }) => wild.includes(1));
+  const kept = new Map(hasFar ? (yield* keepMeasurements(large)).map((far, k) => [large[k], far]) : []);
+  yield* addNoiseOfFarRows(kept);
   const limit = FALSE_SHARE / sumOf(groups, ({ x }) => x.length);
-  const doubt = (rows: Points): Misfit[] => {
-    const furthest = rows.x.length >= MIN_DOUBTED_ROWS && createScreen(rows)!.markFurthest();
-    return furthest && furthest.chance < limit ? [{ cause: "few", places: [furthest.place] }] : [];
-  };
-  return all.map((screen, g) => ({
-    wild: screen?.wild ?? new Uint8Array(groups[g].x.length),
-    misfits: (screen && (misfits.get(screen) ?? doubt(groups[g]))) ?? [],
-    line: screen?.line,
-    profile: screen?.profile,
-  }));
+  const findings: GroupFindings[] = [];
+  for (const [g, screen] of all.entries()) {
+    const { length } = groups[g].x;
+    const far = (screen && kept.get(screen)) ?? [];
+    // A small group keeps a wild row, but not in silence.
+    if (screen && length >= MIN_DOUBTED_ROWS && length < MIN_ROWS) {
+      const { place, chance } = yield* (yield* createScreen(groups[g]))!.markFurthest();
+      if (chance < limit) far.push(place);
+    }
+    const { wild = new Uint8Array(length), line, profile } = screen ?? {};
+    findings.push({ wild, far, line, profile });
+  }
+  return findings;
 }
 
 /**
- * Tests every row afresh, and tells whether any verdict changed. One row of n is wild at a chance
+ * Tests every row afresh, and tells whether any verdict changed. One row of n is far at a chance
  * of FALSE_SHARE / n. By Benjamini and Hochberg's rule, k rows are at k times that, so that many
  * slips of a middling size do not hide each other.
  */
-function markWild(screens: readonly GroupScreen[]): boolean {
+function* markFar(screens: readonly GroupScreen[]): Generator<void, boolean> {
   const step = FALSE_SHARE / sumOf(screens, ({ wild }) => wild.length);
-  const suspects = screens
-    .flatMap((screen) => screen.suspects().map((suspect) => ({ screen, ...suspect })))
+  const suspects = (yield* mapInSteps(screens, (screen) => screen.suspects()))
+    .flatMap((own, g) => own.map(({ place, chance }) => ({ screen: screens[g], place, chance })))
     .sort((a, b) => a.chance - b.chance);
+  yield;
   while (suspects.length > 0 && !(suspects.at(-1)!.chance < suspects.length * step)) suspects.pop();
   const before = sumOf(screens, ({ wild }) => wild.reduce((a, b) => a + b));
   const isSame = before === suspects.length && suspects.every((s) => s.screen.wild[s.place]);
@@ -102,35 +109,30 @@ function markWild(screens: readonly GroupScreen[]): boolean {
 }
 
 /**
- * Gives a replicate that lacks one side the median of its item's readings on that side. Where two
- * readings are in the middle, either may be a slip, so it takes the one that suits it better.
+ * The profiles are those of the sound rows. Far rows that stay may come at any level, so their
+ * variance is added to all. Otherwise a few precise rows would decide how common they seem.
  */
-function completeRows(rows: Points, intercept: boolean): Points {
-  const items = placesByItem(rows.item!);
-  const [readingsX, readingsY] = [rows.x, rows.y].map((values) =>
-    items.map((places) =>
-      Float64Array.from(places, (i) => values[i])
-        .filter((value) => !Number.isNaN(value))
-        .sort(),
-    ),
-  );
-  const [middleX, middleY] = [readingsX, readingsY].map((all) => Float64Array.from(all, medianOf));
-  const firsts = Int32Array.from(items, ([first]) => first);
-  const line = resistantLine({ x: middleX, y: middleY, rows: firsts }, intercept);
-  const miss = (x: number, y: number): number => Math.abs(y - line.y - line.slope * (x - line.x));
-  const typical = medianOf(middleX.map((x, j) => miss(x, middleY[j])));
-  const partner = (readings: Float64Array, missWith: (value: number) => number): number => {
-    const [a, b] = [readings[(readings.length - 1) >> 1], readings[readings.length >> 1]];
-    const nearer = missWith(a) < missWith(b) ? a : b;
-    // Always taking the nearer would make sound rows look closer to the line than they are.
-    return missWith((a + b) / 2) > missWith(nearer) + 3 * typical ? nearer : (a + b) / 2;
-  };
-  const [x, y] = [rows.x.slice(), rows.y.slice()];
-  items.forEach((places, j) => {
-    for (const i of places) {
-      if (Number.isNaN(x[i])) x[i] = partner(readingsX[j], (value) => miss(value, y[i]));
-      if (Number.isNaN(y[i])) y[i] = partner(readingsY[j], (value) => miss(x[i], value));
+function* addNoiseOfFarRows(kept: Map<GroupScreen, number[]>): Generator<void> {
+  const uneven = [...kept].filter(([{ profile }]) => profile);
+  if (uneven.every(([, far]) => far.length === 0)) return;
+  let added = 0;
+  for (let round = 0; round < LATER_ROUNDS; round++) {
+    let [squares, total] = [0, 0];
+    for (const [screen, far] of uneven) {
+      yield;
+      const { x, y } = screen.points;
+      const weigh = (i: number, power: number): number => {
+        const { residual, sd } = screen.missOf(i, { x: x[i], y: y[i] });
+        return residual ** power / (sd * sd + added);
+      };
+      const places = evenlySpread(x.length, 1000);
+      squares += sumOf(far, (i) => weigh(i, 2));
+      total += (sumOf(places, (i) => weigh(i, 0)) * x.length) / places.length;
     }
-  });
-  return { ...rows, x, y };
+    added = squares / total;
+  }
+  for (const [screen] of uneven) {
+    const [low, high] = screen.profile!.factors.map((f) => f * f * screen.unitVariance + added);
+    screen.logRatio = Math.log(high / low) / 2 || 0;
+  }
 }

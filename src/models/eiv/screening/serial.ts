@@ -1,11 +1,13 @@
-import { type Points, sumOf } from "../data/points";
+import { LongRunVariance, type PowerInBands, type SeriesFit } from "../data/long-run-variance";
+import { mapInSteps, type Points, sumOf } from "../data/points";
 
 /** What the order of a group's rows says. */
 export interface SerialEvidence {
   count: number;
-  /** The correlations of neighbouring levels, and of neighbouring residuals. */
-  ofLevels: number;
-  ofResiduals: number;
+  /** The correlation of neighbouring residuals. */
+  correlation: number;
+  /** Of the residuals, and of what each counts for in the line's height and in its slope. */
+  power?: Record<"residuals" | "centre" | "slope", PowerInBands>;
   /** For each way to sort a table, whether the rows are in that order. */
   sorted: boolean[];
 }
@@ -27,6 +29,12 @@ const MIN_SORTED_ROWS = 8;
 const MAX_CORRELATION = 0.97;
 /** Fewer degrees of freedom than this would leave the priors to set the slope. */
 const MIN_DEGREES = 3;
+/** Rows are taken for independent while that has this posterior probability, from a half. */
+const INDEPENDENT = 0.4;
+/** The chance that a group's errors follow a law of their own, and not the common one. */
+const OWN_WAY = 0.05;
+/** The other groups' lag correlation counts for this many of a group's own rows. */
+const BORROWED_ROWS = 30;
 
 /** The correlation of neighbours about 0, with what centring takes from it added back. */
 export function lagCorrelation(values: Float64Array): number {
@@ -81,47 +89,39 @@ export function areSorted(groups: readonly Pick<SerialEvidence, "count" | "sorte
   );
 }
 
-/** Allows for serial correlation in the groups whose residuals show it, by two standard errors. */
-export function allowForSerial(groups: readonly SerialEvidence[]): SerialAllowance[] {
+/** Allows for drift, day effects and serial correlation, in the groups whose residuals show any. */
+export function* allowForSerial(
+  groups: readonly SerialEvidence[],
+): Generator<void, SerialAllowance[]> {
   const isSorted = areSorted(groups);
   const counts = groups.map(({ count }, g) => (count < MIN_ROWS || isSorted[g] ? 0 : count));
-  const ofLevels = shrink(
-    groups.map((group) => group.ofLevels),
-    counts,
+  const laws = new LongRunVariance(counts.reduce((a, b) => Math.max(a, b)));
+  const fits = yield* mapInSteps(groups, ({ power }, g) =>
+    counts[g] ? laws.fit(power!.residuals, [power!.centre, power!.slope]) : undefined,
   );
-  const ofResiduals = shrink(
-    groups.map((group) => group.ofResiduals),
-    counts,
-  );
-  return groups.map(({ count }, g) => {
-    const { mean, variance } = ofResiduals[g];
-    if (isSorted[g] || !(mean > 2 * Math.sqrt(variance))) return INDEPENDENT_ROWS;
-    const correlation = Math.min(mean, MAX_CORRELATION);
-    const share = 1 / serialWidening(ofLevels[g].mean, correlation);
-    return {
-      correlation,
-      share: Math.min(1, Math.max(share, MIN_DEGREES / (count - 1))),
-      centreWidening: Math.min(count, (1 + correlation) / (1 - correlation)),
-    };
-  });
-}
+  const logs = laws.prior.map(Math.log);
+  const massUnder = (law: number, { likelihood, evidence }: SeriesFit): number =>
+    OWN_WAY * evidence + (1 - OWN_WAY) * likelihood[law];
+  yield* mapInSteps(fits, (fit) => fit && logs.forEach((_, k) => (logs[k] += Math.log(massUnder(k, fit)))));
+  const largest = Math.max(...logs);
+  const common = logs.map((log) => Math.exp(log - largest));
+  const typical = sumOf(groups, (own, g) => counts[g] * own.correlation || 0) / sumOf(counts, (n) => n);
 
-/**
- * Draws correlations, each of variance 1 / count, towards their common mean, by as much as their
- * spread allows (DerSimonian and Laird's estimate of it). One of count 0 becomes that mean.
- */
-function shrink(values: number[], counts: number[]): { mean: number; variance: number }[] {
-  const used = counts.flatMap((count, g) => (count > 0 ? { count, value: values[g] } : []));
-  const total = sumOf(used, ({ count }) => count);
-  const common = sumOf(used, ({ count, value }) => count * value) / total;
-  const excess = sumOf(used, ({ count, value }) => count * (value - common) ** 2) - used.length + 1;
-  const room = total - sumOf(used, ({ count }) => count * count) / total;
-  const between = used.length > 1 ? Math.max(0, excess / room) : 0;
-  return counts.map((count, g) => {
-    const borrowed = 1 / (1 + count * between);
+  return yield* mapInSteps(groups, ({ count, correlation, power }, g) => {
+    if (isSorted[g] || !power || count < 2 || !Number.isFinite(typical)) return INDEPENDENT_ROWS;
+    const fit = fits[g];
+    const others = fit ? common.map((weight, k) => weight / massUnder(k, fit)) : common;
+    const all = sumOf(others, (weight) => weight);
+    const posterior = others.map(
+      (weight, k) => ((1 - OWN_WAY) * weight + OWN_WAY * all * laws.prior[k]) * (fit?.likelihood[k] ?? 1),
+    );
+    if (!(posterior[0] < INDEPENDENT * sumOf(posterior, (mass) => mass))) return INDEPENDENT_ROWS;
+    const [centre, slope] = laws.widenings(posterior, [power.centre, power.slope], fit);
+    const lag = (counts[g] * correlation + BORROWED_ROWS * typical) / (counts[g] + BORROWED_ROWS);
     return {
-      mean: common + (count > 0 ? (1 - borrowed) * (values[g] - common) : 0),
-      variance: borrowed * between + (borrowed * borrowed) / total,
+      correlation: Math.min(MAX_CORRELATION, Math.max(0.01, lag)),
+      share: Math.min(1, Math.max(1 / slope, MIN_DEGREES / (count - 1))),
+      centreWidening: Math.max(1, centre),
     };
   });
 }
