@@ -13,6 +13,8 @@ const ANGLES = 32;
 const STEEPEST = 1000;
 /** The angles at each end where there are far rows, which most often come from one method. */
 const ONE_SIDED = [13, 13];
+/** Far rows pull the line their way, which hides the more of their variance the more they have. */
+const HIDDEN = 3;
 
 function evenTangents(count: number): number[] {
   return Array.from({ length: count }, (_, j) => Math.tan(((j + 0.5) * Math.PI) / (2 * count)));
@@ -53,7 +55,7 @@ export function aroundRatio(tangent: number, groups: readonly StudyGroup[], toWo
   const excess = Math.min(STEEPEST ** 2, far / Math.abs(sumOf(groups, ({ squares }) => squares.all) - far));
   const slope = toWorking * medianOf(groups.map(({ middle }) => Math.abs(middle.slope)));
   // The sound rows' residuals have the variance tangent^2 + slope^2, for a unit variance in x.
-  const added = excess * (tangent ** 2 + slope ** 2);
+  const added = excess * (1 + HIDDEN * excess) * (tangent ** 2 + slope ** 2);
   return withHeavyEnds(1 / STEEPEST, STEEPEST, ONE_SIDED).map((own) => {
     const inX = 1 / (1 + own * own);
     return Math.sqrt((tangent ** 2 + (1 - inX) * added) / (1 + (inX * added) / slope ** 2));

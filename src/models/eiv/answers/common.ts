@@ -1,8 +1,11 @@
 import { checkFunction } from "../../../input/check";
 import { InputError, listSome, show } from "../../../input/errors";
 import { aNumber, type OptionTable } from "../../../input/options";
+import { finish } from "../../../numeric/steps";
 import type { Warning } from "../../../run/types";
+import { checkItems } from "../data/items";
 import { type Pairs, readPairs } from "../data/pairs";
+import { splitByGroup } from "../data/points";
 import type { EivData } from "../types";
 
 /** An estimate with its confidence interval. */
@@ -32,6 +35,8 @@ export const PAIR_OPTIONS = {
 export interface PairCounts {
   /** The complete rows. */
   pairs: number;
+  /** With `item`, the items that have a complete row. */
+  items?: number;
   /** The rows that lack a value or a label. */
   leftOut: number;
   warnings: Warning[];
@@ -49,11 +54,15 @@ export function checkReference(name: string, value: "x" | "y"): "x" | "y" {
 export function readCompleteRows(
   data: EivData,
   onWarning: (warning: Warning) => void,
-): { given: Pairs; rows: Int32Array; counts: PairCounts } {
+): { given: Pairs; rows: Int32Array; counts: PairCounts; warn(code: string, message: string): void } {
   const given = readPairs(data, "none", () => {});
   const rows = completeRows(given);
   const total = given.x.length;
   const counts: PairCounts = { pairs: rows.length, leftOut: total - rows.length, warnings: [] };
+  if (given.item && rows.length > 0) {
+    const complete = { ...given, group: given.group.map((g, row) => (isComplete(given, row) ? g : -1)) };
+    counts.items = finish(checkItems(splitByGroup(complete)));
+  }
   if (counts.leftOut > 0) {
     const missing = given.group.map((_, row) => row).filter((row) => !isComplete(given, row));
     const message =
@@ -62,7 +71,11 @@ export function readCompleteRows(
     counts.warnings.push({ code: "rows-left-out", message, rows: [...missing] });
     onWarning(counts.warnings[0]);
   }
-  return { given, rows, counts };
+  const warn = (code: string, message: string): void => {
+    counts.warnings.push({ code, message });
+    onWarning({ code, message });
+  };
+  return { given, rows, counts, warn };
 }
 
 export function completeRows(pairs: Pairs): Int32Array {

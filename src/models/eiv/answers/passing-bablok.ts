@@ -45,11 +45,7 @@ export interface PassingBablok extends PairCounts {
 export function passingBablok(data: EivData, options: PassingBablokOptions = {}): PassingBablok {
   checkArity("passingBablok", arguments, 2);
   const settings = readOptions("options", options, PASSING_BABLOK_OPTIONS);
-  const { given, rows, counts } = readCompleteRows(data, settings.onWarning);
-  const warn = (code: string, message: string): void => {
-    counts.warnings.push({ code, message });
-    settings.onWarning({ code, message });
-  };
+  const { given, rows, counts, warn } = readCompleteRows(data, settings.onWarning);
   const [x, y] = pointsOf(given, rows);
   const n = x.length;
   const z = normalQuantile(0.5 + settings.probability / 2);
@@ -59,15 +55,9 @@ export function passingBablok(data: EivData, options: PassingBablokOptions = {})
   const rising = new PairwiseSlopes(x, y);
   const { below, equal } = rising.count(0);
   const kendall = rising.finite - equal - 2 * below;
-  const mirrored = (): PairwiseSlopes =>
-    new PairwiseSlopes(
-      x,
-      y.map((value) => -value),
-    );
-  const slope =
-    kendall >= 0
-      ? shiftedMedian(rising, z * kendallSd)
-      : negate(shiftedMedian(mirrored(), z * kendallSd));
+  const slopes = kendall >= 0 ? rising : new PairwiseSlopes(x, y.map((value) => -value));
+  const size = shiftedMedian(slopes, z * kendallSd);
+  const slope = kendall >= 0 ? size : negate(size);
   if (!Number.isFinite(slope.estimate)) {
     throw new InputError(
       "x varies too little for a slope: the median of the slopes between points is vertical",
@@ -85,6 +75,9 @@ export function passingBablok(data: EivData, options: PassingBablokOptions = {})
       `So many slopes between points are exactly ${slope.estimate} that the interval ends there. ` +
         "Coarse rounding does this, and can hide a small error of gain. fitEiv is not misled by it.",
     );
+  } else {
+    const doubt = doubtErrors(slopes, size, Math.sign(slope.estimate));
+    if (doubt) warn("unequal-errors", doubt);
   }
   const intercept = interceptOf(x, y, slope, settings.interceptInterval === "full" ? z : 0);
   return { slope, intercept, ...counts };
@@ -133,6 +126,29 @@ function shiftedMedian(slopes: PairwiseSlopes, span: number): IntervalEstimate {
     lower: at(first),
     upper: at(count + 1 - first),
   };
+}
+
+/** Methods whose scales differ by more than this factor cannot have errors of one size. */
+const OTHER_SCALE = 2.5;
+
+/**
+ * Says why the assumption of errors of one size matters here, if it does. The medians of dy / dx and
+ * of dx / dy are resistant forms of Frisch's bounds: the slopes if x, or y, had no error.
+ */
+function doubtErrors(slopes: PairwiseSlopes, size: IntervalEstimate, sign: number): string | undefined {
+  const middle = Math.ceil((slopes.finite + slopes.vertical) / 2);
+  const bounds = [middle, middle + slopes.count(0).below].map((rank) => slopes.at(rank));
+  const [from, to] = bounds.map((bound) => (sign * bound).toPrecision(3));
+  const cause =
+    bounds[0] < size.lower || bounds[1] > size.upper
+      ? `If they are not, the data allow any slope from ${from} to ${to}, which is beyond its interval`
+      : Math.abs(Math.log(size.estimate)) > Math.log(OTHER_SCALE) &&
+        `With a slope of ${(sign * size.estimate).toPrecision(3)} the methods are on different scales, so that is unlikely`;
+  if (!cause) return undefined;
+  return (
+    `Passing-Bablok regression takes the errors of x and y to be of about one size. ${cause}. ` +
+    "fitEiv allows for any division of the errors."
+  );
 }
 
 function negate({ estimate, lower, upper }: IntervalEstimate): IntervalEstimate {

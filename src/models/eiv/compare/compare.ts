@@ -59,11 +59,11 @@ async function compare(
     fitEiv(asData(pairs), { ...run.options, ...settings, seed, onWarning });
 
   const joint = isJoint ? await fitJointly({ ...run, warn }, methods, settings) : undefined;
-  const fits = joint?.fits ?? new Map<string, EivFit>();
-  for (const [name, pairs] of joint ? [] : methods) {
-    fits.set(name, await forMethod(name, warn, (own) => fitAlone(pairs, own)));
+  const fits = new Map<string, EivFit>();
+  for (const [name, pairs] of methods) {
+    fits.set(name, joint?.fits.get(name) ?? (await forMethod(name, warn, (own) => fitAlone(pairs, own))));
   }
-  const refit = joint ? undefined : fitAlone;
+  const refit = joint?.fits.size ? undefined : fitAlone;
   const { ranking, sharedRows } = await rankMethods(methods, fits, { ...run, warn }, refit);
   const table = ranking.map(({ name, elpd, se, elpdDiff, seDiff }): MethodSummary => ({
     method: name,

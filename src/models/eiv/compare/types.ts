@@ -22,7 +22,10 @@ export interface ComparisonOptions extends Omit<
   EivOptions,
   (typeof SINGLE_RUN_OPTIONS)[number] | "errors"
 > {
-  /** `"joint"` fits all methods at once. That identifies their errors, provided they are unrelated. */
+  /**
+   * `"joint"` fits all methods at once. That identifies their errors, provided they are unrelated.
+   * Methods whose errors prove to be related are fitted apart.
+   */
   errors?: EivOptions["errors"] | "joint";
 }
 
@@ -70,7 +73,7 @@ export interface MethodComparison {
   fits: Record<string, EivFit>;
   /** How many rows, or items, all the fits kept. `elpd` is a sum over these. */
   sharedRows: number;
-  /** For a joint fit of three or more methods. */
+  /** With `errors: "joint"`: for three or more methods, or where replicates show related errors. */
   unrelatedErrors?: UnrelatedErrorsTest;
   /** One that is about a single method starts with its name. */
   warnings: Warning[];

@@ -21,6 +21,7 @@ import { jointChain } from "./chain";
 import { jointVariables, nameJointColumns } from "./draws";
 import type { JointModel } from "./model";
 import { gatherReadings } from "./readings";
+import { findSharedErrors } from "./shared-errors";
 import {
   type ColumnEstimates,
   testUnrelatedErrors,
@@ -34,10 +35,13 @@ type JointRun = Run<Omit<EivOptions, "errors">>;
 /** Rough costs of an iteration for each column of each set, which decide whether workers pay. */
 const OWN_SECONDS = 2e-6;
 const GENERAL_SECONDS = 1e-5;
-/** Related errors are warned of below this p-value. */
+/** Errors are related below this p-value. */
 const RELATED = 0.01;
 
-/** Fits all methods at once, and gives each one's part as a fit of its own. */
+/**
+ * Fits all methods at once, and gives each one's part as a fit of its own. Methods whose errors
+ * prove to be related get none, and are to be fitted apart.
+ */
 export async function fitJointly(
   run: JointRun,
   methods: Map<string, Pairs>,
@@ -56,13 +60,17 @@ export async function fitJointly(
       'errors: "joint" estimates each method\'s whole error, so it takes no scatter',
     );
   }
-  const names = [...methods.keys()];
-  const studies: PairedStudy[] = [];
+  const all = new Map<string, { study: PairedStudy; warnings: Warning[] }>();
   for (const [name, pairs] of methods) {
-    studies.push(
-      await forMethod(name, run.warn, (warn) => run.pace(readStudy(asData(pairs), settings, warn))),
-    );
+    const warnings: Warning[] = [];
+    const read = (warn: JointRun["warn"]): Promise<PairedStudy> => run.pace(readStudy(asData(pairs), settings, warn));
+    all.set(name, { study: await forMethod(name, (own) => warnings.push(own), read), warnings });
   }
+  const shared = await run.pace(findSharedErrors(new Map(Array.from(all, ([name, { study }]) => [name, study]))));
+  const names = [...methods.keys()].filter((name) => !shared.some(({ between }) => between.includes(name)));
+  for (const test of shared) run.warn(relatedErrors(test, ", as their replicates show,", names.length < 2));
+  if (names.length < 2) return { fits: new Map(), unrelatedErrors: shared[0] };
+  const studies = names.map((name) => all.get(name)!.study);
   const [layout] = methods.values();
   const groups = gatherReadings(studies, names, layout, intercept, run.warn).map((group) =>
     weighReadings(group, settings),
@@ -92,7 +100,6 @@ export async function fitJointly(
     secondsPerIteration: columns * (sampler ? GENERAL_SECONDS : OWN_SECONDS),
   });
   const draws = nameJointColumns(model, column);
-  await checkJointConvergence(run, names, draws, base.stats);
   const unrelatedErrors = testUnrelatedErrors(
     groups,
     estimateColumns(model, draws),
@@ -100,8 +107,13 @@ export async function fitJointly(
     intercept,
   );
   if (unrelatedErrors && unrelatedErrors.p < RELATED) {
-    run.warn(relatedErrors(unrelatedErrors, names));
+    const others = ["the reference", ...names].filter((name) => !unrelatedErrors.between.includes(name));
+    const alternative = names.length === 3 ? `, or those of ${others.join(" and ")},` : "";
+    run.warn(relatedErrors(unrelatedErrors, alternative, true));
+    return { fits: new Map(), unrelatedErrors };
   }
+  for (const name of names) all.get(name)!.warnings.forEach(run.warn);
+  await checkJointConvergence(run, names, draws, base.stats);
 
   const fits = names.map((name, m): [string, EivFit] => {
     const { scatter, beyondLimits } = studies[m];
@@ -117,7 +129,7 @@ export async function fitJointly(
     };
     return [name, fit];
   });
-  return { fits: new Map(fits), unrelatedErrors };
+  return { fits: new Map(fits), unrelatedErrors: shared[0] ?? unrelatedErrors };
 }
 
 /**
@@ -182,12 +194,10 @@ function estimateColumns(
   return estimates;
 }
 
-function relatedErrors({ p, between }: UnrelatedErrorsTest, methods: string[]): Warning {
-  const others = ["the reference", ...methods].filter((name) => !between.includes(name));
-  const alternative = methods.length === 3 ? `, or those of ${others.join(" and ")},` : "";
+function relatedErrors({ p, between }: UnrelatedErrorsTest, aside: string, isAll: boolean): Warning {
   const message =
-    `The errors of ${between.join(" and ")}${alternative} are related (p = ${p.toPrecision(2)}), but the joint ` +
-    "fit takes all errors to be unrelated. Its slopes and noise levels may be well outside their " +
-    'intervals. Leave one of the two out, or use the default, errors: "unknown".';
+    `The errors of ${between.join(" and ")}${aside} are related (p = ${p.toPrecision(2)}), and a joint ` +
+    `fit would take them to be unrelated. So ${isAll ? "each method was" : "those were"} fitted apart, as with errors: ` +
+    '"unknown". For a joint fit, leave one of the two out.';
   return { code: "related-errors", message };
 }

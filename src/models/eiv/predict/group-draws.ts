@@ -42,11 +42,12 @@ export class GroupDraws {
    * of one fitted group, in turn.
    *
    * @param most The most draws to keep, evenly spaced.
+   * @param among The draws to choose from, counted through the chains. By default, all.
    */
-  constructor(fit: EivFit, g: number, most = Infinity) {
+  constructor(fit: EivFit, g: number, most = Infinity, among?: ArrayLike<number>) {
     const { draws, groups, groupSummaries } = fit;
     const length = draws.slope[0].length;
-    const total = draws.slope.length * length;
+    const total = among?.length ?? draws.slope.length * length;
     const count = (this.count = Math.min(total, most));
     const lender = (i: number): number => {
       if (g !== NEW_GROUP) return g;
@@ -54,7 +55,8 @@ export class GroupDraws {
     };
     const take = (byGroup: Chains[] | undefined, unit: number): Float64Array =>
       new Float64Array(count).map((_, i) => {
-        const at = Math.floor((i * total) / count);
+        const place = Math.floor((i * total) / count);
+        const at = among ? among[place] : place;
         return byGroup ? byGroup[lender(i)][Math.floor(at / length)][at % length] / unit : 0;
       });
     const variances = (byGroup: Chains[] | undefined, unit: number): Float64Array =>

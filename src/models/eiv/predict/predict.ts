@@ -1,3 +1,4 @@
+import { pool } from "../../../diagnostics/chains";
 import { checkArity } from "../../../input/arity";
 import { InputError, show } from "../../../input/errors";
 import {
@@ -7,7 +8,9 @@ import {
   readOptions,
   type Settings,
 } from "../../../input/options";
+import { argsort } from "../../../numeric/argsort";
 import { finish } from "../../../numeric/steps";
+import { shareOfX } from "../data/lines";
 import {
   checkSameLength,
   type Pairs,
@@ -70,6 +73,8 @@ const PREDICTION_OPTIONS = {
 
 /** Each draw gives a whole normal distribution, so more of them would change little. */
 const MAX_DRAWS = 1000;
+/** About four of the 32 angles divide the noise evenly. */
+const EVEN_SHARE = 1 / 8;
 
 /**
  * Predicts the y that would be measured beside each new x. As x has error too, the prediction is
@@ -138,7 +143,7 @@ function predict(
   const { undo } = scaleOfFit(fit);
   const byPoint = [0, 1, 2].map(() => new Float64Array(pairs.x.length).fill(NaN));
   splitByGroup(pairs, stated).forEach((own, k) => {
-    const draws = new GroupDraws(fit, places[k], MAX_DRAWS);
+    const draws = new GroupDraws(fit, places[k], MAX_DRAWS, on === "x" ? leastSure(fit, places[k]) : undefined);
     const normals = draws.emptyNormals();
     const unit = on === "x" ? draws.unitX : draws.unitY;
     const quantile = (p: number): number =>
@@ -153,6 +158,19 @@ function predict(
     values.map((_, row) => values[pointOfRow(pairs, row)] ?? NaN),
   );
   return { median, lower, upper };
+}
+
+/**
+ * The draws in which x and y share the unknown noise most evenly, if its division was averaged over.
+ * A true value is least sure there, and its interval then holds under any other division too.
+ */
+function leastSure({ draws, errors, scatter }: EivFit, g: number): Int32Array | undefined {
+  if (errors === "joint" || (scatter ?? errors) !== "unknown") return undefined;
+  const [slopes, inX, inY] = [draws.groupSlope, draws.scatterX ?? draws.sigmaX, draws.scatterY ?? draws.sigmaY].map(
+    (byGroup) => pool(byGroup[Math.max(0, g)]),
+  );
+  const unevenness = slopes.map((slope, i) => Math.abs(shareOfX(slope, inY[i] / inX[i]) - 0.5));
+  return argsort(unevenness).slice(0, Math.ceil(EVEN_SHARE * slopes.length)).sort();
 }
 
 /** The rows on the fit's scale, and the place in the fit of each of their groups. */
