@@ -2,7 +2,7 @@
 import { agreement, createRng, normal, passingBablok } from "ergodic";
 import { verdict } from "./support/measure.mjs";
 
-const STUDIES = 2000;
+const [STUDIES = 2000] = process.argv.slice(2);
 const quiet = { onWarning() {} };
 const repeat = (count, value) => new Array(count).fill(value);
 const uneven = (count) => Array.from({ length: count }, (_, i) => 1 + (i % 5));
@@ -64,7 +64,7 @@ const limits = {};
 for (const [name, design] of Object.entries(NESTED)) {
   const reach = normal({ mean: 0, sd: Math.hypot(...design[1]) }).quantile(0.975);
   const row = coverage(name, (rng) => {
-    const found = agreement(nestedStudy(design, rng), { reference: "x" });
+    const found = agreement(nestedStudy(design, rng), { reference: "x", ...quiet });
     return {
       bias: [found.bias, 0],
       lowerLimit: [found.lowerLimit, -reach],
@@ -75,6 +75,52 @@ for (const [name, design] of Object.entries(NESTED)) {
 }
 console.log(`agreement: coverage in ${STUDIES} studies, in per cent`);
 console.table(limits);
+
+/** The sds of x and y at a true value, y's mean there, and the groups, items and rows of the study. */
+const evenSds = () => [4, 4];
+const BY_LEVEL = {
+  "100 pairs, even": {  sds: evenSds },
+  "100 pairs with CVs of 4%": {},
+  "30 pairs with CVs of 4%": { items: 30 },
+  "100 pairs, CVs and a floor": { sds: (t) => [1, 1].map(() => Math.hypot(2, 0.04 * t)) },
+  "100 pairs, a gain of 1.2": { sds: evenSds, gain: 1.2 },
+  "300 pairs, a gain of 1.1 and a CV of 10% in y": { items: 300, sds: (t) => [0, 0.1 * t], gain: 1.1 },
+  "40 items x 3 with CVs, half of it their own": { items: 40, rows: 3, own: 0.055 },
+  "8 groups x 30 with CVs, and gains of their own": { groups: 8, items: 30, gainSd: 0.03 },
+};
+const LEVELS = [50, 100, 300];
+const byLevel = {};
+for (const [name, design] of Object.entries(BY_LEVEL)) {
+  const { groups = 1, items = 100, rows = 1, gain = 1, own = 0, gainSd = 0 } = design;
+  const { sds = (t) => [0.04 * t, 0.04 * t] } = design;
+  byLevel[name] = coverage(name, (rng) => {
+    const data = { x: [], y: [], group: [], item: [] };
+    for (let group = 0; group < groups; group++) {
+      const ofGroup = gain + gainSd * rng.normal();
+      for (let item = 0; item < items; item++) {
+        const t = 100 * Math.exp(0.7 * rng.normal());
+        const y = t * (ofGroup + own * rng.normal());
+        for (let row = 0; row < rows; row++) {
+          const reading = { x: t + sds(t)[0] * rng.normal(), y: y + sds(t)[1] * rng.normal(), group, item };
+          for (const key in data) data[key].push(reading[key]);
+        }
+      }
+    }
+    const { atLevels } = agreement(data, { reference: "x", levels: LEVELS, ...quiet });
+    return Object.fromEntries(
+      atLevels.flatMap(({ level, bias, lowerLimit, upperLimit }) => {
+        const [mean, reach] = [(gain - 1) * level, 1.96 * Math.hypot(...sds(level), own * level, gainSd * level)];
+        return [
+          [`lower ${level}`, [lowerLimit, mean - reach]],
+          [`bias ${level}`, [bias, mean]],
+          [`upper ${level}`, [upperLimit, mean + reach]],
+        ];
+      }),
+    );
+  });
+}
+console.log("agreement at levels");
+console.table(byLevel);
 
 const lines = {};
 for (const [name, [pairs, level, sd]] of Object.entries(LINES)) {

@@ -54,6 +54,24 @@ const DESIGNS = {
   }),
   "200 rows with lag correlations of 0.8": (rng) => ({ rows: [200], ...serial(rng) }),
   "40 items x 1 to 3": (rng) => ({ rows: [40], spoil: (data) => replicated(data, rng) }),
+  "two observers of one reading, 100 items x 2": (rng) => ({
+    spoil(data) {
+      const item = data.group.flatMap((_, i) => [i, i]);
+      const shared = item.map(() => 0.8 * rng.normal());
+      const read = (values, share) => item.map((i, row) => values[i] + share * shared[row] + 0.1 * rng.normal());
+      const { m0, m1, m2 } = data.methods;
+      return { reference: read(data.reference, 0), methods: { m0: read(m0, 1), m1: read(m1, 1), m2: read(m2, 0) }, item };
+    },
+  }),
+  "a fifth of one method's readings at a limit": () => ({
+    spoil: (data) => ({ ...data, methods: { ...data.methods, m1: data.methods.m1.map((x) => Math.max(x, -0.7)) } }),
+  }),
+  "a fifth of the reference's readings at a limit": () => ({
+    spoil: (data) => ({ ...data, reference: data.reference.map((y) => Math.max(y, -0.9)) }),
+  }),
+  "an interferent in 6% of one method's readings": (rng) => ({
+    spoil: (data) => ({ ...data, methods: { ...data.methods, m1: data.methods.m1.map((x) => x + 4 * (rng.uniform() < 0.06)) } }),
+  }),
   "two methods' errors correlated by 0.7": (rng) => ({
     errors() {
       const own = four(() => rng.normal());

@@ -11,13 +11,20 @@ export function place(x: number, y: number, markup: string): string {
   return element("g", { transform: `translate(${Math.round(x)},${Math.round(y)})` }, markup);
 }
 
-/** One line of text, cut to about `width` pixels. */
+/**
+ * One line of text, cut to about `width` pixels. The middle goes, as names often differ only at
+ * their ends, and it takes the whole of any number that it touches.
+ */
 export function shorten(text: string, width: number): string {
   const characters = [...text.replace(/\s+/g, " ")];
   const most = Math.max(2, Math.floor(width / CHARACTER_WIDTH));
-  return characters.length > most
-    ? `${characters.slice(0, most - 1).join("")}…`
-    : characters.join("");
+  if (characters.length <= most) return characters.join("");
+  const isInNumber = (gap: number): boolean =>
+    /^[\d.,−-][\d.,%]$/.test(characters.slice(gap - 1, gap + 1).join(""));
+  let [head, tail] = [most >> 1, characters.length - ((most - 1) >> 1)];
+  while (isInNumber(head)) head--;
+  while (isInNumber(tail)) tail++;
+  return `${characters.slice(0, head).join("")}…${characters.slice(tail).join("")}`;
 }
 
 const GEOMETRY = [

@@ -113,7 +113,7 @@ describe("with two slips", () => {
     expect(figure.texts).toEqual(
       expect.arrayContaining(["Serum (mg/dL)", "<Plasma> (mg/dL)", "identity"]),
     );
-    expect(figure.texts.at(-1)).toMatch(/^Wild rows, counting from 0: 3, 8. An arrowhead/);
+    expect(figure.texts.at(-1)).toMatch(/^Left out as wild: rows 3, 8, counting from 0. An arrowhead/);
     const [across, up] = [0, 1].map((axis) => readAxis(figure, axis, ["9", "11"]));
     expectClose([across(300) - across(200)], [up(200) - up(300)], 1e-3);
     expect(dots(figure)).toHaveLength(48);
@@ -131,7 +131,7 @@ describe("with two slips", () => {
     const rowNumbers = study.x.map((_, row) => 102 + row);
     const { texts } = await parse(plot(fit, slipped, { rowNumbers }));
     expect(texts).toEqual(expect.arrayContaining(["105", "110"]));
-    expect(texts.at(-1)).toMatch(/^Wild rows: 105, 110\./);
+    expect(texts.at(-1)).toMatch(/^Left out as wild: rows 105, 110\./);
     await expect(plot(fit, slipped, { rowNumbers: [2] })).rejects.toThrow(/rowNumbers has 1/);
   });
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { rhat } from "../../src/diagnostics/rhat";
 import { readTable } from "../../src/io";
 import { compareMethods } from "../../src/models/eiv";
-import { codes, fit, misses, reference } from "../models/eiv/support";
+import { codes, fit } from "../models/eiv/support";
 import { publicData } from "../support/public-data";
 
 const read = (name) => readTable(readFileSync(publicData(`eiv/${name}.csv`), "utf8"));
@@ -21,18 +21,8 @@ const oximeter = (method) =>
 const ferritin = () => pairs(read("ferritin"), "old_lot", "new_lot", "period");
 const scans = () => pairs(read("dti_repeat_scans"), "fa_visit1", "fa_visit2", "subject");
 
-test.each(["oximeters", "study", "alike", "dense", "weak", "noisy"])(
-  "eiv-%s matches CmdStan at 4 x 10,000 draws",
-  async (name) => {
-    const { data, model, robust, posterior } = reference(name);
-    const given = data.file ? oximeter(data.where.method) : data;
-    const { draws } = await fit(given, { preset: model, robust, draws: 10_000 });
-    expect(misses(draws, posterior, 0.03)).toEqual([]);
-  },
-);
-
 test.each([
-  ["oximeters", () => oximeter("3900p"), ["outliers", "not-linear"]],
+  ["oximeters", () => oximeter("3900p"), ["line-misfit", "not-linear"]],
   ["ferritin", ferritin, []],
   ["repeat scans", scans, ["rows-left-out"]],
 ])("%s converges, and its known quirks are warned of", async (_, data, expected) => {

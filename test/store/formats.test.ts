@@ -31,6 +31,8 @@ const files = [
 /** Runs whose model a later release has corrected, and what the refusal says. */
 const CORRECTED = {
   "format-1/eiv": /leaves out wild rows/,
+  "format-2/eiv": /noise that is all on one side/,
+  "format-2/tuning-2/eiv": /noise that is all on one side/,
   "format-1/more/eiv-labels": /a number and its text/,
   "format-1/more/stm-uncovered": /takes zeros that stand for no data as missing/,
 };

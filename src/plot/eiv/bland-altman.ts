@@ -1,6 +1,9 @@
 import { checkArity } from "../../input/arity";
-import { type OptionTable, readOptions } from "../../input/options";
+import { aBoolean, type OptionTable, readOptions } from "../../input/options";
 import {
+  type AgreementLimits,
+  followLevel,
+  isUneven,
   measureAgreement,
   type MeasuredAgreement,
   SCALE_OPTIONS,
@@ -14,13 +17,15 @@ import {
 import { readMethods } from "../../models/eiv/compare/methods";
 import type { ComparisonData } from "../../models/eiv/compare/types";
 import { type Pairs, readPairs } from "../../models/eiv/data/pairs";
+import { rangeOf } from "../../models/eiv/data/points";
 import type { EivData } from "../../models/eiv/types";
-import { InputError } from "../../input/errors";
+import { InputError, listSome } from "../../input/errors";
 import { extentOf, formatNumbers, formatPercent } from "../axis";
 import { BLUE, INK, VERMILION } from "../colors";
 import { type Chart, startFigure } from "../figure";
 import { readSeries } from "../intervals";
 import { INTERVAL_OPTIONS, type IntervalOptions } from "../options";
+import { stepsAcross } from "./band";
 import { LABEL_OPTIONS, type LabelOptions, Labels } from "./labels";
 import { addThinningNote, scatter } from "./scatter";
 
@@ -28,6 +33,8 @@ import { addThinningNote, scatter } from "./scatter";
 export interface BlandAltmanOptions extends IntervalOptions, LabelOptions, ScaleOptions {
   /** For `{ x, y }`: `"y"` by default. */
   reference?: "x" | "y";
+  /** Whether the limits follow the level. By default they do with `levels`, or if the differences fan out or trend. */
+  byLevel?: boolean;
 }
 
 const BLAND_ALTMAN_OPTIONS = {
@@ -35,17 +42,25 @@ const BLAND_ALTMAN_OPTIONS = {
   ...LABEL_OPTIONS,
   ...SCALE_OPTIONS,
   reference: { check: checkReference, default: "y" },
+  byLevel: { check: aBoolean },
 } satisfies OptionTable<BlandAltmanOptions>;
 
 /** One method against the reference, on the rows that have both. Ratios are logarithms here. */
 interface Differences extends MeasuredAgreement {
   name: string;
   means: Float64Array;
+  /** The limits from one end of the means to the other. */
+  curve?: LimitsAt[];
+  /** Those at `levels`. */
+  marked: LimitsAt[];
 }
+
+/** Limits at a place on the x axis. */
+type LimitsAt = AgreementLimits & { at: number };
 
 /**
  * The difference of each pair against its mean, with the bias, the limits of agreement and their
- * confidence intervals, as `agreement` gives them.
+ * confidence intervals, as `agreement` gives them. They follow the level where one pair would mislead.
  *
  * @param data That of `fitEiv`, for x - y; or that of `compareMethods`, for a panel of each method
  *   less the reference, on shared axes.
@@ -70,23 +85,32 @@ export async function plotBlandAltman(
     const names = isComparison ? { x: `methods.${name}`, y: "reference" } : undefined;
     const found = measureAgreement(pairs, rows, settings, names);
     const means = Float64Array.from(rows, (row) => onAxis(pairs.x[row] / 2 + pairs.y[row] / 2));
-    return { name, ...found, means, differences: found.differences.map(onAxis) };
+    const flat = { name, ...found, means, differences: found.differences.map(onAxis), marked: [] };
+    const { byLevel = settings.levels !== undefined || isUneven(pairs, rows, settings) } = settings;
+    if (!byLevel) return flat;
+    const { atLevels, atMean, meanAt } = followLevel(pairs, rows, settings);
+    return {
+      ...flat,
+      curve: stepsAcross(rangeOf(means)).map((at) => ({ at, ...atMean(log ? Math.exp(at) : at) })),
+      marked: atLevels.map((own) => ({ ...own, at: onAxis(meanAt(own.level)) })),
+    };
   });
   const across = extentOf(
-    methods.map(({ means }) => means),
+    methods.flatMap(({ means, marked }) => [means, marked.map(({ at }) => at)]),
     0.04,
   );
+  const limitsOf = (m: Differences): AgreementLimits[] => (m.curve ? [...m.curve, ...m.marked] : [m]);
   // Two or three groups give intervals so wide that they would flatten the rest.
   const bulk = extentOf(
     methods.flatMap((m) => [
       m.differences,
-      [0, onAxis(m.lowerLimit.estimate), onAxis(m.upperLimit.estimate)],
+      [0, ...[m, ...m.marked].flatMap((own) => [own.lowerLimit.estimate, own.upperLimit.estimate].map(onAxis)).filter(Number.isFinite)],
     ]),
   );
   const [lowest, highest] = extentOf([bulk], 0.5);
   const clamp = (value: number): number => Math.min(highest, Math.max(lowest, onAxis(value)));
   const up = extentOf(
-    [bulk, ...methods.map((m) => [m.lowerLimit.lower, m.upperLimit.upper].map(clamp))],
+    [bulk, ...methods.flatMap(limitsOf).map((m) => [m.lowerLimit.lower, m.upperLimit.upper].map(clamp))],
     0.05,
   );
 
@@ -100,48 +124,42 @@ export async function plotBlandAltman(
     ratio: `${method} / ${base}`,
   }[scale];
   const within = (value: number): number => Math.min(up[1], Math.max(up[0], onAxis(value)));
-  const level = (
-    lines: IntervalEstimate[],
+  const lineOf = (
+    { curve, marked, ...flat }: Differences,
+    key: keyof AgreementLimits,
     color: string,
     strokeDasharray?: string,
-  ): Chart["marks"] => [
-    Plot.rect(lines, {
-      x1: across[0],
-      x2: across[1],
-      y1: ({ lower }) => within(lower),
-      y2: ({ upper }) => within(upper),
-      fill: color,
-      fillOpacity: 0.13,
-    }),
-    Plot.ruleY(
-      lines.map(({ estimate }) => onAxis(estimate)),
-      { stroke: color, strokeWidth: 1.5, strokeDasharray },
-    ),
-  ];
-  const charts = methods.map(
-    ({ name, means, differences, bias, lowerLimit, upperLimit }): Chart => {
-      // Ratios differ from 1 only in their later digits.
-      const [middle, low, high] = [bias, lowerLimit, upperLimit].map(
-        ({ estimate }) =>
-          formatNumbers([estimate], log ? 4 : 3)[0] + (scale === "percent" ? "%" : ""),
-      );
-      return {
-        title: `${isComparison ? `${name}: ` : ""}bias ${middle}, limits ${low} to ${high}`,
-        x: {
-          domain: across,
-          label: labels.of(reference, `mean of ${labels.x} and ${labels.y}`),
-          log,
-        },
-        y: { domain: up, label: upLabel, log },
-        marks: [
-          Plot.ruleY([0], { stroke: INK, strokeWidth: 0.7 }),
-          ...level([bias], BLUE),
-          ...level([lowerLimit, upperLimit], VERMILION, "4 3"),
-          scatter(figure, means, differences, [across, up], methods.length),
-        ],
-      };
-    },
-  );
+  ): Chart["marks"] => {
+    const points = curve ?? across.map((at) => ({ at, ...flat }));
+    const of = (end: keyof IntervalEstimate) => (point: LimitsAt): number => within(point[key][end]);
+    // A line that leaves the view ends there, and does not run along its edge.
+    const y = (point: LimitsAt): number => (of("estimate")(point) === onAxis(point[key].estimate) ? of("estimate")(point) : NaN);
+    const style = { y, stroke: color, strokeWidth: 1.5, strokeDasharray };
+    return [
+      Plot.areaY(points, { x: "at", y1: of("lower"), y2: of("upper"), fill: color, fillOpacity: 0.13 }),
+      curve ? Plot.line(curve, { x: "at", ...style }) : Plot.ruleY([flat], style),
+      Plot.ruleX(marked, { x: "at", y1: of("lower"), y2: of("upper"), stroke: color, strokeWidth: 2 }),
+      Plot.dot(marked, { x: "at", y, fill: color, r: 3.5 }),
+    ];
+  };
+  const charts = methods.map((own): Chart => {
+    // Ratios differ from 1 only in their later digits.
+    const [middle, low, high] = [own.bias, own.lowerLimit, own.upperLimit].map(
+      ({ estimate }) => formatNumbers([estimate], log ? 4 : 3)[0] + (scale === "percent" ? "%" : ""),
+    );
+    return {
+      title: `${isComparison ? `${own.name}: ` : ""}bias ${middle}, limits ${low} to ${high}`,
+      x: { domain: across, label: labels.of(reference, `mean of ${labels.x} and ${labels.y}`), log },
+      y: { domain: up, label: upLabel, log },
+      marks: [
+        Plot.ruleY([0], { stroke: INK, strokeWidth: 0.7 }),
+        ...lineOf(own, "bias", BLUE),
+        ...lineOf(own, "lowerLimit", VERMILION, "4 3"),
+        ...lineOf(own, "upperLimit", VERMILION, "4 3"),
+        scatter(figure, own.means, own.differences, [across, up], methods.length),
+      ],
+    };
+  });
   figure.legend([
     { label: "bias", color: BLUE },
     { label: `${formatPercent(coverage)} limits of agreement`, color: VERMILION, shape: "dashes" },
@@ -150,6 +168,10 @@ export async function plotBlandAltman(
   const narrowest = 90 + 7.2 * Math.max(...charts.map(({ title }) => title!.length));
   figure.charts(charts, Math.max(330, narrowest), methods.length > 1 ? 260 : 400);
   figure.note(`Shading shows ${formatPercent(probability)} confidence intervals.`);
+  if (methods.some(({ curve }) => curve)) {
+    const marks = settings.levels ? ` Bars mark where ${base} is ${listSome([...settings.levels])}.` : "";
+    figure.note(`The lines follow the level; the heading gives the figures for all pairs together.${marks}`);
+  }
   addThinningNote(
     figure,
     methods.map(({ means }) => means.length),

@@ -108,7 +108,8 @@ export function addWildNote(
     wild.some((mark) => directionOf(mark, view).some(Boolean)),
   );
   const arrows = hasArrows ? " An arrowhead points to one beyond the axes." : "";
-  figure.note(`Wild rows${rowNumbers ? "" : ", counting from 0"}: ${listSome(rows, 12)}.${arrows}`);
+  const named = `${rows.length > 1 ? "rows" : "row"} ${listSome(rows, 12)}`;
+  figure.note(`Left out as wild: ${named}${rowNumbers ? "" : ", counting from 0"}.${arrows}`);
 }
 
 /** For each axis: -1 if a mark is below the view, 1 if it is above, and else 0. */

@@ -51,6 +51,7 @@ function ofCells(parts) {
     sums,
     times: errors,
     intercept: false,
+    signal: 1,
     share: 1,
     pivot: 1,
     stretch: 1,

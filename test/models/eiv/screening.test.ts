@@ -10,6 +10,7 @@ import { brief, codes, disagreements, fit, median } from "./support";
 const glance = (data, options) => fit(data, { chains: 1, warmup: 0, draws: 1, ...options });
 const spoken = (result) => codes(result).filter((code) => !/draws|rhat|ess/.test(code));
 const message = ({ warnings }, code) => warnings.find((warning) => warning.code === code)?.message;
+const farRows = ({ warnings }) => warnings.find(({ code }) => code === "line-misfit")?.rows;
 const width = (chains) => quantiles(chains, [0.025, 0.975]).reduce((low, high) => high - low);
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 
@@ -145,9 +146,7 @@ describe("genuine rows stay", () => {
     const { x, y } = table(7, even);
     const result = await glance({ x: x.with(2, 9999), y });
     expect(result.outliers).toEqual([]);
-    expect(message(result, "line-misfit")).toContain(
-      "too few rows to be left out (counting from 0: 2)",
-    );
+    expect(farRows(result)).toEqual([2]);
     expect(spoken(await glance({ x, y }))).toEqual([]);
   });
 
@@ -167,21 +166,21 @@ describe("genuine rows stay", () => {
     ["top", 1, (level) => (level > 140 ? 0.7 * level : level)],
     ["bottom", 1, (level) => (level < 60 ? 0.5 * level : level)],
     ["top", 6, (level) => (level > 140 ? 0.7 * level : level)],
-  ])("where a method fails at the %s, in %d groups", async (end, groups, read) => {
+  ])("where a method fails at the %s, in %d groups", async (_, groups, read) => {
     const data = table(60 * groups, ({ noisy, i }) => {
       const level = 50 + (100 * (((7 * i) % 60) + 0.5)) / 60;
       return [noisy(level, 2), noisy(read(level), 2), Math.floor(i / 60)];
     });
     const result = await glance(data);
     expect(result.outliers).toEqual([]);
-    expect(message(result, "line-misfit")).toContain(`6 gather at the ${end}`);
+    expect(farRows(result)).toHaveLength(6 * groups);
   });
 
   test("when they are over a tenth, but for a slip among them", async () => {
     const { x, y } = table(60, even);
     const result = await glance({ x, y: y.map((v, i) => (i === 1 ? 1e5 : i % 7 ? v : v + 60)) });
     expect(result.outliers).toEqual([1]);
-    expect(message(result, "line-misfit")).toContain("9 are over a tenth");
+    expect(farRows(result)).toEqual([0, 7, 14, 21, 28, 35, 42, 49, 56]);
   });
 });
 

@@ -20,8 +20,8 @@ const MAX_ROWS = 2000;
 const MIN_ROWS = 12;
 /** The quantiles at which the sd, as a function of a reading, may bend. Fewer rows have fewer. */
 const KNOTS = [0.5, 0.1, 0.9, 0.3, 0.7, 0.02, 0.98];
-/** Twice the log likelihood ratio by which a reading must explain the sds better than the true value. */
-const EVIDENCE = 4;
+/** Sds follow the readings if they rise with their errors, or fall, by this many standard errors. */
+const FOLLOWS = 2.8;
 /** Errors follow the level beyond this many standard errors. */
 const RELATED = 2.5;
 
@@ -81,7 +81,7 @@ export function* restateErrors(
       }
       const rows = { ...group.rows, errors };
       const points = rows.item ? yield* meansOfItems(rows) : rows;
-      groups.push({ ...group, rows, points, line: rows.item ? describeLine(points, intercept) : group.line });
+      groups.push({ ...group, isRestated: true, rows, points, line: rows.item ? describeLine(points, intercept) : group.line });
     }
   }
   return groups;
@@ -98,18 +98,27 @@ function findDriver(
       const isUsed = (_: number, i: number): boolean => sds[i] > 0 && Number.isFinite(readings[i] + fitted[i]);
       const used = sds.filter(isUsed);
       if (used.length < MIN_ROWS || used.every((sd) => sd === used[0])) return [];
-      const [own, rival] = [readings, fitted].map((values) => fitSpline(values.filter(isUsed), used));
-      return { side, sdAt: own.at, evidence: used.length * Math.log(rival.squares / own.squares) };
+      const [read, level] = [readings, fitted].map((values) => values.filter(isUsed));
+      const [own, rival] = [read, level].map((values) => fitSpline(values, used));
+      // Errors are as often up as down, whatever their sds, unless those were worked out from them.
+      const signed = rival.misses.map((miss, i) => miss * Math.sign(read[i] - level[i]));
+      const score = sumOf(signed, (value) => value) / Math.sqrt(dot(signed, signed));
+      const squares = dot(own.misses, own.misses);
+      const isBetter = squares < dot(rival.misses, rival.misses);
+      return isBetter && Math.abs(score) > FOLLOWS ? { side, sdAt: own.at, squares } : [];
     })
-    .sort((a, b) => b.evidence - a.evidence);
-  return best?.evidence > EVIDENCE ? best : undefined;
+    .sort((a, b) => a.squares - b.squares);
+  return best;
 }
 
-/** A linear spline through some sds, by their relative misses. It never falls below half the least. */
+/**
+ * A linear spline through some sds, which never falls below half the least, and the logs of the sds
+ * over it. A first spline, through their logs, gives the weights.
+ */
 function fitSpline(
   values: Float64Array,
   sds: Float64Array,
-): { at: (value: number) => number; squares: number } {
+): { at: (value: number) => number; misses: Float64Array } {
   const sorted = values.slice().sort();
   const [low, width] = [sorted[0], sorted.at(-1)! - sorted[0] || 1];
   const knots = KNOTS.slice(0, values.length >> 4).map((p) => sorted[Math.floor(p * values.length)]);
@@ -118,14 +127,13 @@ function fitSpline(
     (value: number) => (value - low) / width,
     ...knots.map((knot) => (value: number) => Math.max(0, value - knot) / width),
   ];
-  const fit = new LeastSquares(terms.map((term) => values.map((value, i) => term(value) / sds[i])));
-  const coefficients = new Float64Array(terms.length);
-  const misses = fit.residuals(sds.map(() => 1), undefined, coefficients);
+  const columns = terms.map((term) => values.map(term));
+  const rough = new LeastSquares(columns).residuals(sds.map(Math.log));
+  const weights = rough.map((miss, i) => ((Math.exp(miss) * sds[0]) / sds[i]) ** 2);
+  const coefficients = new LeastSquares(columns, weights).coefficients(sds);
   const least = rangeOf(sds)[0] / 2;
-  return {
-    at: (value) => Math.max(least, sumOf(terms, (term, k) => coefficients[k] * term(value))),
-    squares: dot(misses, misses) + 1e-20,
-  };
+  const at = (value: number): number => Math.max(least, sumOf(terms, (term, k) => coefficients[k] * term(value)));
+  return { at, misses: sds.map((sd, i) => Math.log(sd / at(values[i]))) };
 }
 
 /**

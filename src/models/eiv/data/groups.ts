@@ -60,6 +60,8 @@ export interface KeptGroup {
   /** The caller's numbers for the rows that were left out as wild, and for the far ones that stay. */
   outliers: number[];
   far: number[];
+  /** Whether its stated errors were taken at the estimated true values. */
+  isRestated?: boolean;
   /** Of one row, where errors are stated or learnt. `points.errors` then has each point's. */
   errors?: ErrorCovariance;
   /** What else learnt errors might be, and what turns one row's into each point's. */
@@ -80,12 +82,14 @@ export interface StudyGroup extends KeptGroup {
   squares: { all: number; far: number };
   /** Whether its stated errors follow its true values. */
   errorsFollowLevel: boolean;
+  /** The correlation of neighbouring residuals, whether or not it was allowed for. */
+  lag: number;
 }
 
 /** A point counts for less in a group's spread if its variance is this many times the median. */
 const VAGUE = 10;
-/** Without `robust`, Deming's interval is widened only where its sandwich is this much larger. */
-const PLAINLY_UNEVEN = 1.5;
+/** Without `robust`, Deming's variance takes its sandwich if that is larger by this over the root of n. */
+const PLAINLY_UNEVEN = 8;
 
 /** Finds what each group's points count for, and warns of what their residuals say against a line. */
 export function* weighGroups(
@@ -137,6 +141,7 @@ export function* weighGroups(
       ...{ ...group, middle, weight, spread, widening, squares },
       serial: serial[g] ?? INDEPENDENT_ROWS,
       errorsFollowLevel: follow[g],
+      lag: order[g].correlation,
     };
   });
   if (!scatter) return { groups: weighed };
@@ -187,7 +192,7 @@ function* withReplicateErrors(
 
 type MiddleFit = Pick<StudyGroup, "middle" | "weight" | "spread" | "widening" | "squares"> & {
   weights?: Float64Array;
-  order: Pick<SerialEvidence, "correlation" | "power">;
+  order: Pick<SerialEvidence, "correlation" | "ofLevels" | "power">;
   errorScores: number[];
 };
 
@@ -212,7 +217,7 @@ function* fitMiddle(
     widening: { slope: 1, centre: 1 },
     squares: { all: 0, far: 0 },
     weights: profiled,
-    order: { correlation: 0 },
+    order: { correlation: 0, ofLevels: 0 },
     errorScores: [0, 0],
   };
   let levels: Float64Array;
@@ -237,7 +242,7 @@ function* fitMiddle(
   const isDeming = ratio !== undefined && preset !== "paper";
   if ((robust || isDeming) && !isBelieved && !line.collinear) {
     const widening = yield* measureWidening(levels, residuals, weights, intercept);
-    if (robust || widening.slope > PLAINLY_UNEVEN) fit.widening = widening;
+    if (robust || widening.slope > 1 + PLAINLY_UNEVEN / Math.sqrt(levels.length)) fit.widening = widening;
   }
   yield;
   const roots = weights?.map(Math.sqrt) ?? new Float64Array(levels.length).fill(1);
@@ -255,6 +260,7 @@ function* fitMiddle(
   yield;
   fit.order = {
     correlation: lagCorrelation(residuals),
+    ofLevels: lagCorrelation(levels),
     power: {
       residuals: powerInBands(residuals),
       centre: powerInBands(intercept ? roots : roots.fill(0)),

@@ -20,6 +20,8 @@ export interface GroupReadings {
   screened: StudyGroup[];
   /** The reference's readings, and then each of those methods'. NaN where one is missing. */
   columns: Float64Array[];
+  /** The places of the rows that lie far from some method's line. */
+  far: Set<number>;
 }
 
 /** Two instruments exactly on a line with this many degrees of freedom leave the posterior improper. */
@@ -119,7 +121,8 @@ function tabulate(label: GroupLabel, own: Map<number, StudyGroup>, layout: Pairs
     });
     return column;
   });
-  return { label, methods: [...own.keys()], screened, columns: [reference, ...columns] };
+  const far = new Set(screened.flatMap((one) => one.far.map((row) => places.get(pointOfRow(layout, row))!)));
+  return { label, methods: [...own.keys()], screened, columns: [reference, ...columns], far };
 }
 
 /** The rows that two columns both have. */

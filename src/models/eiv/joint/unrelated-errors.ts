@@ -26,11 +26,25 @@ export interface ColumnEstimates {
   noise: number[];
 }
 
+/** A few far rows can drown what the rest show, or be what two methods share, so both are tried. */
 export function testUnrelatedErrors(
   groups: readonly WeighedReadings[],
   estimates: readonly ColumnEstimates[],
   methods: readonly string[],
   intercept: boolean,
+): UnrelatedErrorsTest | undefined {
+  const tests = (groups.some(({ far }) => far.size > 0) ? [true, false] : [true])
+    .flatMap((withFar) => testRows(groups, estimates, methods, intercept, withFar) ?? [])
+    .sort((a, b) => a.p - b.p);
+  return tests[0] && { ...tests[0], p: Math.min(1, tests.length * tests[0].p) };
+}
+
+function testRows(
+  groups: readonly WeighedReadings[],
+  estimates: readonly ColumnEstimates[],
+  methods: readonly string[],
+  intercept: boolean,
+  withFar: boolean,
 ): UnrelatedErrorsTest | undefined {
   const names = ["reference", ...methods];
   const products = new Map<number, number[]>();
@@ -40,7 +54,7 @@ export function testUnrelatedErrors(
       if (columns.length < 4) continue;
       const slopes = columns.map((k) => estimates[g].slope[k]);
       const noise = columns.map((k) => estimates[g].noise[k]);
-      const readings = rows.map((row) => {
+      const readings = rows.filter((row) => withFar || !group.far.has(row)).map((row) => {
         const values = new Float64Array(columns.length);
         centre(row, values);
         return values.map((value, j) => (value * slopes[j]) / noise[0]);

@@ -4,8 +4,9 @@ import { mapInSteps, type Points, sumOf } from "../data/points";
 /** What the order of a group's rows says. */
 export interface SerialEvidence {
   count: number;
-  /** The correlation of neighbouring residuals. */
+  /** The correlations of neighbouring residuals, and of neighbouring levels. */
   correlation: number;
+  ofLevels: number;
   /** Of the residuals, and of what each counts for in the line's height and in its slope. */
   power?: Record<"residuals" | "centre" | "slope", PowerInBands>;
   /** For each way to sort a table, whether the rows are in that order. */
@@ -107,7 +108,7 @@ export function* allowForSerial(
   const common = logs.map((log) => Math.exp(log - largest));
   const typical = sumOf(groups, (own, g) => counts[g] * own.correlation || 0) / sumOf(counts, (n) => n);
 
-  return yield* mapInSteps(groups, ({ count, correlation, power }, g) => {
+  return yield* mapInSteps(groups, ({ count, correlation, ofLevels, power }, g) => {
     if (isSorted[g] || !power || count < 2 || !Number.isFinite(typical)) return INDEPENDENT_ROWS;
     const fit = fits[g];
     const others = fit ? common.map((weight, k) => weight / massUnder(k, fit)) : common;
@@ -118,9 +119,11 @@ export function* allowForSerial(
     if (!(posterior[0] < INDEPENDENT * sumOf(posterior, (mass) => mass))) return INDEPENDENT_ROWS;
     const [centre, slope] = laws.widenings(posterior, [power.centre, power.slope], fit);
     const lag = (counts[g] * correlation + BORROWED_ROWS * typical) / (counts[g] + BORROWED_ROWS);
+    // The cosines do not resolve what dies away within a few rows of a long series.
+    const widening = Math.max(slope, serialWidening(ofLevels, lag));
     return {
       correlation: Math.min(MAX_CORRELATION, Math.max(0.01, lag)),
-      share: Math.min(1, Math.max(1 / slope, MIN_DEGREES / (count - 1))),
+      share: Math.min(1, Math.max(1 / widening, MIN_DEGREES / (count - 1))),
       centreWidening: Math.max(1, centre),
     };
   });
