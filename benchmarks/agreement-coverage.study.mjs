@@ -1,6 +1,6 @@
 // How often the 95% intervals of `agreement` and `passingBablok` hold the truth.
 import { agreement, createRng, normal, passingBablok } from "ergodic";
-import { verdict } from "./support/measure.mjs";
+import { round, verdict } from "./support/measure.mjs";
 
 const [STUDIES = 2000] = process.argv.slice(2);
 const quiet = { onWarning() {} };
@@ -57,7 +57,9 @@ function coverage(name, study) {
       held[key] = (held[key] ?? 0) + Number(lower <= truth && truth <= upper);
     }
   }
-  return Object.fromEntries(Object.entries(held).map(([key, n]) => [key, (100 * n) / STUDIES]));
+  return Object.fromEntries(
+    Object.entries(held).map(([key, n]) => [key, round((100 * n) / STUDIES)]),
+  );
 }
 
 const limits = {};
@@ -79,12 +81,16 @@ console.table(limits);
 /** The sds of x and y at a true value, y's mean there, and the groups, items and rows of the study. */
 const evenSds = () => [4, 4];
 const BY_LEVEL = {
-  "100 pairs, even": {  sds: evenSds },
+  "100 pairs, even": { sds: evenSds },
   "100 pairs with CVs of 4%": {},
   "30 pairs with CVs of 4%": { items: 30 },
   "100 pairs, CVs and a floor": { sds: (t) => [1, 1].map(() => Math.hypot(2, 0.04 * t)) },
   "100 pairs, a gain of 1.2": { sds: evenSds, gain: 1.2 },
-  "300 pairs, a gain of 1.1 and a CV of 10% in y": { items: 300, sds: (t) => [0, 0.1 * t], gain: 1.1 },
+  "300 pairs, a gain of 1.1 and a CV of 10% in y": {
+    items: 300,
+    sds: (t) => [0, 0.1 * t],
+    gain: 1.1,
+  },
   "40 items x 3 with CVs, half of it their own": { items: 40, rows: 3, own: 0.055 },
   "8 groups x 30 with CVs, and gains of their own": { groups: 8, items: 30, gainSd: 0.03 },
 };
@@ -101,7 +107,12 @@ for (const [name, design] of Object.entries(BY_LEVEL)) {
         const t = 100 * Math.exp(0.7 * rng.normal());
         const y = t * (ofGroup + own * rng.normal());
         for (let row = 0; row < rows; row++) {
-          const reading = { x: t + sds(t)[0] * rng.normal(), y: y + sds(t)[1] * rng.normal(), group, item };
+          const reading = {
+            x: t + sds(t)[0] * rng.normal(),
+            y: y + sds(t)[1] * rng.normal(),
+            group,
+            item,
+          };
           for (const key in data) data[key].push(reading[key]);
         }
       }
@@ -109,7 +120,10 @@ for (const [name, design] of Object.entries(BY_LEVEL)) {
     const { atLevels } = agreement(data, { reference: "x", levels: LEVELS, ...quiet });
     return Object.fromEntries(
       atLevels.flatMap(({ level, bias, lowerLimit, upperLimit }) => {
-        const [mean, reach] = [(gain - 1) * level, 1.96 * Math.hypot(...sds(level), own * level, gainSd * level)];
+        const [mean, reach] = [
+          (gain - 1) * level,
+          1.96 * Math.hypot(...sds(level), own * level, gainSd * level),
+        ];
         return [
           [`lower ${level}`, [lowerLimit, mean - reach]],
           [`bias ${level}`, [bias, mean]],

@@ -131,5 +131,7 @@ if (widths.length > 0) {
 }
 if (overEarlier.length > 0) {
   const most = Math.max(...overEarlier);
-  console.log(`Greatest median width over ${commit}'s ${round(most)} (1.1: ${verdict(most <= TARGETS.overEarlier)})`);
+  console.log(
+    `Greatest median width over ${commit}'s ${round(most)} (1.1: ${verdict(most <= TARGETS.overEarlier)})`,
+  );
 }

@@ -58,19 +58,30 @@ const DESIGNS = {
     spoil(data) {
       const item = data.group.flatMap((_, i) => [i, i]);
       const shared = item.map(() => 0.8 * rng.normal());
-      const read = (values, share) => item.map((i, row) => values[i] + share * shared[row] + 0.1 * rng.normal());
+      const read = (values, share) =>
+        item.map((i, row) => values[i] + share * shared[row] + 0.1 * rng.normal());
       const { m0, m1, m2 } = data.methods;
-      return { reference: read(data.reference, 0), methods: { m0: read(m0, 1), m1: read(m1, 1), m2: read(m2, 0) }, item };
+      return {
+        reference: read(data.reference, 0),
+        methods: { m0: read(m0, 1), m1: read(m1, 1), m2: read(m2, 0) },
+        item,
+      };
     },
   }),
   "a fifth of one method's readings at a limit": () => ({
-    spoil: (data) => ({ ...data, methods: { ...data.methods, m1: data.methods.m1.map((x) => Math.max(x, -0.7)) } }),
+    spoil: (data) => ({
+      ...data,
+      methods: { ...data.methods, m1: data.methods.m1.map((x) => Math.max(x, -0.7)) },
+    }),
   }),
   "a fifth of the reference's readings at a limit": () => ({
     spoil: (data) => ({ ...data, reference: data.reference.map((y) => Math.max(y, -0.9)) }),
   }),
   "an interferent in 6% of one method's readings": (rng) => ({
-    spoil: (data) => ({ ...data, methods: { ...data.methods, m1: data.methods.m1.map((x) => x + 4 * (rng.uniform() < 0.06)) } }),
+    spoil: (data) => ({
+      ...data,
+      methods: { ...data.methods, m1: data.methods.m1.map((x) => x + 4 * (rng.uniform() < 0.06)) },
+    }),
   }),
   "two methods' errors correlated by 0.7": (rng) => ({
     errors() {

@@ -1,4 +1,5 @@
 // Builds examples/browser against an installed copy of the package, and drives it in Chromium.
+// `check-browser.mjs [firefox] [PATTERN]` drives it in Firefox, or makes only the visits that match.
 // Screenshots and saved files are left in output/browser.
 import assert from "node:assert/strict";
 import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
@@ -6,8 +7,11 @@ import { join, resolve } from "node:path";
 import { build, preview } from "vite";
 import { Visitor } from "./browser/visitor.mjs";
 import * as visits from "./browser/visits.mjs";
+import { launchFirefox } from "./browser/firefox.mjs";
 import { launchChromium } from "./support/chromium.mjs";
 
+const isFirefox = process.argv[2] === "firefox";
+const pattern = new RegExp(process.argv[isFirefox ? 3 : 2] ?? "");
 const root = resolve("output/browser");
 rmSync(root, { recursive: true, force: true });
 cpSync("examples/browser", root, { recursive: true });
@@ -22,10 +26,11 @@ const servers = {
   isolated: await preview({ root, logLevel: "error" }),
   plain: await preview({ root, logLevel: "error", preview: { headers: plain } }),
 };
-const browser = await launchChromium();
+const browser = await (isFirefox ? launchFirefox() : launchChromium());
 
 /** Runs a visit on a fresh page. A breach of the Content Security Policy is an error in the console. */
 async function check(visit, { width, isIsolated }) {
+  if (!pattern.test(visit.name)) return;
   const started = performance.now();
   const page = await browser.newPage({ viewport: { width, height: 844 } });
   const errors = [];

@@ -168,7 +168,8 @@ const interferent = (size, share = 0.06) => ({
   spoil: inSamples(share, (row) => (row.y += size)),
   shift: () => share * size,
 });
-const slipped = (row, rng) => (row[rng.uniform() < 0.5 ? "x" : "y"] *= rng.uniform() < 0.5 ? 10 : 0.1);
+const slipped = (row, rng) =>
+  (row[rng.uniform() < 0.5 ? "x" : "y"] *= rng.uniform() < 0.5 ? 10 : 0.1);
 /** Adds to y a series of mean 0 that `create(rng)` steps through, a value for each sample. */
 const drifting = (create) => ({
   spoil(rows, g, rng) {
@@ -194,7 +195,8 @@ const days = (length, sd) =>
 /** Reports values past a limit, on some sides, as `report(limit)`. */
 const limited = (sides, limit, isPast, report = (value) => value) => ({
   spoil(rows) {
-    for (const row of rows) for (const side of sides) if (isPast(row[side], limit)) row[side] = report(limit);
+    for (const row of rows)
+      for (const side of sides) if (isPast(row[side], limit)) row[side] = report(limit);
   },
   shift: () => 0,
 });
@@ -225,7 +227,8 @@ function byLevel(count, level, sdsAt, { state, scatter = 0, repeats = 1, options
     },
   };
 }
-const fromReadings = (count, sdsAt, more) => byLevel(count, skewedLevel, sdsAt, { state: sdsAt, ...more });
+const fromReadings = (count, sdsAt, more) =>
+  byLevel(count, skewedLevel, sdsAt, { state: sdsAt, ...more });
 const cvs = (inX, inY) => (x, y) => [inX * Math.abs(x), inY * Math.abs(y)];
 const faint = (t) => [0.8 * Math.exp(-0.3 * (t - 10)), 0.2];
 
@@ -242,27 +245,51 @@ export const AWKWARD = {
   "log-normal errors in y, 200": withoutRatio(
     pairs(200, {
       sides: [0.4, 0],
-      spoil: (rows, g, rng) => rows.forEach((row) => (row.y += 0.3 * (Math.exp(rng.normal()) - Math.exp(0.5)))),
+      spoil: (rows, g, rng) =>
+        rows.forEach((row) => (row.y += 0.3 * (Math.exp(rng.normal()) - Math.exp(0.5)))),
     }),
   ),
   "slipped decimals in 5%, 100": pairs(100, { spoil: inSamples(0.05, slipped) }),
   "the same among 5% errors, 100": pairs(100, { ...proportional, spoil: inSamples(0.05, slipped) }),
   "a wrong digit in 3%, 100": pairs(100, {
-    spoil: inSamples(0.03, (row, rng) => (row.y += (rng.uniform() < 0.5 ? -1 : 1) * (1 + rng.integer(8)))),
+    spoil: inSamples(
+      0.03,
+      (row, rng) => (row.y += (rng.uniform() < 0.5 ? -1 : 1) * (1 + rng.integer(8))),
+    ),
     shift: () => 0,
   }),
   "exact x, 1,000": pairs(1000, { sides: [0, 2] }),
   "sds stated as a CV of the reading, 300": fromReadings(300, cvs(0.03, 0.1)),
   "the same in duplicates, 100 x 2": fromReadings(100, cvs(0.1, 0.1), { repeats: 2 }),
-  "sds stated as the root of a count, 200": fromReadings(200, (x, y) => [x, y].map((v) => 0.3 * Math.sqrt(Math.max(v, 0.3)))),
-  'larger errors when faint, scatter: "y", 200': byLevel(200, normalLevel, faint, { scatter: 1, options: { scatter: "y" } }),
+  "sds stated as the root of a count, 200": fromReadings(200, (x, y) =>
+    [x, y].map((v) => 0.3 * Math.sqrt(Math.max(v, 0.3))),
+  ),
+  'larger errors when faint, scatter: "y", 200': byLevel(200, normalLevel, faint, {
+    scatter: 1,
+    options: { scatter: "y" },
+  }),
   "the same with unknown scatter, 60": byLevel(60, normalLevel, faint, { scatter: 0.5 }),
   "slow drift, 1,000": withoutRatio(pairs(1000, drift(0.97, 0.4))),
   "slow drift, 100 x 2": items(100, drift(0.9, 0.5)),
   "day effects, 10 days x 10": withoutRatio(pairs(100, days(10, 0.6))),
   "day effects, 5 days x 40": withoutRatio(pairs(200, days(40, 0.4))),
-  "a fifth at a detection limit, 100": from([7, 12, 30], pairs(100, { ...tenPercent, ...limited(["x", "y"], 5.5, below) })),
-  "a fifth of y at half the limit, 100": from([9.5, 11, 13], pairs(100, limited(["y"], 9.6, below, (limit) => limit / 2))),
-  "a fifth of x at a ceiling, 100": from([3, 8, 15], pairs(100, { ...tenPercent, ...limited(["x"], 20, (value, limit) => value > limit) })),
-  "a fifth at a detection limit, 60 x 2": from([9.5, 11, 13], items(60, limited(["x", "y"], 9, below))),
+  "a fifth at a detection limit, 100": from(
+    [7, 12, 30],
+    pairs(100, { ...tenPercent, ...limited(["x", "y"], 5.5, below) }),
+  ),
+  "a fifth of y at half the limit, 100": from(
+    [9.5, 11, 13],
+    pairs(
+      100,
+      limited(["y"], 9.6, below, (limit) => limit / 2),
+    ),
+  ),
+  "a fifth of x at a ceiling, 100": from(
+    [3, 8, 15],
+    pairs(100, { ...tenPercent, ...limited(["x"], 20, (value, limit) => value > limit) }),
+  ),
+  "a fifth at a detection limit, 60 x 2": from(
+    [9.5, 11, 13],
+    items(60, limited(["x", "y"], 9, below)),
+  ),
 };

@@ -1,6 +1,8 @@
 // The comparison of two methods: from a table and the user's choices to a result.
 import { agreement, biasAt, fitEiv, quantiles } from "ergodic";
 import { plotBias, plotBlandAltman, plotPairs } from "ergodic/plot";
+import { checkMeasurements, shortNames } from "./columns.js";
+import { pause } from "./dom.js";
 import { Problem } from "./problems.js";
 import { nameRows } from "./rows.js";
 import { describeWarnings } from "./warnings.js";
@@ -9,32 +11,52 @@ import { describeWarnings } from "./warnings.js";
 const probability = 0.95;
 const PERCENT = `${100 * probability}%`;
 const reference = "x";
+/** More groups than this share one panel, and fewer pairs than the next have no limits by level. */
+const MAX_PANELS = 48;
+const MIN_PAIRS_BY_LEVEL = 6;
 
 export async function compare(source, { columns, levels, scale }, options) {
   const { file, table, answers } = source;
   const rowNumbers = Array.from(table.lines, (line) => source.rowOf(line));
   const data = readData(table, columns, scale, rowNumbers);
+  await pause(options.signal);
   const fit = await fitEiv(data, options);
-  const limits = agreement(data, { reference, scale, probability, onWarning() {} });
-
-  const names = { x: columns.x, y: columns.y };
-  const shared = { names, probability };
+  const fitted = inFittedGroups(data, fit);
+  const complete = fitted.x.filter((x, row) => !Number.isNaN(x + fitted.y[row])).length;
+  const usable = levels.filter(
+    (level) => complete >= MIN_PAIRS_BY_LEVEL && (scale !== "percent" || level > 0),
+  );
+  const byLevel = { reference, scale, ...(usable.length > 0 && { levels: usable }) };
+  await pause(options.signal);
+  const limits = agreement(fitted, { ...byLevel, probability, onWarning() {} });
+  const [x, y] = shortNames(columns.x, columns.y);
+  const shared = { names: { x, y }, probability };
+  const panels =
+    data.item || fit.groups.length > MAX_PANELS ? { panels: false } : { groups: fit.groups };
   const biases = levels.length > 0 ? biasAt(fit, { reference, levels, probability }) : [];
   const used = fit.groupSummaries.reduce((sum, { pairs, rows = pairs }) => sum + rows, 0);
   return {
-    title: `${names.y} against ${names.x}`,
+    title: `${columns.y} against ${columns.x}`,
     name: file.name.replace(/\.[^.]*$/, ""),
     text:
-      `Bias and differences are ${names.y} minus ${names.x}. The line allows for error in both ` +
+      `Bias and differences are ${columns.y} minus ${columns.x}. The line allows for error in both ` +
       `methods, and has Bayesian credible intervals. The mean difference and the limits of ` +
       `agreement are Bland and Altman's, with confidence intervals.`,
-    rows: [...lineRows(fit), ...biases.flatMap(biasRows), ...agreementRows(limits, scale)],
+    rows: [
+      ...lineRows(fit),
+      ...biases.flatMap(biasRows),
+      ...agreementRows(limits, scale),
+      ...limits.atLevels.flatMap((own) => limitRows(own, scale)),
+    ],
     warnings: [
-      ...describeWarnings(fit.warnings, { rowNumbers, isGrouped: !!columns.group }),
+      ...describeWarnings([...fit.warnings, ...limits.warnings.filter(({ rows }) => !rows)], {
+        rowNumbers,
+        isGrouped: !!columns.group,
+      }),
       ...biases
         .filter(({ outside }) => outside)
         .map(({ level }) => `The level ${level} is beyond the data, so its bias is extrapolated.`),
-      ...describeUnpaired(fit, limits, rowNumbers),
+      ...describeUnpaired(fit, data, limits, rowNumbers),
     ],
     record: [
       ["File", file.name],
@@ -43,6 +65,9 @@ export async function compare(source, { columns, levels, scale }, options) {
       ["Reference method (x)", columns.x],
       ["New method (y)", columns.y],
       ["Item", columns.item || "none"],
+      ...(columns.item
+        ? [["Items", fit.groupSummaries.reduce((sum, { pairs }) => sum + pairs, 0)]]
+        : []),
       ["Group", columns.group || "none"],
       [
         "Rows used",
@@ -54,7 +79,7 @@ export async function compare(source, { columns, levels, scale }, options) {
       {
         name: "line",
         text: "The pairs and the fitted line. Methods that agree lie along the line of identity.",
-        draw: (size) => plotPairs(fit, data, { ...shared, rowNumbers, ...size }),
+        draw: (size) => plotPairs(fit, data, { ...shared, ...panels, rowNumbers, ...size }),
       },
       {
         name: "bias",
@@ -64,7 +89,7 @@ export async function compare(source, { columns, levels, scale }, options) {
       {
         name: "agreement",
         text: "The difference within each pair, their mean (marked as the bias), and the limits of agreement.",
-        draw: (size) => plotBlandAltman(data, { ...shared, reference, scale, ...size }),
+        draw: (size) => plotBlandAltman(fitted, { ...shared, ...byLevel, ...size }),
       },
     ],
   };
@@ -72,6 +97,7 @@ export async function compare(source, { columns, levels, scale }, options) {
 
 /** The chosen columns. What the library would refuse by an index is refused here by its row. */
 function readData(table, columns, scale, rowNumbers) {
+  checkMeasurements(table, [columns.x, columns.y]);
   const [x, y] = [columns.x, columns.y].map((name) => {
     const values = table.numbers(name);
     const row = values.findIndex((value) => Math.abs(value) === Infinity);
@@ -92,6 +118,13 @@ function readData(table, columns, scale, rowNumbers) {
     name ? table.text(name) : undefined,
   );
   return { x, y, item, group };
+}
+
+/** The data, but that the rows of groups which the fit left out are missing. */
+function inFittedGroups(data, { groups }) {
+  if (!data.group) return data;
+  const fitted = new Set(groups);
+  return { ...data, x: data.x.map((x, row) => (fitted.has(data.group[row]) ? x : NaN)) };
 }
 
 /** A row of the table, rounded to the second digit of half its interval. */
@@ -138,11 +171,20 @@ function agreementRows({ bias, lowerLimit, upperLimit }, scale) {
   ];
 }
 
+function limitRows({ level, lowerLimit, upperLimit }, scale) {
+  const at = `at ${level}${scale === "percent" ? " (%)" : ""}`;
+  return [
+    row(`Lower limit ${at}`, "", lowerLimit),
+    row(`Upper limit ${at}`, "the limits of agreement for samples at this level", upperLimit),
+  ];
+}
+
 /** With an Item, the line can use a row that has only one reading. A difference needs both. */
-function describeUnpaired(fit, limits, rowNumbers) {
+function describeUnpaired(fit, { x, y }, limits, rowNumbers) {
   const leftOut = ({ warnings }) => warnings.find(({ code }) => code === "rows-left-out")?.rows;
   const ofLine = new Set(leftOut(fit));
-  const rows = leftOut(limits)?.filter((row) => !ofLine.has(row)) ?? [];
+  const rows =
+    leftOut(limits)?.filter((row) => !ofLine.has(row) && Number.isNaN(x[row] + y[row])) ?? [];
   if (rows.length === 0) return [];
   const named = nameRows(rows.map((row) => rowNumbers[row]));
   return [`Left out of the limits of agreement for having only one reading: ${named}.`];

@@ -8,3 +8,9 @@ export function make(tag, properties, ...children) {
 }
 
 export const button = (label, onclick) => make("button", { type: "button", onclick }, label);
+
+/** Lets the page answer the user between pieces of long work, and throws if that was stopped. */
+export async function pause(signal) {
+  await new Promise((resolve) => setTimeout(resolve));
+  signal.throwIfAborted();
+}

@@ -1,7 +1,7 @@
 // Fills the controls, and reads them.
+import { guessMethods } from "./columns.js";
 import { $, button, make } from "./dom.js";
 import { Problem } from "./problems.js";
-import { looksNumeric } from "./source.js";
 
 const BLANKS = { x: "Choose a column", y: "Choose a column", item: "None", group: "None" };
 
@@ -24,19 +24,7 @@ export function offerColumns({ file, table }) {
     $(id).replaceChildren(new Option(blank, ""), ...options);
   }
   if ($("x").value || $("y").value) return;
-  // With a third column of numbers, a guess could compare an age or an id with a method.
-  const numeric = table.names.filter((name) => isNumeric(table, name));
-  if (numeric.length === 2) [$("x").value, $("y").value] = numeric;
-}
-
-function isNumeric(table, name) {
-  try {
-    const cells = table.text(name).filter(Boolean);
-    return 2 * cells.filter(looksNumeric).length > cells.length;
-  } catch {
-    // A column that cannot be read is refused if it is chosen.
-    return false;
-  }
+  [$("x").value, $("y").value] = guessMethods(table) ?? ["", ""];
 }
 
 export function readChoices() {

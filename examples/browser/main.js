@@ -76,7 +76,7 @@ async function fit(signal) {
   $("status").value = "Fitting";
   setBusy(true);
   const study = $("study").value === "images" ? fitImages(options) : fitFile(options);
-  const parts = await drawResult(await study);
+  const parts = await drawResult(await study, signal);
   signal.throwIfAborted();
   $("result").replaceChildren(...parts);
   $("status").value = "Done";

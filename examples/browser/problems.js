@@ -2,7 +2,7 @@
 import { InputError } from "ergodic";
 import { TableError } from "ergodic/io";
 
-/** A fault that the page itself has found. `fixes` are options of `readTable`, as in a TableError. */
+/** A fault that the page itself has found. `fixes` are as in a TableError, or name `units` to take off. */
 export class Problem extends Error {
   constructor(message, fixes = []) {
     super(message);
@@ -19,6 +19,9 @@ const STUDIES = {
     "No line can be fitted. That takes three or more samples at different levels, which do not " +
     "lie exactly on a line, as they do if one column was worked out from the other. If you chose " +
     "a Group, each group needs several samples: a sample's own label belongs under Item.",
+  "too-few-items":
+    "The column under Item must name the sample that each row measures, and there must be three or " +
+    "more samples. If it holds the number of a replicate or a run, choose another column, or None.",
   "only-between-groups":
     "The two methods go together between the groups, but not within them. If a group's rows are " +
     "repeated readings of one sample, choose that column under Item, and not under Group.",
@@ -29,6 +32,8 @@ const DELIMITERS = { ",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"
 /** What a button that applies a fix says. */
 function labelOf(fix, source) {
   const row = (line) => `row ${source.rowOf(line)}`;
+  if (fix.units)
+    return `Read the numbers without ${fix.units.map((unit) => `"${unit}"`).join(" and ")}`;
   if (fix.encoding) return `Read it as ${fix.encoding === "utf-16" ? "UTF-16" : "Windows-1252"}`;
   if (fix.names) return fix.headerLine ? "The first column has no name" : "It has no names";
   if (fix.headerLine) return `The names are in ${row(fix.headerLine)}`;

@@ -1,14 +1,16 @@
 // Lays out a result, which is { title, name, text, rows, warnings, record, figures }.
-import { button, make } from "./dom.js";
+import { button, make, pause } from "./dom.js";
 import { recordOf, saveFigure, saveTable } from "./save.js";
 
 /** A figure is drawn again for phones, since shrinking it would shrink its text. */
 const NARROW = { media: "(max-width: 600px)", width: 358 };
 
 /** The elements that show a result. */
-export async function drawResult(result) {
+export async function drawResult(result, signal) {
   const { title, text, rows, warnings, figures } = result;
   const list = (id, items) => make("ul", { id }, ...items.map((item) => make("li", {}, item)));
+  const drawn = [];
+  for (const figure of figures) drawn.push(await drawFigure(result, figure, signal));
   return [
     make("h2", {}, title),
     warnings.length > 0 ? list("warnings", warnings) : "",
@@ -16,7 +18,7 @@ export async function drawResult(result) {
     make("div", { id: "table" }, drawTable(rows)),
     button("Save the table", () => saveTable(result, ",")),
     button("Save it with decimal commas", () => saveTable(result, ";")),
-    ...(await Promise.all(figures.map((figure) => drawFigure(result, figure)))),
+    ...drawn,
     make("h3", {}, "Saved with the table and each figure"),
     list(
       "record",
@@ -36,9 +38,11 @@ function drawTable(rows) {
   return make("table", {}, make("thead", {}, make("tr", {}, ...names)), make("tbody", {}, ...body));
 }
 
-async function drawFigure(result, figure) {
-  const address = async (size) =>
-    `data:image/svg+xml,${encodeURIComponent(await figure.draw(size))}`;
+async function drawFigure(result, figure, signal) {
+  const address = async (size) => {
+    await pause(signal);
+    return `data:image/svg+xml,${encodeURIComponent(await figure.draw(size))}`;
+  };
   const narrow = make("source", {
     media: NARROW.media,
     srcset: await address({ width: NARROW.width }),

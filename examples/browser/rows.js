@@ -14,9 +14,14 @@ export function spreadsheetRows(text) {
   return rows;
 }
 
-/** "row 4", "rows 4 and 7", or the first of many. */
-export function nameRows(rows, most = 20) {
-  const rest = rows.length > most ? [`${rows.length - most} more`] : [];
-  const list = new Intl.ListFormat("en-GB").format([...rows.slice(0, most).map(String), ...rest]);
-  return `${rows.length > 1 ? "rows" : "row"} ${list}`;
+/** "row 4", "rows 4 and 7", or "rows 4, 7 and 10 to 25". The list is whole, however long. */
+export function nameRows(rows) {
+  const parts = [];
+  for (let first = 0, last = 0; first < rows.length; first = ++last) {
+    while (rows[last + 1] === rows[last] + 1) last++;
+    if (last - first > 1) parts.push(`${rows[first]} to ${rows[last]}`);
+    else parts.push(...rows.slice(first, last + 1));
+  }
+  const end = parts.pop();
+  return `${rows.length > 1 ? "rows" : "row"} ${parts.length > 0 ? `${parts.join(", ")} and ` : ""}${end}`;
 }

@@ -28,7 +28,12 @@ export function saveTable(result, delimiter) {
 }
 
 export async function saveFigure(result, { name, text, draw }) {
-  const caption = [text, ...recordOf(result).map((entry) => entry.join(": "))].join("\n");
+  const brief = (line) =>
+    line.replace(
+      /(rows (?:\d+(?: to \d+)?, ){100})[\d, to]+ and \d+(?: to \d+)?/,
+      "$1and more, which the saved table lists",
+    );
+  const caption = [text, ...recordOf(result).map((entry) => brief(entry.join(": ")))].join("\n");
   download(`${result.name}-${name}.svg`, await draw({ caption }), "image/svg+xml");
 }
 

@@ -1,5 +1,7 @@
 // The user's file, with their answers to the questions that reading it has raised.
 import { readTable } from "ergodic/io";
+import { isMeasurement, withoutUnits } from "./columns.js";
+import { pause } from "./dom.js";
 import { Problem } from "./problems.js";
 import { spreadsheetRows } from "./rows.js";
 
@@ -18,6 +20,8 @@ export class Source {
   /** What the user has answered, in words and as the options of `readTable`. */
   answers = [];
   options = { missing: [], skipLines: [] };
+  /** Those that the user has said to take off the numbers. */
+  units = [];
   /** Set by `read`, if it succeeds. */
   table;
   #rows = [];
@@ -34,6 +38,7 @@ export class Source {
   answer({ label, fix }) {
     if (fix.encoding) return void (this.encoding = fix.encoding);
     this.answers.push(label);
+    if (fix.units) return void this.units.push(...fix.units);
     for (const [key, value] of Object.entries(fix)) {
       const adds = key === "missing" || key === "skipLines";
       this.options[key] = adds ? [...this.options[key], ...value] : value;
@@ -50,14 +55,16 @@ export class Source {
     }
     const text = await readText(this.file, this.encoding);
     signal.throwIfAborted();
-    if (!hasPairs(text)) {
+    if (!isTable(text)) {
       throw new Problem(
-        `${name} is not a table of measurements: it has no two columns of numbers with commas, ` +
+        `${name} is not a table of measurements: it has no columns of numbers with commas, ` +
           `semicolons or tabs between them. Is it a letter, a picture, a PDF or a workbook? ${SAVE_AS_CSV}`,
       );
     }
     this.#rows = spreadsheetRows(text);
-    this.table = readTable(text, this.options);
+    await pause(signal);
+    this.table = readTable(withoutUnits(text, this.units), this.options);
+    await pause(signal);
   }
 
   /** Refuses names with bytes that the encoding has no letters for, as they would label the figures. */
@@ -81,12 +88,11 @@ function readText(file, encoding) {
   });
 }
 
-/** Whether a cell has a digit and no word. `readTable` decides whether it is a number. */
-export function looksNumeric(cell) {
-  return /\d/.test(cell) && !/[^\P{L}e]/iu.test(cell);
-}
-
-function hasPairs(text) {
-  const lines = text.slice(0, 1e6).split(/[\r\n]+/);
-  return lines.filter((line) => line.split(/[,;\t|]/).filter(looksNumeric).length > 1).length > 1;
+/** Whether many lines have several cells, and a number among them. */
+function isTable(text) {
+  const lines = text.slice(0, 1e5).split(/[\r\n]+/);
+  const rows = lines
+    .map((line) => line.split(/[,;\t|]/))
+    .filter((cells) => cells.length > 1 && cells.some(isMeasurement));
+  return rows.length > Math.max(1, lines.length / 10) && !text.includes("\0");
 }

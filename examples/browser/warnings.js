@@ -7,16 +7,29 @@ const UNSETTLED =
 const LIMITS_USE_ALL =
   "The mean difference and the limits of agreement still use every pair, and may be spoilt by this.";
 
+const GROUPS_GO = "They are left out of the limits of agreement too.";
+const BETTER_SCALES = {
+  percent: ", or choose per cent under Limits of agreement",
+  difference: ", or choose the units of the data under Limits of agreement",
+};
+
 const WORDS = {
   "rows-left-out": ({ rows }) => `Left out for a missing reading or label: ${rows}.`,
   outliers: ({ rows }) =>
-    `Left out of the line for lying far from the rest: ${rows}. Check for a slip in typing or ` +
-    `a mixed-up sample. ${LIMITS_USE_ALL}`,
-  "group-in-other-units": ({ message }) => `${message} ${LIMITS_USE_ALL}`,
+    `Left out of the line for lying too far from the rest to be a measurement: ${rows}. Check for a ` +
+    `slipped decimal, a code for missing, or a mixed-up sample. ${LIMITS_USE_ALL}`,
+  "detection-limit": ({ rows }) =>
+    "Many readings are tied at an end of the range, as at a detection limit or a ceiling, so the " +
+    `line is fitted to the levels clear of them. Left out of the line: ${rows}. ${LIMITS_USE_ALL}`,
+  "group-in-other-units": ({ message }) => `${message} ${GROUPS_GO}`,
+  "groups-left-out": ({ message }) => `${message} ${GROUPS_GO}`,
+  "uneven-differences": ({ message }) =>
+    "The differences fan out or trend with the level, so one pair of limits of agreement is too " +
+    "wide at some levels and too narrow at others. Use the limits at the levels that you enter" +
+    `${BETTER_SCALES[/use scale: "(\w+)"/.exec(message)?.[1]] ?? ""}.`,
   "line-misfit": ({ rows }) =>
-    `Far from the line, but kept: ${rows}. Such rows cannot be taken for slips if they are many, ` +
-    "if the study is small, or if they gather at one end of the range, where a method may be " +
-    "failing. They sway the line, so check them.",
+    `Far from the line, but kept: ${rows}. They may be real, as from an interferent or a range where ` +
+    "a method fails, so they count in the bias and widen its intervals. Check them, and correct any mistake.",
   "not-linear": ({ groups }) =>
     `The pairs bend away from a straight line${groups}. The slope is then an average, and the ` +
     "bias is wrong in parts of the range. Fit a file with a narrower range of levels.",

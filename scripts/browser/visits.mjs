@@ -170,7 +170,7 @@ export async function countsRowsAsASpreadsheet(visitor) {
   await visitor.fitsScreen("question");
   assertSlope(await visitor.fit("Leave out row 9"), 1.05);
   assert.match((await visitor.warnings()).join(), /missing.*: row 6\..*far from.*: row 14\./);
-  assert.match((await visitor.figures())[0], /Wild rows: 14\./);
+  assert.match((await visitor.figures())[0], /Left out as wild: row 14\./);
   assert.match((await visitor.save("Save the table")).text, /end with row 33[^]*Leave out row 9/);
   await visitor.fitsScreen("warnings");
 
@@ -228,6 +228,111 @@ export async function savesTextAsText(visitor) {
     for (const part of [name, x, y, "+site", "Seed: 4711", "label: row 5."])
       assert.ok(text.includes(part), part);
   }
+}
+
+export async function leavesAGroupOutOfEverything(visitor) {
+  const rows = simulate(1.05, { samples: 80 }).map(([sample, x, y], i) => [
+    sample,
+    x,
+    i % 4 ? y : 18 * y,
+    `site ${i % 4}`,
+  ]);
+  await visitor.choose("sites.csv", csv([[...NAMES, "site"], ...rows]));
+  await visitor.set({ group: "site", levels: ["40", "150"] });
+  const shown = await visitor.fit();
+  assert.match(
+    (await visitor.warnings()).join(),
+    /Left out 1 of 4 groups.*limits of agreement too.*fan out or trend/,
+  );
+  const kept = rows.filter((_, i) => i % 4);
+  const [x, y, group] = [1, 2, 3].map((column) => kept.map((row) => row[column]));
+  const { upperLimit } = agreement({ x, y, group }, { reference: "x", onWarning() {} });
+  assertNear(shown["Upper limit of agreement"][0], upperLimit.estimate, 0.1);
+  // The differences are 3 + 0.05 level, with an sd of the root of 2.
+  for (const level of [40, 150])
+    assertNear(shown[`Upper limit at ${level}`][0], 5.8 + 0.05 * level, 1);
+  await visitor.fitsScreen("by-level");
+}
+
+export async function guessesNoIdAndReadsUnits(visitor) {
+  const { page } = visitor;
+  const chosen = async () => [await page.inputValue("#x"), await page.inputValue("#y")];
+  const rows = simulate(1.05);
+  const rising = rows.toSorted((a, b) => a[1] - b[1]);
+  for (const [name, id] of [
+    ["Probe", (i) => i + 1],
+    ["Probe", (i) => (7919 * i) % 1009],
+    ["SampleID", (i) => 500 - i],
+  ]) {
+    await visitor.choose(
+      "ids.csv",
+      csv([[name, "old", "new"], ...rising.map((row, i) => [id(i), row[1], "high"])]),
+    );
+    assert.deepEqual(await chosen(), ["", ""]);
+  }
+  await visitor.set({ x: "old", y: "new" });
+  await visitor.isTold(/^The column "new" holds text, such as "high"/, "Fit");
+
+  await visitor.choose(
+    "units.csv",
+    csv([["id", "a", "b"], ...rows.map(([, x, y], i) => [i, `${x} mg/dL`, `${y}%`])]),
+  );
+  assert.deepEqual(await chosen(), ["a", "b"]);
+  await visitor.isTold(/followed by "mg\/dL" in the column "a", and "%"/, "Fit");
+  assertSlope(await visitor.fit('Read the numbers without "mg/dL" and "%"'), 1.05);
+
+  await visitor.choose(
+    "mixed.csv",
+    csv([["a", "b"], ...rows.map(([, x, y], i) => [`${x} ${i % 3 ? "mg" : "g"}`, y])]),
+  );
+  await visitor.isTold(/"a" mixes units/, "Fit");
+  const twice = simulate(1.05, { replicates: 2 }).map(([, x, y], i) => [x, y, `run ${i % 2}`]);
+  await visitor.choose("runs.csv", csv([["a", "b", "run"], ...twice]));
+  await visitor.set({ item: "run" });
+  await visitor.isTold(/number of a replicate/, "Fit");
+}
+
+export async function showsEveryGroupRowAndName(visitor) {
+  const [x, y] = ["analyser", "meter"].map(
+    (name) => `Glucose in fasting plasma by the ${name} of the central laboratory`,
+  );
+  const rows = simulate(1.05, { samples: 400 }).map(([, x, y], i) => [
+    12345 * x,
+    12345 * (i % 13 ? y : y + 40),
+    `site ${i % 20}`,
+  ]);
+  await visitor.choose("many.csv", csv([[x, y, "site"], ...rows]));
+  await visitor.set({ group: "site" });
+  await visitor.fit();
+  const raised = rows.flatMap((_, i) => (i % 13 ? [] : i + 2));
+  const list = `but kept: rows ${raised.slice(0, -1).join(", ")} and ${raised.at(-1)}.`;
+  assert.ok((await visitor.warnings()).join().includes(list));
+  assert.ok((await visitor.save("Save the table")).text.includes(list));
+  const figures = await visitor.figures();
+  assert.equal(figures[0].match(/>group site \d+</g).length, 20);
+  for (const figure of figures) {
+    assert.doesNotMatch(figure, /option|\d…|…\d/);
+    assert.match(figure, /analyser/);
+    assert.match(figure, /meter/);
+  }
+  await visitor.fitsScreen("many-groups");
+}
+
+export async function answersDuringALargeFit(visitor) {
+  const rows = simulate(1.05, { samples: 100_000 });
+  await visitor.page.evaluate(() => {
+    let last = performance.now();
+    globalThis.turns = [];
+    setInterval(() => globalThis.turns.push(-last + (last = performance.now())), 10);
+  });
+  await visitor.choose("large.csv", csv([NAMES, ...rows]));
+  await visitor.set({ levels: ["50"] });
+  assertSlope(await visitor.fit(), 1.05);
+  // A share of the work, so that the speed of the machine does not matter.
+  const waits = (await visitor.page.evaluate(() => globalThis.turns)).filter((wait) => wait > 20);
+  const [longest, all] = [Math.max(...waits), waits.reduce((a, b) => a + b)];
+  console.log(`The longest wait was ${longest.toFixed(0)} ms, of ${all.toFixed(0)} ms`);
+  assert.ok(longest < all / 4);
 }
 
 export async function fitsTheExample(visitor) {

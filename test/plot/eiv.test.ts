@@ -113,7 +113,9 @@ describe("with two slips", () => {
     expect(figure.texts).toEqual(
       expect.arrayContaining(["Serum (mg/dL)", "<Plasma> (mg/dL)", "identity"]),
     );
-    expect(figure.texts.at(-1)).toMatch(/^Left out as wild: rows 3, 8, counting from 0. An arrowhead/);
+    expect(figure.texts.at(-1)).toMatch(
+      /^Left out as wild: rows 3, 8, counting from 0. An arrowhead/,
+    );
     const [across, up] = [0, 1].map((axis) => readAxis(figure, axis, ["9", "11"]));
     expectClose([across(300) - across(200)], [up(200) - up(300)], 1e-3);
     expect(dots(figure)).toHaveLength(48);

@@ -49,10 +49,17 @@ export function unknownTangents(groups: readonly StudyGroup[], robust: boolean):
  *
  * @param toWorking What turns a slope into working units.
  */
-export function aroundRatio(tangent: number, groups: readonly StudyGroup[], toWorking: number): number[] {
+export function aroundRatio(
+  tangent: number,
+  groups: readonly StudyGroup[],
+  toWorking: number,
+): number[] {
   const far = sumOf(groups, ({ squares }) => squares.far);
   if (far === 0) return [tangent];
-  const excess = Math.min(STEEPEST ** 2, far / Math.abs(sumOf(groups, ({ squares }) => squares.all) - far));
+  const excess = Math.min(
+    STEEPEST ** 2,
+    far / Math.abs(sumOf(groups, ({ squares }) => squares.all) - far),
+  );
   const slope = toWorking * medianOf(groups.map(({ middle }) => Math.abs(middle.slope)));
   // The sound rows' residuals have the variance tangent^2 + slope^2, for a unit variance in x.
   const added = excess * (1 + HIDDEN * excess) * (tangent ** 2 + slope ** 2);

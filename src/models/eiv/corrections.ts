@@ -10,7 +10,7 @@ export function correctionsFor({ robust, errors }: EivSettings, study: PairedStu
   const isTreatedAnew = (group: StudyGroup): boolean =>
     group.outliers.length + group.far.length > 0 ||
     group.serial.correlation > 0 ||
-    group.errorsFollowLevel ||
+    group.isPooled ||
     group.isRestated === true ||
     (!robust && group.widening.slope > 1);
   return [
@@ -25,7 +25,11 @@ export function correctionsFor({ robust, errors }: EivSettings, study: PairedStu
       change: "takes a number and its text for one group, and blank text for a missing one",
     },
     {
-      applies: (robust && errors === "unknown" && !scatter) || beyondLimits.length > 0 || hasLagCorrelation(groups) || groups.some(isTreatedAnew),
+      applies:
+        (robust && errors === "unknown" && !scatter) ||
+        beyondLimits.length > 0 ||
+        hasLagCorrelation(groups) ||
+        groups.some(isTreatedAnew),
       change:
         "keeps far rows that may be measurements, and allows for noise that is all on one side, " +
         "drift, detection limits and errors that follow the level",

@@ -54,7 +54,6 @@ async function fitWith(run: Run<EivOptions>, data: EivData): Promise<EivFit> {
   reading.next();
   const study = await run.pace(reading);
   const { model, priors } = await run.pace(buildModel(study, settings));
-  await run.breathe();
   checkPaperScale(model, settings).forEach(run.warn);
 
   const { labels: groups, outliers, beyondLimits, scatter, reducedChiSquare } = study;

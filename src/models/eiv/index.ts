@@ -1,4 +1,10 @@
-export { agreement, type AgreementAtLevel, type AgreementLimits, type AgreementOptions, type AgreementResult } from "./answers/agreement";
+export {
+  agreement,
+  type AgreementAtLevel,
+  type AgreementLimits,
+  type AgreementOptions,
+  type AgreementResult,
+} from "./answers/agreement";
 export { biasAt, type BiasAtLevel, type BiasOptions } from "./answers/bias-at";
 export type { IntervalEstimate, PairCounts } from "./answers/common";
 export {

@@ -2,7 +2,15 @@ import { dot } from "../../numeric/vectors";
 import { type CellTable, MEAN_WIDTH, SUMS_WIDTH } from "./cells";
 import type { StudyGroup } from "./data/groups";
 import { demingLine, type LineSums, shareOfX, sumLine } from "./data/lines";
-import { type ErrorCovariance, isPause, mapCovariance, mapInSteps, sumOf, takePoints, varianceAbout } from "./data/points";
+import {
+  type ErrorCovariance,
+  isPause,
+  mapCovariance,
+  mapInSteps,
+  sumOf,
+  takePoints,
+  varianceAbout,
+} from "./data/points";
 import { weightsOf } from "./data/weights";
 import { fitYork, type YorkFit } from "./data/york";
 import { squaresOfY, type WidenedSums } from "./likelihood";
@@ -65,10 +73,10 @@ export function* groupBySums(
   intercept: boolean,
 ): Generator<void, ModelGroup[]> {
   const { points, noise, line } = group;
+  yield;
   if (!noise) return new Array<ModelGroup>(ratios.length).fill(toWorking(group, line, units));
   const sumsAt = (share: number): LineSums =>
     sumLine(points, intercept, weightsOf(points, noise, share));
-  yield;
   const midway = sumsAt(0.5);
   yield;
   const shares = ratios.map((ratio) =>
@@ -108,7 +116,7 @@ export function* groupByCells(
   const squares = { xx: unitX * unitX, xy: unitX * unitY, yy: unitY * unitY };
   const inUnits = (errors: ErrorCovariance): ErrorCovariance =>
     mapCovariance(errors, (value, name) => value / squares[name]);
-  const members = group.errorsFollowLevel ? [] : yield* sortIntoCells(replicates?.shares ?? points.errors!);
+  const members = group.isPooled ? [] : yield* sortIntoCells(replicates?.shares ?? points.errors!);
   const fill = (weights?: Float64Array): Generator<void, CellData> =>
     fillCells(group, members, weights, units, replicates ? (errors) => errors : inUnits);
   const even = noise ? undefined : yield* fill();
@@ -117,9 +125,14 @@ export function* groupByCells(
   type Fit = { slope: number; scatter: number; filled: CellData };
   function* fitAt(ratio?: number): Generator<void, Fit> {
     const options = { intercept, start: middle.slope, ratio };
-    let york = yield* fitYork(points, { ...options, weights: noise && weightsOf(points, noise, 0.5) });
+    let york = yield* fitYork(points, {
+      ...options,
+      weights: noise && weightsOf(points, noise, 0.5),
+    });
     if (!noise) {
-      const filled = group.errorsFollowLevel ? yield* poolCells(group, york, units, inUnits, intercept) : even!;
+      const filled = group.isPooled
+        ? yield* poolCells(group, york, units, inUnits, intercept)
+        : even!;
       return { slope: york.line.slope, scatter: york.scatter, filled };
     }
     // The share of a typical residual's variance that is x's, from its errors and its scatter.
@@ -165,7 +178,11 @@ export function* groupByCells(
 }
 
 /** The places of the points that have each distinct covariance. */
-function* sortIntoCells({ xx, xy, yy }: ErrorCovariance<Float64Array>): Generator<void, Int32Array[]> {
+function* sortIntoCells({
+  xx,
+  xy,
+  yy,
+}: ErrorCovariance<Float64Array>): Generator<void, Int32Array[]> {
   const cells = new Map<string, number[]>();
   let cell: number[] = [];
   for (let i = 0; i < xx.length; i++) {
@@ -222,7 +239,8 @@ function* poolCells(
   const weights = york.weights.map((weight) => weight / mean);
   const errors = mapCovariance(group.points.errors!, (all) => dot(weights, all) / all.length);
   yield;
-  const spread = (own?: Float64Array): number => sumLine({ x: levels, y: levels }, intercept, own).sxx;
+  const spread = (own?: Float64Array): number =>
+    sumLine({ x: levels, y: levels }, intercept, own).sxx;
   const signal = spread(weights) / spread() || 1;
   const all = new Int32Array(levels.length).map((_, i) => i);
   return { ...(yield* fillCells(group, [all], weights, units, () => inUnits(errors))), signal };

@@ -14,6 +14,7 @@ import {
   readOptions,
   type Settings,
 } from "../../input/options";
+import { rangeOf } from "./data/points";
 import type { EivErrors, EivModelOptions, EivPriors, EivStatedErrors } from "./types";
 
 /** Its square must be finite. */
@@ -72,6 +73,11 @@ export function ratioOf(errors: EivErrors): number | undefined {
   return (errors as { ratio?: number }).ratio;
 }
 
+/** Whether stated errors differ from row to row. */
+export function isByRow(errors: EivErrors): boolean {
+  return Object.values(errors).some((sds) => typeof sds === "object");
+}
+
 export function isStated(errors: EivErrors): errors is StatedSettings {
   return kindOfErrors(errors) === "stated";
 }
@@ -80,9 +86,12 @@ export function isStated(errors: EivErrors): errors is StatedSettings {
 function byRow(limits: Limits): Check<NonNullable<EivStatedErrors["x"]>, number | Float64Array> {
   return (name, given) => {
     if (typeof given !== "object" || given === null) return checkNumber(name, given, limits);
-    return readNumbers(name, given, { missing: true }).map((value, i) =>
-      Number.isNaN(value) ? value : checkNumber(`${name}[${i}]`, value, limits),
-    );
+    const values = readNumbers(name, given, { missing: true });
+    // Whatever is out of bounds, the least or the greatest is.
+    for (const value of rangeOf(values).filter(Number.isFinite)) {
+      checkNumber(`${name}[${values.indexOf(value)}]`, value, limits);
+    }
+    return values;
   };
 }
 

@@ -99,18 +99,27 @@ export async function plotBlandAltman(
     methods.flatMap(({ means, marked }) => [means, marked.map(({ at }) => at)]),
     0.04,
   );
-  const limitsOf = (m: Differences): AgreementLimits[] => (m.curve ? [...m.curve, ...m.marked] : [m]);
+  const limitsOf = (m: Differences): AgreementLimits[] =>
+    m.curve ? [...m.curve, ...m.marked] : [m];
   // Two or three groups give intervals so wide that they would flatten the rest.
   const bulk = extentOf(
     methods.flatMap((m) => [
       m.differences,
-      [0, ...[m, ...m.marked].flatMap((own) => [own.lowerLimit.estimate, own.upperLimit.estimate].map(onAxis)).filter(Number.isFinite)],
+      [
+        0,
+        ...[m, ...m.marked]
+          .flatMap((own) => [own.lowerLimit.estimate, own.upperLimit.estimate].map(onAxis))
+          .filter(Number.isFinite),
+      ],
     ]),
   );
   const [lowest, highest] = extentOf([bulk], 0.5);
   const clamp = (value: number): number => Math.min(highest, Math.max(lowest, onAxis(value)));
   const up = extentOf(
-    [bulk, ...methods.flatMap(limitsOf).map((m) => [m.lowerLimit.lower, m.upperLimit.upper].map(clamp))],
+    [
+      bulk,
+      ...methods.flatMap(limitsOf).map((m) => [m.lowerLimit.lower, m.upperLimit.upper].map(clamp)),
+    ],
     0.05,
   );
 
@@ -131,25 +140,46 @@ export async function plotBlandAltman(
     strokeDasharray?: string,
   ): Chart["marks"] => {
     const points = curve ?? across.map((at) => ({ at, ...flat }));
-    const of = (end: keyof IntervalEstimate) => (point: LimitsAt): number => within(point[key][end]);
+    const of =
+      (end: keyof IntervalEstimate) =>
+      (point: LimitsAt): number =>
+        within(point[key][end]);
     // A line that leaves the view ends there, and does not run along its edge.
-    const y = (point: LimitsAt): number => (of("estimate")(point) === onAxis(point[key].estimate) ? of("estimate")(point) : NaN);
+    const y = (point: LimitsAt): number =>
+      of("estimate")(point) === onAxis(point[key].estimate) ? of("estimate")(point) : NaN;
     const style = { y, stroke: color, strokeWidth: 1.5, strokeDasharray };
     return [
-      Plot.areaY(points, { x: "at", y1: of("lower"), y2: of("upper"), fill: color, fillOpacity: 0.13 }),
+      Plot.areaY(points, {
+        x: "at",
+        y1: of("lower"),
+        y2: of("upper"),
+        fill: color,
+        fillOpacity: 0.13,
+      }),
       curve ? Plot.line(curve, { x: "at", ...style }) : Plot.ruleY([flat], style),
-      Plot.ruleX(marked, { x: "at", y1: of("lower"), y2: of("upper"), stroke: color, strokeWidth: 2 }),
+      Plot.ruleX(marked, {
+        x: "at",
+        y1: of("lower"),
+        y2: of("upper"),
+        stroke: color,
+        strokeWidth: 2,
+      }),
       Plot.dot(marked, { x: "at", y, fill: color, r: 3.5 }),
     ];
   };
   const charts = methods.map((own): Chart => {
     // Ratios differ from 1 only in their later digits.
     const [middle, low, high] = [own.bias, own.lowerLimit, own.upperLimit].map(
-      ({ estimate }) => formatNumbers([estimate], log ? 4 : 3)[0] + (scale === "percent" ? "%" : ""),
+      ({ estimate }) =>
+        formatNumbers([estimate], log ? 4 : 3)[0] + (scale === "percent" ? "%" : ""),
     );
     return {
       title: `${isComparison ? `${own.name}: ` : ""}bias ${middle}, limits ${low} to ${high}`,
-      x: { domain: across, label: labels.of(reference, `mean of ${labels.x} and ${labels.y}`), log },
+      x: {
+        domain: across,
+        label: labels.of(reference, `mean of ${labels.x} and ${labels.y}`),
+        log,
+      },
       y: { domain: up, label: upLabel, log },
       marks: [
         Plot.ruleY([0], { stroke: INK, strokeWidth: 0.7 }),
@@ -166,11 +196,21 @@ export async function plotBlandAltman(
   ]);
   // Long names need the whole width, or they would crowd out the figures beside them.
   const narrowest = 90 + 7.2 * Math.max(...charts.map(({ title }) => title!.length));
-  figure.charts(charts, Math.max(330, narrowest), methods.length > 1 ? 260 : 400);
+  // Where even that is too little, the figures go below, so that none is cut.
+  const doFit = narrowest <= figure.width;
+  const headed = doFit
+    ? charts
+    : charts.map((chart, m) => ({ ...chart, title: isComparison ? methods[m].name : undefined }));
+  figure.charts(headed, Math.max(330, narrowest), methods.length > 1 ? 260 : 400);
+  if (!doFit) for (const { title } of charts) figure.note(title!);
   figure.note(`Shading shows ${formatPercent(probability)} confidence intervals.`);
   if (methods.some(({ curve }) => curve)) {
-    const marks = settings.levels ? ` Bars mark where ${base} is ${listSome([...settings.levels])}.` : "";
-    figure.note(`The lines follow the level; the heading gives the figures for all pairs together.${marks}`);
+    const marks = settings.levels
+      ? ` Bars mark where ${base} is ${listSome([...settings.levels])}.`
+      : "";
+    figure.note(
+      `The lines follow the level, but the figures given are for all pairs together.${marks}`,
+    );
   }
   addThinningNote(
     figure,

@@ -128,7 +128,9 @@ export async function plotPairs(
   );
   addWildNote(figure, drawn, settings);
   if (fit.beyondLimits) {
-    figure.note(`Not shown: ${fit.beyondLimits.length} rows at or near a detection limit or a ceiling.`);
+    figure.note(
+      `Not shown: ${fit.beyondLimits.length} rows at or near a detection limit or a ceiling.`,
+    );
   }
   figure.note(remark);
   return figure.finish("Pairs with the fitted line");

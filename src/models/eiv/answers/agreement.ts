@@ -97,7 +97,8 @@ export function agreement(data: EivData, options: AgreementOptions): AgreementRe
   const { given, rows, counts, warn } = readCompleteRows(data, settings.onWarning);
   const { bias, lowerLimit, upperLimit } = measureAgreement(given, rows, settings);
   const atLevels = settings.levels ? followLevel(given, rows, settings).atLevels : [];
-  if (isUneven(given, rows, settings)) warn("uneven-differences", describeUneven(given, rows, settings));
+  if (isUneven(given, rows, settings))
+    warn("uneven-differences", describeUneven(given, rows, settings));
   return { bias, lowerLimit, upperLimit, atLevels, ...counts };
 }
 
@@ -116,7 +117,9 @@ function fitByLevel(
   rows: Int32Array,
   settings: AgreementSettings,
 ): { lines: DifferencesByLevel; unit: number } | undefined {
-  const means = new Float64Array(rows.length).map((_, i) => pairs.x[rows[i]] / 2 + pairs.y[rows[i]] / 2);
+  const means = new Float64Array(rows.length).map(
+    (_, i) => pairs.x[rows[i]] / 2 + pairs.y[rows[i]] / 2,
+  );
   const [low, high] = rangeOf(means);
   if (rows.length < MIN_PAIRS_BY_LEVEL || low === high) return undefined;
   const differences = differencesOf(pairs, rows, settings, { x: "x", y: "y" });
@@ -156,7 +159,11 @@ export function followLevel(
   pairs: Pairs,
   rows: Int32Array,
   settings: AgreementSettings,
-): { atLevels: AgreementAtLevel[]; meanAt(level: number): number; atMean(mean: number): AgreementLimits } {
+): {
+  atLevels: AgreementAtLevel[];
+  meanAt(level: number): number;
+  atMean(mean: number): AgreementLimits;
+} {
   const { levels = [], scale, percentOf, coverage, probability, reference } = settings;
   const fitted = fitByLevel(pairs, rows, { ...settings, scale: "difference" });
   if (!fitted) {
@@ -168,20 +175,28 @@ export function followLevel(
   const limitsAt = (mean: number, stretch?: number): AgreementLimits => {
     const onScale = (difference: number): number => {
       if (scale === "difference") return unit * difference;
-      const [base, value] = [mean - difference / 2, mean + difference / 2].map((v) => Math.max(0, v));
+      const [base, value] = [mean - difference / 2, mean + difference / 2].map((v) =>
+        Math.max(0, v),
+      );
       if (scale === "ratio") return value / base;
       return (100 * difference) / (percentOf === "mean" ? mean : base);
     };
     const [bias, lowerLimit, upperLimit] = lines
       .limitsAt(mean, coverage, probability, stretch)
-      .map((own) => ({ estimate: onScale(own.estimate), lower: onScale(own.lower), upper: onScale(own.upper) }));
+      .map((own) => ({
+        estimate: onScale(own.estimate),
+        lower: onScale(own.lower),
+        upper: onScale(own.upper),
+      }));
     return { bias, lowerLimit, upperLimit };
   };
   const [low, high] = rangeOf(pickRows(pairs[reference], rows));
   const atLevels = Array.from(levels, (level, k) => {
     const mean = lines.meanAt(level / unit);
     if (!(lines.gain > 0)) {
-      throw new InputError("levels cannot be placed, as the reference does not rise with the pairs' means");
+      throw new InputError(
+        "levels cannot be placed, as the reference does not rise with the pairs' means",
+      );
     }
     if (scale !== "difference" && !(level > 0 && mean > 0)) {
       throw new InputError(

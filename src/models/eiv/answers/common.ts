@@ -54,13 +54,21 @@ export function checkReference(name: string, value: "x" | "y"): "x" | "y" {
 export function readCompleteRows(
   data: EivData,
   onWarning: (warning: Warning) => void,
-): { given: Pairs; rows: Int32Array; counts: PairCounts; warn(code: string, message: string): void } {
+): {
+  given: Pairs;
+  rows: Int32Array;
+  counts: PairCounts;
+  warn(code: string, message: string): void;
+} {
   const given = readPairs(data, "none", () => {});
   const rows = completeRows(given);
   const total = given.x.length;
   const counts: PairCounts = { pairs: rows.length, leftOut: total - rows.length, warnings: [] };
   if (given.item && rows.length > 0) {
-    const complete = { ...given, group: given.group.map((g, row) => (isComplete(given, row) ? g : -1)) };
+    const complete = {
+      ...given,
+      group: given.group.map((g, row) => (isComplete(given, row) ? g : -1)),
+    };
     counts.items = finish(checkItems(splitByGroup(complete)));
   }
   if (counts.leftOut > 0) {

@@ -30,6 +30,8 @@ interface Uncertainty {
 export class DifferencesByLevel {
   readonly range: [number, number];
   private readonly line: FittedLine;
+  /** The same if all the noise is in one method, or in the other. */
+  private readonly extremes: FittedLine[];
   /** The sd at the top of the range, where that at the bottom is 1. */
   private readonly top: number;
   /** The spread of the residuals, each over the sd at its level. */
@@ -43,7 +45,11 @@ export class DifferencesByLevel {
   private readonly deciles: number[];
 
   /** @param clusters As for `nestedVariance`. */
-  constructor(means: Float64Array, differences: Float64Array, clusters: readonly ArrayLike<number>[]) {
+  constructor(
+    means: Float64Array,
+    differences: Float64Array,
+    clusters: readonly ArrayLike<number>[],
+  ) {
     const n = means.length;
     this.range = rangeOf(means);
     const sorted = means.slice().sort();
@@ -69,6 +75,15 @@ export class DifferencesByLevel {
 
     const offsets = means.map((mean) => mean - line.centreX);
     const residuals = differences.map((d, i) => d - line.centreY - line.slope * offsets[i]);
+    this.extremes = [-0.5, 0.5].map((share) => {
+      const x = means.map((mean, i) => mean + share * residuals[i]);
+      return fitLine({
+        x,
+        y: differences,
+        weights: x.map((at) => this.factorAt(at) ** -2),
+        intercept: true,
+      });
+    });
     const spread = Math.sqrt(n / (n - 2));
     const scores = residuals.map((residual, i) => spread * residual * Math.sqrt(weights[i]));
     this.scaled = nestedVariance(scores, clusters);
@@ -78,13 +93,25 @@ export class DifferencesByLevel {
     const information = 2 * sumOf(pulls, (pull) => (pull - this.meanPull) ** 2);
     // Each row's part in an estimate gives its variance in clusters, or under noise of another shape.
     const widen = (least: number, part: (i: number) => number): Uncertainty => {
-      const found = nestedVariance(means.map((_, i) => n * part(i)), clusters);
+      const found = nestedVariance(
+        means.map((_, i) => n * part(i)),
+        clusters,
+      );
       return { variance: Math.max(least, found.meanVariance), df: Math.min(n - 2, found.meanDf) };
     };
     this.errors = {
-      height: widen(variance / line.weight, (i) => (spread * weights[i] * residuals[i]) / line.weight),
-      slope: widen(variance / line.sxx, (i) => (spread * weights[i] * residuals[i] * offsets[i]) / line.sxx),
-      top: widen(1 / information, (i) => ((pulls[i] - this.meanPull) * (scores[i] ** 2 / variance - 1 || 0)) / information),
+      height: widen(
+        variance / line.weight,
+        (i) => (spread * weights[i] * residuals[i]) / line.weight,
+      ),
+      slope: widen(
+        variance / line.sxx,
+        (i) => (spread * weights[i] * residuals[i] * offsets[i]) / line.sxx,
+      ),
+      top: widen(
+        1 / information,
+        (i) => ((pulls[i] - this.meanPull) * (scores[i] ** 2 / variance - 1 || 0)) / information,
+      ),
     };
     this.fan = (even - deviance) / (this.errors.top.variance * information);
   }
@@ -118,28 +145,37 @@ export class DifferencesByLevel {
   /**
    * The limits for pairs with this mean.
    *
-   * @param stretch What multiplies the uncertainty of the bias.
+   * @param stretch How fast the mean rises with the level, if the limits are for a level and not a mean.
    */
   limitsAt(mean: number, coverage: number, probability: number, stretch = 1): Limits {
     const { line, errors, scaled } = this;
     const upperTail = 0.5 + probability / 2;
+    const pull = this.pull(mean) - this.meanPull;
+    // Towards the ends few rows say what the sd is.
+    const most = 1 / (2 * errors.top.variance * pull * pull);
     const reachOf = ({ variance, df }: Uncertainty, distance = 1): number =>
-      studentT({ df }).quantile(upperTail) * Math.sqrt(variance) * Math.abs(distance);
-    const offset = mean - line.centreX;
-    const bias = line.centreY + line.slope * offset;
+      studentT({ df: Math.max(1, 1 / (1 / df + 1 / most)) }).quantile(upperTail) *
+      Math.sqrt(variance) *
+      Math.abs(distance);
+    const heightOf = ({ centreX, centreY, slope }: FittedLine): number =>
+      centreY + slope * (mean - centreX);
+    const [offset, bias] = [mean - line.centreX, heightOf(line)];
     const sampling = Math.hypot(reachOf(errors.height), reachOf(errors.slope, offset));
-    // If one method has all the noise, that alone tilts the line by this much. Only one end of the
+    // If one method has all the noise, that alone moves the line by this much. Only one end of the
     // interval can then miss, so it needs the one-sided quantile.
-    const tilt = Math.abs((offset * line.rss) / line.sxx / 2);
+    const tilt = Math.max(...this.extremes.map((other) => Math.abs(heightOf(other) - bias)));
     const oneSided = Math.max(0, normalQuantile(probability) / normalQuantile(upperTail));
-    const reach = stretch * Math.max(sampling, tilt + oneSided * sampling);
+    const widen = (own: number, shift: number): number => Math.max(own, shift + oneSided * own);
+    const reach = stretch * widen(sampling, tilt);
 
     const z = normalQuantile(0.5 + coverage / 2);
     const half = z * this.factorAt(mean) * Math.sqrt(scaled.variance);
-    const ofShape = reachOf(errors.top, this.pull(mean) - this.meanPull);
+    const ofShape = reachOf(errors.top, pull);
     const [inward, outward] = varianceInterval(scaled, probability).map((end, k) => {
       const move = Math.hypot(Math.log(end / scaled.variance) / 2 || 0, ofShape);
-      return Math.hypot(reach, half * Math.expm1(k ? move : -move));
+      const own = Math.hypot(stretch * sampling, half * Math.expm1(k ? move : -move));
+      // The spread about a true value is that about a mean, stretched or shrunk as the noise divides.
+      return widen(own, stretch * tilt + half * Math.abs(stretch - 1));
     });
     const interval = (estimate: number, down: number, up: number): IntervalEstimate => ({
       estimate,

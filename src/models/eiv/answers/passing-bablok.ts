@@ -55,7 +55,13 @@ export function passingBablok(data: EivData, options: PassingBablokOptions = {})
   const rising = new PairwiseSlopes(x, y);
   const { below, equal } = rising.count(0);
   const kendall = rising.finite - equal - 2 * below;
-  const slopes = kendall >= 0 ? rising : new PairwiseSlopes(x, y.map((value) => -value));
+  const slopes =
+    kendall >= 0
+      ? rising
+      : new PairwiseSlopes(
+          x,
+          y.map((value) => -value),
+        );
   const size = shiftedMedian(slopes, z * kendallSd);
   const slope = kendall >= 0 ? size : negate(size);
   if (!Number.isFinite(slope.estimate)) {
@@ -135,7 +141,11 @@ const OTHER_SCALE = 2.5;
  * Says why the assumption of errors of one size matters here, if it does. The medians of dy / dx and
  * of dx / dy are resistant forms of Frisch's bounds: the slopes if x, or y, had no error.
  */
-function doubtErrors(slopes: PairwiseSlopes, size: IntervalEstimate, sign: number): string | undefined {
+function doubtErrors(
+  slopes: PairwiseSlopes,
+  size: IntervalEstimate,
+  sign: number,
+): string | undefined {
   const middle = Math.ceil((slopes.finite + slopes.vertical) / 2);
   const bounds = [middle, middle + slopes.count(0).below].map((rank) => slopes.at(rank));
   const [from, to] = bounds.map((bound) => (sign * bound).toPrecision(3));

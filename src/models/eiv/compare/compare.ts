@@ -61,7 +61,10 @@ async function compare(
   const joint = isJoint ? await fitJointly({ ...run, warn }, methods, settings) : undefined;
   const fits = new Map<string, EivFit>();
   for (const [name, pairs] of methods) {
-    fits.set(name, joint?.fits.get(name) ?? (await forMethod(name, warn, (own) => fitAlone(pairs, own))));
+    fits.set(
+      name,
+      joint?.fits.get(name) ?? (await forMethod(name, warn, (own) => fitAlone(pairs, own))),
+    );
   }
   const refit = joint?.fits.size ? undefined : fitAlone;
   const { ranking, sharedRows } = await rankMethods(methods, fits, { ...run, warn }, refit);

@@ -35,7 +35,8 @@ export function readMethods(
   const y = readMeasurements("reference", given.reference, transform);
   if (y.length === 0) throw new InputError("reference is empty");
   const { labels, group } = readGrouping(given.group, "reference", y.length);
-  const item = given.item === undefined ? undefined : finish(readItems(given.item, "reference", group));
+  const item =
+    given.item === undefined ? undefined : finish(readItems(given.item, "reference", group));
   item?.forEach((own, row) => own < 0 && (group[row] = -1));
   return new Map(
     Object.entries(given.methods).map(([name, values]) => {

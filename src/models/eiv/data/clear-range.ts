@@ -14,7 +14,8 @@ export function* keepClearRange(
   const shareAt = (slope: number): number => (ratio === undefined ? 0.5 : shareOfX(slope, ratio));
   const units: Points[] = [];
   for (const rows of groups) units.push(rows.item ? yield* oneReadingEach(rows) : rows);
-  const study = groups.length > 1 ? findClearRange(pool(units), undefined, intercept, shareAt) : undefined;
+  const study =
+    groups.length > 1 ? findClearRange(pool(units), undefined, intercept, shareAt) : undefined;
 
   const [kept, limits, beyond]: [Points[], Limit[], number[]] = [[], [], []];
   for (const [g, rows] of groups.entries()) {
@@ -31,7 +32,12 @@ export function* keepClearRange(
     const isOutside = (i: number): boolean => outside[of ? of[i] : i] === 1;
     rows.rows.forEach((row, i) => isOutside(i) && beyond.push(row));
     yield;
-    kept.push(takePoints(rows, placesWhere(rows.x.length, (i) => !isOutside(i))));
+    kept.push(
+      takePoints(
+        rows,
+        placesWhere(rows.x.length, (i) => !isOutside(i)),
+      ),
+    );
   }
   return { groups: kept, limits, beyond: Array.from(Int32Array.from(beyond).sort()) };
 }
@@ -50,7 +56,10 @@ function* oneReadingEach(rows: Points): Generator<void, Points> {
 
 /** Evenly spread points from all groups together. */
 function pool(groups: readonly Points[]): Points {
-  const chosen = evenlySpread(sumOf(groups, ({ x }) => x.length), MAX_LIMIT_ROWS);
+  const chosen = evenlySpread(
+    sumOf(groups, ({ x }) => x.length),
+    MAX_LIMIT_ROWS,
+  );
   const [x, y] = [0, 1].map(() => new Float64Array(chosen.length));
   for (let k = 0, g = 0, first = 0; k < chosen.length; k++) {
     while (chosen[k] >= first + groups[g].x.length) first += groups[g++].x.length;

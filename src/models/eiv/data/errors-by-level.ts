@@ -10,7 +10,15 @@ import type { EivScatter } from "../types";
 import type { KeptGroup } from "./groups";
 import { meansOfItems } from "./items";
 import { describeLine, gainOf } from "./lines";
-import { isPause, mapCovariance, numberItems, type Points, rangeOf, sumOf, varianceAbout } from "./points";
+import {
+  isPause,
+  mapCovariance,
+  numberItems,
+  type Points,
+  rangeOf,
+  sumOf,
+  varianceAbout,
+} from "./points";
 import { fitYork, type YorkFit } from "./york";
 
 type Side = "x" | "y";
@@ -61,10 +69,10 @@ export function* restateErrors(
       fitted.push({ x, y: x.map((level) => line.y + line.slope * (level - line.x)) });
     }
     const [ofX, ofY] = (["xx", "yy"] as const).map((variance) =>
-      findDriver(
-        gather((g) => given[g].rows.errors![variance]).map(Math.sqrt),
-        (side) => [gather((g) => given[g].rows[side]), gather((g) => fitted[g][side])],
-      ),
+      findDriver(gather((g) => given[g].rows.errors![variance]).map(Math.sqrt), (side) => [
+        gather((g) => given[g].rows[side]),
+        gather((g) => fitted[g][side]),
+      ]),
     );
     if (!ofX && !ofY) break;
     groups = [];
@@ -73,7 +81,8 @@ export function* restateErrors(
       for (let i = 0; i < errors.xx.length; i++) {
         if (isPause(i)) yield;
         const [inX, inY] = [ofX, ofY].map(
-          (own) => (own && own.sdAt(fitted[g][own.side][i]) / own.sdAt(group.rows[own.side][i])) || 1,
+          (own) =>
+            (own && own.sdAt(fitted[g][own.side][i]) / own.sdAt(group.rows[own.side][i])) || 1,
         );
         errors.xx[i] *= inX * inX;
         errors.xy[i] *= inX * inY;
@@ -81,7 +90,13 @@ export function* restateErrors(
       }
       const rows = { ...group.rows, errors };
       const points = rows.item ? yield* meansOfItems(rows) : rows;
-      groups.push({ ...group, isRestated: true, rows, points, line: rows.item ? describeLine(points, intercept) : group.line });
+      groups.push({
+        ...group,
+        isRestated: true,
+        rows,
+        points,
+        line: rows.item ? describeLine(points, intercept) : group.line,
+      });
     }
   }
   return groups;
@@ -95,7 +110,8 @@ function findDriver(
   const [best] = (["x", "y"] as const)
     .flatMap((side) => {
       const [readings, fitted] = valuesOf(side);
-      const isUsed = (_: number, i: number): boolean => sds[i] > 0 && Number.isFinite(readings[i] + fitted[i]);
+      const isUsed = (_: number, i: number): boolean =>
+        sds[i] > 0 && Number.isFinite(readings[i] + fitted[i]);
       const used = sds.filter(isUsed);
       if (used.length < MIN_ROWS || used.every((sd) => sd === used[0])) return [];
       const [read, level] = [readings, fitted].map((values) => values.filter(isUsed));
@@ -121,7 +137,9 @@ function fitSpline(
 ): { at: (value: number) => number; misses: Float64Array } {
   const sorted = values.slice().sort();
   const [low, width] = [sorted[0], sorted.at(-1)! - sorted[0] || 1];
-  const knots = KNOTS.slice(0, values.length >> 4).map((p) => sorted[Math.floor(p * values.length)]);
+  const knots = KNOTS.slice(0, values.length >> 4).map(
+    (p) => sorted[Math.floor(p * values.length)],
+  );
   const terms = [
     () => 1,
     (value: number) => (value - low) / width,
@@ -132,7 +150,11 @@ function fitSpline(
   const weights = rough.map((miss, i) => ((Math.exp(miss) * sds[0]) / sds[i]) ** 2);
   const coefficients = new LeastSquares(columns, weights).coefficients(sds);
   const least = rangeOf(sds)[0] / 2;
-  const at = (value: number): number => Math.max(least, sumOf(terms, (term, k) => coefficients[k] * term(value)));
+  const at = (value: number): number =>
+    Math.max(
+      least,
+      sumOf(terms, (term, k) => coefficients[k] * term(value)),
+    );
   return { at, misses: sds.map((sd, i) => Math.log(sd / at(values[i]))) };
 }
 
@@ -167,6 +189,10 @@ export function followLevels(scores: readonly number[][], counts: readonly numbe
   const isPlain = (own: number[], count: number, limit: number): boolean =>
     count >= MIN_ROWS && own.some((score) => Math.abs(score) > limit * Math.sqrt(count));
   const together = [0, 1].map((k) => sumOf(scores, (own) => own[k]));
-  const doAll = isPlain(together, sumOf(used, (count) => count), RELATED);
+  const doAll = isPlain(
+    together,
+    sumOf(used, (count) => count),
+    RELATED,
+  );
   return scores.map((own, g) => doAll || isPlain(own, used[g], RELATED + 1));
 }

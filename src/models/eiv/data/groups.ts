@@ -2,7 +2,7 @@ import { InputError, show } from "../../../input/errors";
 import { evenlySpread, medianOf } from "../../../numeric/median";
 import { dot } from "../../../numeric/vectors";
 import type { Warning } from "../../../run/types";
-import { type EivSettings, isStated, ratioOf } from "../options";
+import { type EivSettings, isByRow, isStated, ratioOf } from "../options";
 import { findBends } from "../screening/bend";
 import * as report from "../screening/reports";
 import {
@@ -80,14 +80,16 @@ export interface StudyGroup extends KeptGroup {
   serial: SerialAllowance;
   /** The weighted squares of the residuals: of all points, and of the far ones. */
   squares: { all: number; far: number };
-  /** Whether its stated errors follow its true values. */
-  errorsFollowLevel: boolean;
+  /** Whether its points make one cell: if their stated errors follow their levels, or they are very many. */
+  isPooled: boolean;
   /** The correlation of neighbouring residuals, whether or not it was allowed for. */
   lag: number;
 }
 
 /** A point counts for less in a group's spread if its variance is this many times the median. */
 const VAGUE = 10;
+/** With more points, each iteration would be slow, and one cell loses next to nothing. */
+const MAX_CELLS = 10_000;
 /** Without `robust`, Deming's variance takes its sandwich if that is larger by this over the root of n. */
 const PLAINLY_UNEVEN = 8;
 
@@ -102,7 +104,9 @@ export function* weighGroups(
   let groups: KeptGroup[] = [];
   for (const group of kept) {
     const { noise, points } = group;
-    groups.push(noise ? { ...group, noise: yield* normalizeNoise(points, noise, intercept) } : group);
+    groups.push(
+      noise ? { ...group, noise: yield* normalizeNoise(points, noise, intercept) } : group,
+    );
   }
   if (isStated(errors))
     groups = groups.map((g) => ({ ...g, errors: typicalErrors(g.rows.errors!) }));
@@ -140,7 +144,7 @@ export function* weighGroups(
     return {
       ...{ ...group, middle, weight, spread, widening, squares },
       serial: serial[g] ?? INDEPENDENT_ROWS,
-      errorsFollowLevel: follow[g],
+      isPooled: follow[g] || (robust && isByRow(errors) && order[g].count > MAX_CELLS),
       lag: order[g].correlation,
     };
   });
@@ -242,7 +246,8 @@ function* fitMiddle(
   const isDeming = ratio !== undefined && preset !== "paper";
   if ((robust || isDeming) && !isBelieved && !line.collinear) {
     const widening = yield* measureWidening(levels, residuals, weights, intercept);
-    if (robust || widening.slope > 1 + PLAINLY_UNEVEN / Math.sqrt(levels.length)) fit.widening = widening;
+    if (robust || widening.slope > 1 + PLAINLY_UNEVEN / Math.sqrt(levels.length))
+      fit.widening = widening;
   }
   yield;
   const roots = weights?.map(Math.sqrt) ?? new Float64Array(levels.length).fill(1);
@@ -285,7 +290,9 @@ function spreadOfStated(
   precisions: Float64Array,
   intercept: boolean,
 ): LineSums | undefined {
-  const least = medianOf(Float64Array.from(evenlySpread(precisions.length, 100_000), (i) => precisions[i])) / VAGUE;
+  const least =
+    medianOf(Float64Array.from(evenlySpread(precisions.length, 100_000), (i) => precisions[i])) /
+    VAGUE;
   if (!precisions.some((precision) => precision < least)) return undefined;
   return sumLine(
     points,

@@ -70,7 +70,10 @@ function sharesInMean(
 }
 
 /** @param weights For each item of {@link meansOfItems}. */
-export function* sumReplicates(all: Points, weights?: Float64Array): Generator<void, ReplicateSums> {
+export function* sumReplicates(
+  all: Points,
+  weights?: Float64Array,
+): Generator<void, ReplicateSums> {
   const { rows, of, count } = wholeItems(all);
   const { x, y } = rows;
   const sums: { products: number; degrees: number }[] = [];

@@ -69,7 +69,10 @@ export class LongRunVariance {
   readonly prior: Float64Array;
   /** The autoregression's share, and (1 + p) / (1 - p) for its lag correlation p. */
   private readonly laws = [{ share: 0, peak: 1 }];
-  private readonly spectra = new Map<number, Record<"height" | "inverse" | "log", Float64Array>[]>();
+  private readonly spectra = new Map<
+    number,
+    Record<"height" | "inverse" | "log", Float64Array>[]
+  >();
 
   constructor(longest: number) {
     for (let peak = STEP; peak < Math.max(2, longest); peak *= STEP) {
@@ -92,7 +95,9 @@ export class LongRunVariance {
     if (!(whole > 0)) return undefined;
     const spectra = this.spectraFor(count);
     const scales = Float64Array.from(spectra, ({ inverse }) => dot(squares, inverse) / whole);
-    const logs = scales.map((scale, k) => -0.5 * (total * Math.log(scale) + dot(degrees, spectra[k].log)));
+    const logs = scales.map(
+      (scale, k) => -0.5 * (total * Math.log(scale) + dot(degrees, spectra[k].log)),
+    );
     const largest = Math.max(...logs);
     const likelihood = logs.map((log) => Math.exp(log - largest));
     const plain = power.reduce((a, b) => a + b) / (count - sumOf(taken, (t) => sumOf(t, (v) => v)));

@@ -103,7 +103,7 @@ export function isPause(turn: number): boolean {
 
 /** Maps a list, and gives way before each entry. */
 export function* mapInSteps<From, To>(
-  list: readonly From[],
+  list: ArrayLike<From>,
   map: (entry: From, index: number) => To,
 ): Generator<void, To[]> {
   const results: To[] = [];

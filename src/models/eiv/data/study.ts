@@ -1,6 +1,6 @@
 import { InputError, listSome, show } from "../../../input/errors";
 import type { Warning } from "../../../run/types";
-import { type EivSettings, isStated, kindOfErrors } from "../options";
+import { type EivSettings, isByRow, isStated, kindOfErrors } from "../options";
 import { checkVariesWithin } from "../screening/between-groups";
 import * as report from "../screening/reports";
 import { type GroupFindings, screenGroups } from "../screening/screen";
@@ -66,7 +66,7 @@ export function* readStudy(
 
   let kept = yield* leaveOutFaulty(all, settings, warn);
   if (isChecked) {
-    const strays = findStrays(kept, intercept);
+    const strays = yield* findStrays(kept, intercept);
     report.strayGroups(kept, strays, robust).forEach(warn);
     if (robust) kept = kept.filter((_, g) => !strays[g]?.hasOtherUnits);
     if (stated)
@@ -81,8 +81,7 @@ export function* readStudy(
   report.similarLabels(pairs.labels).forEach(warn);
 
   const scatter = stated || (yield* learnsErrors(kept, settings)) ? settings.scatter : undefined;
-  const isByRow = Object.values(errors).some((sds) => typeof sds === "object");
-  if (robust && isByRow) kept = yield* restateErrors(kept, intercept, settings.scatter);
+  if (robust && isByRow(errors)) kept = yield* restateErrors(kept, intercept, settings.scatter);
   const weighed = yield* weighGroups(kept, settings, scatter, warn);
   return { ...pairs, ...renumber(pairs, kept), ...weighed, outliers, beyondLimits, scatter };
 }
@@ -153,7 +152,10 @@ function* leaveOutFaulty(
 }
 
 /** Why a group cannot inform the slope or has an improper posterior, if that is so. */
-function* faultOf({ line, rows, points }: KeptGroup, { errors }: EivSettings): Generator<void, string | undefined> {
+function* faultOf(
+  { line, rows, points }: KeptGroup,
+  { errors }: EivSettings,
+): Generator<void, string | undefined> {
   if (line.pairs === 0) return "no complete pair";
   if (line.n === 0) return rows.item ? "one item" : "one pair";
   if (line.flatX && (line.flatY || line.pairs > 2)) return "constant x";
@@ -170,7 +172,10 @@ function* faultOf({ line, rows, points }: KeptGroup, { errors }: EivSettings): G
 }
 
 /** Whether the errors are to be learnt from replicates. Otherwise items' means are plain pairs. */
-function* learnsErrors(groups: readonly KeptGroup[], { errors, scatter }: EivSettings): Generator<void, boolean> {
+function* learnsErrors(
+  groups: readonly KeptGroup[],
+  { errors, scatter }: EivSettings,
+): Generator<void, boolean> {
   const sums: ReplicateSums[] = [];
   for (const { rows } of groups) {
     if (errors === "unknown" && rows.item) sums.push(yield* sumReplicates(rows));

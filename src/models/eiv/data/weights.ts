@@ -28,8 +28,10 @@ const MIN_DEGREES = 4;
  */
 export function weightsOf(points: Points, noise: UnevenNoise, share: number): Float64Array {
   const weights = levelsAlong(points, noise.line, share);
-  for (let i = 0; i < weights.length; i++)
-    weights[i] = noiseFactor(noise.profile, weights[i]) ** -2;
+  for (let i = 0; i < weights.length; i++) {
+    const factor = noiseFactor(noise.profile, weights[i]);
+    weights[i] = 1 / (factor * factor);
+  }
   return weights;
 }
 

@@ -1,6 +1,6 @@
 import type { Chains } from "../../../diagnostics/chains";
 import { quantiles } from "../../../diagnostics/quantiles";
-import { InputError } from "../../../input/errors";
+import { InputError, listSome } from "../../../input/errors";
 import { finish } from "../../../numeric/steps";
 import { Hasher } from "../../../random/hash";
 import { checkFit } from "../../../run/check-fit";
@@ -40,7 +40,7 @@ const RELATED = 0.01;
 
 /**
  * Fits all methods at once, and gives each one's part as a fit of its own. Methods whose errors
- * prove to be related get none, and are to be fitted apart.
+ * prove to be related, or whose range ends at a detection limit, get none, and are to be fitted apart.
  */
 export async function fitJointly(
   run: JointRun,
@@ -63,12 +63,18 @@ export async function fitJointly(
   const all = new Map<string, { study: PairedStudy; warnings: Warning[] }>();
   for (const [name, pairs] of methods) {
     const warnings: Warning[] = [];
-    const read = (warn: JointRun["warn"]): Promise<PairedStudy> => run.pace(readStudy(asData(pairs), settings, warn));
+    const read = (warn: JointRun["warn"]): Promise<PairedStudy> =>
+      run.pace(readStudy(asData(pairs), settings, warn));
     all.set(name, { study: await forMethod(name, (own) => warnings.push(own), read), warnings });
   }
-  const shared = await run.pace(findSharedErrors(new Map(Array.from(all, ([name, { study }]) => [name, study]))));
-  const names = [...methods.keys()].filter((name) => !shared.some(({ between }) => between.includes(name)));
-  for (const test of shared) run.warn(relatedErrors(test, ", as their replicates show,", names.length < 2));
+  const shared = await run.pace(
+    findSharedErrors(new Map(Array.from(all, ([name, { study }]) => [name, study]))),
+  );
+  const names = [...methods.keys()].filter(
+    (name) => !shared.some(({ between }) => between.includes(name)),
+  );
+  for (const test of shared)
+    run.warn(relatedErrors(test, ", as their replicates show,", names.length < 2));
   if (names.length < 2) return { fits: new Map(), unrelatedErrors: shared[0] };
   const studies = names.map((name) => all.get(name)!.study);
   const [layout] = methods.values();
@@ -107,16 +113,26 @@ export async function fitJointly(
     intercept,
   );
   if (unrelatedErrors && unrelatedErrors.p < RELATED) {
-    const others = ["the reference", ...names].filter((name) => !unrelatedErrors.between.includes(name));
+    const others = ["the reference", ...names].filter(
+      (name) => !unrelatedErrors.between.includes(name),
+    );
     const alternative = names.length === 3 ? `, or those of ${others.join(" and ")},` : "";
     run.warn(relatedErrors(unrelatedErrors, alternative, true));
     return { fits: new Map(), unrelatedErrors };
+  }
+  // Rows that are cut by one method's level would be missing for a reason that biases the others.
+  const whole = names.filter((_, m) => studies[m].beyondLimits.length === 0);
+  if (whole.length < names.length) {
+    run.warn(fittedApart(names.filter((name) => whole.length < 2 || !whole.includes(name))));
+    const rest = new Map(whole.map((name) => [name, methods.get(name)!]));
+    const others = rest.size > 1 ? await fitJointly(run, rest, settings) : { fits: new Map() };
+    return { unrelatedErrors: shared[0] ?? unrelatedErrors, ...others };
   }
   for (const name of names) all.get(name)!.warnings.forEach(run.warn);
   await checkJointConvergence(run, names, draws, base.stats);
 
   const fits = names.map((name, m): [string, EivFit] => {
-    const { scatter, beyondLimits } = studies[m];
+    const { scatter } = studies[m];
     const fit: EivFit = {
       groups: screened[m].map(({ label }) => label),
       draws: scatter ? forSingleReadings(draws[m], screened[m]) : draws[m],
@@ -124,7 +140,6 @@ export async function fitJointly(
       priors: fitted[m].priors,
       ...{ intercept, errors: "joint", ...(scatter && { scatter }), transform },
       outliers: screened[m].flatMap(({ outliers }) => outliers).sort((a, b) => a - b),
-      ...(beyondLimits.length > 0 && { beyondLimits }),
       ...base,
     };
     return [name, fit];
@@ -142,7 +157,10 @@ function choosePriors(
   given: EivSettings,
 ): (WorkingUnits & Pick<EivFit, "priors">)[] {
   const settings: EivSettings = { ...given, errors: "independent" };
-  const build = (study: PairedStudy, priors = given.priors): { model: EivModel; priors: EivFit["priors"] } =>
+  const build = (
+    study: PairedStudy,
+    priors = given.priors,
+  ): { model: EivModel; priors: EivFit["priors"] } =>
     finish(buildModel({ ...study, scatter: undefined }, { ...settings, priors }));
   const sizes = studies.map(({ groups }) => sumOf(groups, ({ line }) => line.pairs));
   const usual = build(studies[sizes.indexOf(Math.max(...sizes))], {});
@@ -194,7 +212,18 @@ function estimateColumns(
   return estimates;
 }
 
-function relatedErrors({ p, between }: UnrelatedErrorsTest, aside: string, isAll: boolean): Warning {
+function fittedApart(names: string[]): Warning {
+  const message =
+    "A joint fit cannot allow for a detection limit or a ceiling, so these were fitted apart, as " +
+    `with errors: "unknown": ${listSome(names)}.`;
+  return { code: "fitted-apart", message };
+}
+
+function relatedErrors(
+  { p, between }: UnrelatedErrorsTest,
+  aside: string,
+  isAll: boolean,
+): Warning {
   const message =
     `The errors of ${between.join(" and ")}${aside} are related (p = ${p.toPrecision(2)}), and a joint ` +
     `fit would take them to be unrelated. So ${isAll ? "each method was" : "those were"} fitted apart, as with errors: ` +

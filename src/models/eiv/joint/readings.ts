@@ -121,7 +121,9 @@ function tabulate(label: GroupLabel, own: Map<number, StudyGroup>, layout: Pairs
     });
     return column;
   });
-  const far = new Set(screened.flatMap((one) => one.far.map((row) => places.get(pointOfRow(layout, row))!)));
+  const far = new Set(
+    screened.flatMap((one) => one.far.map((row) => places.get(pointOfRow(layout, row))!)),
+  );
   return { label, methods: [...own.keys()], screened, columns: [reference, ...columns], far };
 }
 

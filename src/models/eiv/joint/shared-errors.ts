@@ -25,7 +25,11 @@ export function* findSharedErrors(
     const items = new Int32Array(y.length).fill(-1);
     for (const { rows, middle } of groups) {
       rows.rows.forEach((row, i) => {
-        [method[row], reference[row], items[row]] = [middle.slope * rows.x[i], rows.y[i], rows.item![i]];
+        [method[row], reference[row], items[row]] = [
+          middle.slope * rows.x[i],
+          rows.y[i],
+          rows.item![i],
+        ];
       });
     }
     return { method, reference, items };
@@ -33,7 +37,10 @@ export function* findSharedErrors(
   const tests: UnrelatedErrorsTest[] = [];
   for (const [j, { method, reference, items }] of readings.entries()) {
     for (let k = 0; k < j; k++) {
-      const [ofBoth, ofFirst, ofSecond] = yield* testTrio([readings[k].method, method, reference], items);
+      const [ofBoth, ofFirst, ofSecond] = yield* testTrio(
+        [readings[k].method, method, reference],
+        items,
+      );
       tests.push(
         { p: ofBoth, between: [names[k], names[j]] },
         { p: ofFirst, between: ["reference", names[k]] },
@@ -45,7 +52,9 @@ export function* findSharedErrors(
     .map((test) => ({ ...test, p: test.p * tests.length }))
     .filter(({ p }) => p < CHANCE)
     .sort((a, b) => a.p - b.p);
-  return found.filter(({ between }, k) => found.findIndex((other) => `${other.between}` === `${between}`) === k);
+  return found.filter(
+    ({ between }, k) => found.findIndex((other) => `${other.between}` === `${between}`) === k,
+  );
 }
 
 /** The p-values that a and b, a and c, and b and c have more in common than the other two pairs. */
@@ -59,7 +68,9 @@ function* testTrio(columns: Float64Array[], items: Int32Array): Generator<void, 
     if (columns.some((values) => Number.isNaN(values[row]))) continue;
     const j = of[row];
     seen[j]++;
-    columns.forEach((values, k) => (means[k][j] += (steps[k] = values[row] - means[k][j]) / seen[j]));
+    columns.forEach(
+      (values, k) => (means[k][j] += (steps[k] = values[row] - means[k][j]) / seen[j]),
+    );
     const share = 1 - 1 / seen[j];
     products[0][j] += share * steps[0] * steps[1];
     products[1][j] += share * steps[0] * steps[2];

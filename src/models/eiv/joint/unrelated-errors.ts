@@ -54,11 +54,13 @@ function testRows(
       if (columns.length < 4) continue;
       const slopes = columns.map((k) => estimates[g].slope[k]);
       const noise = columns.map((k) => estimates[g].noise[k]);
-      const readings = rows.filter((row) => withFar || !group.far.has(row)).map((row) => {
-        const values = new Float64Array(columns.length);
-        centre(row, values);
-        return values.map((value, j) => (value * slopes[j]) / noise[0]);
-      });
+      const readings = rows
+        .filter((row) => withFar || !group.far.has(row))
+        .map((row) => {
+          const values = new Float64Array(columns.length);
+          centre(row, values);
+          return values.map((value, j) => (value * slopes[j]) / noise[0]);
+        });
       const variances = noise.map((sd) => (sd / noise[0]) ** 2);
       // Among four instruments, a pair with the reference would repeat the test of the other two.
       for (let a = names.length > 4 ? 0 : 1; a < columns.length; a++) {

@@ -87,7 +87,8 @@ function commonProfile(
     }) / screened.length;
   const profile: EivNoiseProfile = { levels: rangeOf(levels), factors: [1, Math.exp(logRatio)] };
   const points = { x: levels, y: levels, rows: Int32Array.from(levels.keys()) };
-  return finish(normalizeNoise(points, { line: { x: 0, y: 0, slope: 1 }, profile }, intercept)).profile;
+  return finish(normalizeNoise(points, { line: { x: 0, y: 0, slope: 1 }, profile }, intercept))
+    .profile;
 }
 
 /**

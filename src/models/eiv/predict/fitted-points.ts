@@ -11,7 +11,7 @@ import {
   takePoints,
 } from "../data/points";
 import { statedCovariances } from "../data/stated-errors";
-import type { StatedSettings } from "../options";
+import { isByRow, type StatedSettings } from "../options";
 import type { EivData, EivFit } from "../types";
 
 /** A point's errors beside the scatter: as stated, or as shares of a typical row's. */
@@ -47,10 +47,7 @@ export function statedErrorsOf({ errors }: EivFit): StatedSettings | undefined {
 
 /** The same, if they differ from row to row. */
 export function errorsByRowOf(fit: EivFit): StatedSettings | undefined {
-  const errors = statedErrorsOf(fit);
-  return Object.values(errors ?? {}).some((value) => typeof value === "object")
-    ? errors
-    : undefined;
+  return fit.errors !== "joint" && isByRow(fit.errors) ? statedErrorsOf(fit) : undefined;
 }
 
 /** Some rows as a fit sees them. One that knows nothing of single readings takes means for pairs. */

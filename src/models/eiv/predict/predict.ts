@@ -143,7 +143,12 @@ function predict(
   const { undo } = scaleOfFit(fit);
   const byPoint = [0, 1, 2].map(() => new Float64Array(pairs.x.length).fill(NaN));
   splitByGroup(pairs, stated).forEach((own, k) => {
-    const draws = new GroupDraws(fit, places[k], MAX_DRAWS, on === "x" ? leastSure(fit, places[k]) : undefined);
+    const draws = new GroupDraws(
+      fit,
+      places[k],
+      MAX_DRAWS,
+      on === "x" ? leastSure(fit, places[k]) : undefined,
+    );
     const normals = draws.emptyNormals();
     const unit = on === "x" ? draws.unitX : draws.unitY;
     const quantile = (p: number): number =>
@@ -166,11 +171,15 @@ function predict(
  */
 function leastSure({ draws, errors, scatter }: EivFit, g: number): Int32Array | undefined {
   if (errors === "joint" || (scatter ?? errors) !== "unknown") return undefined;
-  const [slopes, inX, inY] = [draws.groupSlope, draws.scatterX ?? draws.sigmaX, draws.scatterY ?? draws.sigmaY].map(
-    (byGroup) => pool(byGroup[Math.max(0, g)]),
-  );
+  const [slopes, inX, inY] = [
+    draws.groupSlope,
+    draws.scatterX ?? draws.sigmaX,
+    draws.scatterY ?? draws.sigmaY,
+  ].map((byGroup) => pool(byGroup[Math.max(0, g)]));
   const unevenness = slopes.map((slope, i) => Math.abs(shareOfX(slope, inY[i] / inX[i]) - 0.5));
-  return argsort(unevenness).slice(0, Math.ceil(EVEN_SHARE * slopes.length)).sort();
+  return argsort(unevenness)
+    .slice(0, Math.ceil(EVEN_SHARE * slopes.length))
+    .sort();
 }
 
 /** The rows on the fit's scale, and the place in the fit of each of their groups. */

@@ -63,7 +63,10 @@ function kink(levels: Float64Array): Float64Array[] {
  * of x on y the other way, so a bend counts only if it is gross, or shows however the levels are
  * estimated.
  */
-export function* findBends(groups: readonly BendInput[], intercept: boolean): Generator<void, number[]> {
+export function* findBends(
+  groups: readonly BendInput[],
+  intercept: boolean,
+): Generator<void, number[]> {
   const tested = groups.flatMap(({ points }, g) => (points.x.length >= MIN_ROWS ? g : []));
   const bent = new Set<number>();
   for (const shape of SHAPES) {

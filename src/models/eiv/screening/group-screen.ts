@@ -4,8 +4,8 @@ import { evenlySpread, medianOf } from "../../../numeric/median";
 import { demingLine, RELATIVE_ROUNDING, sumLine } from "../data/lines";
 import { noiseFactor } from "../data/noise-factor";
 import {
-  isPause,
   type Line,
+  mapInSteps,
   numberItems,
   placesWhere,
   type Points,
@@ -111,10 +111,12 @@ export class GroupScreen {
     yield;
     const { profile } = this;
     for (let i = 0; i < wild.length; i++) {
-      weights[i] = wild[i] ? 0 : noiseFactor(profile, levels[i]) ** -2;
+      const factor = noiseFactor(profile, levels[i]);
+      weights[i] = wild[i] ? 0 : 1 / (factor * factor);
     }
     const start = this.line.slope;
-    const york = points.errors && (yield* fitYork(points, { intercept, start, ratio: start, weights }));
+    const york =
+      points.errors && (yield* fitYork(points, { intercept, start, ratio: start, weights }));
     const line = york?.line ?? demingLine(sumLine(points, intercept, weights));
     if (!Number.isFinite(line.slope + line.y) || line.slope === 0) return;
     this.line = line;
@@ -124,12 +126,14 @@ export class GroupScreen {
   }
 
   /** What the kept rows say of the profile, taken for Student's t with these degrees of freedom. */
-  profileLikelihood(degrees: number): Float64Array | undefined {
+  *profileLikelihood(degrees: number): Generator<void, Float64Array | undefined> {
     this.measure();
+    yield;
     const { wild, levels, residuals } = this;
     const [low, high] = this.ends;
     const places = this.profileRows().filter((i) => !wild[i]);
     if (places.length < MIN_PROFILE_ROWS || !(high > low)) return undefined;
+    yield;
     const leverage = this.isFitted ? this.leverage() : () => 0;
     const squares = Float64Array.from(places, (i) => {
       const square = residuals[i] ** 2 / Math.max(0.01, 1 - leverage(i));
@@ -157,10 +161,12 @@ export class GroupScreen {
    * Each row's residual from the line of the other kept rows, over its sd as those rows estimate it.
    * The array is overwritten by the next call to any group.
    */
-  scores(): Float64Array {
+  *scores(): Generator<void, Float64Array> {
     this.measure();
+    yield;
     const { wild, residuals, weights } = this;
     const leverage = this.leverage();
+    yield;
     let [squares, degrees] = [0, -1 - Number(this.model.intercept)];
     for (let i = 0; i < wild.length; i++) {
       if (wild[i]) continue;
@@ -178,33 +184,36 @@ export class GroupScreen {
   }
 
   /** The rows that might be wild, each with the chance of a score as high as its own. */
-  suspects(): { place: number; chance: number }[] {
+  *suspects(): Generator<void, { place: number; chance: number }[]> {
     const { wild, codes, points } = this;
-    const scores = this.scores();
+    const scores = yield* this.scores();
+    yield;
     const kept = placesWhere(wild.length, (i) => !wild[i]).length;
     // Replicates share their item's scatter, so they count for fewer.
     const items = points.item ? Math.max(8, numberItems(points.item).count) : Infinity;
     const tails = [kept - 1, kept].map(
       (others) => studentT({ df: Math.max(1, Math.min(others, items) - 3) }).sf,
     );
-    return Array.from(
-      placesWhere(wild.length, (i) => codes[i] === 1 || Math.abs(scores[i]) > MIN_WILD_SCORE),
-      (place) => ({
-        place,
-        chance: codes[place] ? 0 : tails[wild[place]](Math.abs(scores[place])),
-      }),
+    const places = placesWhere(
+      wild.length,
+      (i) => codes[i] === 1 || Math.abs(scores[i]) > MIN_WILD_SCORE,
     );
+    return yield* mapInSteps(places, (place) => ({
+      place,
+      chance: codes[place] ? 0 : tails[wild[place]](Math.abs(scores[place])),
+    }));
   }
 
   /** The rows that are set aside, but for codes, and the highest score of any other. */
   *farRows(): Generator<void, { far: FarRow[]; highest: number }> {
     const { wild, codes, points, readings, line } = this;
     const { apply, undo } = scaleOfFit(this.model);
-    const scores = this.scores();
+    const scores = yield* this.scores();
     yield;
     const sound = placesWhere(wild.length, (i) => !wild[i]);
     const highest = sound.reduce((most, i) => Math.max(most, Math.abs(scores[i])), 0);
     if (sound.length === wild.length) return { far: [], highest };
+    yield;
     const { x, y } = takePoints(points, sound);
     const ranges = { x: rangeOf(x), y: rangeOf(y) };
     const isOutside = (side: "x" | "y", value: number, margin: number): boolean => {
@@ -217,20 +226,25 @@ export class GroupScreen {
     for (const i of places) items.get(itemOf(i))?.push(i) ?? items.set(itemOf(i), [i]);
     const far: FarRow[] = [];
     for (const i of places) {
-      if (isPause(16 * far.length + 15)) yield;
+      yield;
       const at = { x: points.x[i], y: points.y[i] };
       const { residual } = this.missOf(i, at);
       const isConfirmed = (side: "x" | "y"): boolean => {
         const reach = Math.abs(residual / (side === "x" ? line.slope : 1)) / 2;
         const values = readings[side];
-        return items.get(itemOf(i))!.some((j) => j !== i && Math.abs(values[j] - at[side]) < reach && !Number.isNaN(values[i]));
+        return items
+          .get(itemOf(i))!
+          .some(
+            (j) => j !== i && Math.abs(values[j] - at[side]) < reach && !Number.isNaN(values[i]),
+          );
       };
       let slip: FarRow["slip"];
       for (const side of ["x", "y"] as const) {
         for (const factor of isConfirmed(side) ? [] : SLIPS) {
           const mended = apply(undo(at[side]) * factor);
           const { residual: left, sd } = this.missOf(i, { ...at, [side]: mended });
-          if (!(Math.abs(left) < MENDED * sd) || (factor > 1 && isOutside(side, mended, 0.1))) continue;
+          if (!(Math.abs(left) < MENDED * sd) || (factor > 1 && isOutside(side, mended, 0.1)))
+            continue;
           const size = Math.abs(mended * (side === "x" ? line.slope : 1));
           slip = this.model.transform === "log" || size > 3 * sd ? "clear" : (slip ?? "possible");
         }
@@ -238,8 +252,15 @@ export class GroupScreen {
       const side = Math.abs(line.slope * (at.x - line.x)) > Math.abs(at.y - line.y) ? "x" : "y";
       const value = Number(undo(at[side]).toPrecision(12));
       far.push({
-        ...{ screen: this, place: i, item: itemOf(i), residual, score: Math.abs(scores[i]) },
-        ...{ side, value, distance: Math.abs(value - undo(line[side])), slip },
+        screen: this,
+        place: i,
+        item: itemOf(i),
+        residual,
+        score: Math.abs(scores[i]),
+        side,
+        value,
+        distance: Math.abs(value - undo(line[side])),
+        slip,
         isBeyond: isOutside(side, at[side], 0),
         isConfirmed: isConfirmed(side),
       });
@@ -264,7 +285,7 @@ export class GroupScreen {
     this.wild[place] = 1;
     yield* this.refit();
     const { sf } = studentT({ df: sizes.length - 3 });
-    return { place, chance: sf(Math.abs(this.scores()[place])) };
+    return { place, chance: sf(Math.abs((yield* this.scores())[place])) };
   }
 
   /** Finds the range, and each row's residual, level and weight. */

@@ -48,7 +48,8 @@ function findPiles(points: Points, side: "x" | "y"): Limit[] {
       const middle = medianOf(other.filter((_, i) => points[side][i] === value));
       const rest = other.filter((_, i) => end * (value - points[side][i]) > 0);
       const past = [-1, 1].map((sign) => rest.filter((own) => sign * (own - middle) > 0).length);
-      if (Math.min(...past) < 0.15 * rest.length) return { side, end, value, nearest: runs[k + 1][0] };
+      if (Math.min(...past) < 0.15 * rest.length)
+        return { side, end, value, nearest: runs[k + 1][0] };
     }
     return [];
   });
@@ -67,14 +68,18 @@ export function findClearRange(
 ): ClearRange | undefined {
   const some = takePoints(all, evenlySpread(all.x.length, MAX_LIMIT_ROWS));
   const codes = findCodes(some);
-  const points = takePoints(some, placesWhere(codes.length, (i) => !codes[i]));
+  const points = takePoints(
+    some,
+    placesWhere(codes.length, (i) => !codes[i]),
+  );
   const limits = [...(study?.limits ?? []), ...findPiles(points, "x"), ...findPiles(points, "y")];
   if (limits.length === 0) return undefined;
   const isClear = (i: number): boolean =>
     limits.every(({ side, end, value }) => end * (value - points[side][i]) > 0);
   const clear = takePoints(points, placesWhere(points.x.length, isClear));
   const line = resistantLine(clear, intercept);
-  if (clear.x.length < MIN_CLEAR_ROWS || !Number.isFinite(line.slope + 1 / line.slope)) return study;
+  if (clear.x.length < MIN_CLEAR_ROWS || !Number.isFinite(line.slope + 1 / line.slope))
+    return study;
 
   const share = shareAt(line.slope);
   const residuals = residualsAbout(clear, line);
@@ -96,5 +101,7 @@ export function findClearRange(
 /** Marks the points outside a clear range. Codes are left for the search for wild rows. */
 export function markOutside(points: Points, { line, share, ends }: ClearRange): Uint8Array {
   const levels = levelsAlong(points, line, share);
-  return findCodes(points).map((code, i) => Number(!code && !(levels[i] > ends[0] && levels[i] < ends[1])));
+  return findCodes(points).map((code, i) =>
+    Number(!code && !(levels[i] > ends[0] && levels[i] < ends[1])),
+  );
 }

@@ -52,7 +52,8 @@ export function* screenGroups(
   const large = screens.filter(({ wild }) => wild.length >= MIN_ROWS);
   const prior = new ProfilePrior(screens.length);
   function* learnProfiles(degrees: number): Generator<void> {
-    const likelihoods = yield* mapInSteps(screens, (screen) => screen.profileLikelihood(degrees));
+    const likelihoods: (Float64Array | undefined)[] = [];
+    for (const screen of screens) likelihoods.push(yield* screen.profileLikelihood(degrees));
     (yield* prior.logRatios(likelihoods)).forEach((ratio, g) => (screens[g].logRatio = ratio));
   }
   function* refit(): Generator<void> {
@@ -71,7 +72,9 @@ export function* screenGroups(
   for (let round = 0; round < LATER_ROUNDS && (yield* markFar(large)); round++) yield* refit();
 
   const hasFar = large.some(({ wild }) => wild.includes(1));
-  const kept = new Map(hasFar ? (yield* keepMeasurements(large)).map((far, k) => [large[k], far]) : []);
+  const kept = new Map(
+    hasFar ? (yield* keepMeasurements(large)).map((far, k) => [large[k], far]) : [],
+  );
   yield* addNoiseOfFarRows(kept);
   const limit = FALSE_SHARE / sumOf(groups, ({ x }) => x.length);
   const findings: GroupFindings[] = [];
@@ -96,9 +99,12 @@ export function* screenGroups(
  */
 function* markFar(screens: readonly GroupScreen[]): Generator<void, boolean> {
   const step = FALSE_SHARE / sumOf(screens, ({ wild }) => wild.length);
-  const suspects = (yield* mapInSteps(screens, (screen) => screen.suspects()))
-    .flatMap((own, g) => own.map(({ place, chance }) => ({ screen: screens[g], place, chance })))
-    .sort((a, b) => a.chance - b.chance);
+  const suspects: { screen: GroupScreen; place: number; chance: number }[] = [];
+  for (const screen of screens) {
+    for (const { place, chance } of yield* screen.suspects())
+      suspects.push({ screen, place, chance });
+  }
+  suspects.sort((a, b) => a.chance - b.chance);
   yield;
   while (suspects.length > 0 && !(suspects.at(-1)!.chance < suspects.length * step)) suspects.pop();
   const before = sumOf(screens, ({ wild }) => wild.reduce((a, b) => a + b));

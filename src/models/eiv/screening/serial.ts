@@ -103,10 +103,14 @@ export function* allowForSerial(
   const logs = laws.prior.map(Math.log);
   const massUnder = (law: number, { likelihood, evidence }: SeriesFit): number =>
     OWN_WAY * evidence + (1 - OWN_WAY) * likelihood[law];
-  yield* mapInSteps(fits, (fit) => fit && logs.forEach((_, k) => (logs[k] += Math.log(massUnder(k, fit)))));
+  yield* mapInSteps(
+    fits,
+    (fit) => fit && logs.forEach((_, k) => (logs[k] += Math.log(massUnder(k, fit)))),
+  );
   const largest = Math.max(...logs);
   const common = logs.map((log) => Math.exp(log - largest));
-  const typical = sumOf(groups, (own, g) => counts[g] * own.correlation || 0) / sumOf(counts, (n) => n);
+  const typical =
+    sumOf(groups, (own, g) => counts[g] * own.correlation || 0) / sumOf(counts, (n) => n);
 
   return yield* mapInSteps(groups, ({ count, correlation, ofLevels, power }, g) => {
     if (isSorted[g] || !power || count < 2 || !Number.isFinite(typical)) return INDEPENDENT_ROWS;
@@ -114,7 +118,8 @@ export function* allowForSerial(
     const others = fit ? common.map((weight, k) => weight / massUnder(k, fit)) : common;
     const all = sumOf(others, (weight) => weight);
     const posterior = others.map(
-      (weight, k) => ((1 - OWN_WAY) * weight + OWN_WAY * all * laws.prior[k]) * (fit?.likelihood[k] ?? 1),
+      (weight, k) =>
+        ((1 - OWN_WAY) * weight + OWN_WAY * all * laws.prior[k]) * (fit?.likelihood[k] ?? 1),
     );
     if (!(posterior[0] < INDEPENDENT * sumOf(posterior, (mass) => mass))) return INDEPENDENT_ROWS;
     const [centre, slope] = laws.widenings(posterior, [power.centre, power.slope], fit);

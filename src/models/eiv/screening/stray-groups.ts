@@ -1,6 +1,6 @@
 import { medianOf } from "../../../numeric/median";
 import { correlationIn, gainOf, type GroupLine } from "../data/lines";
-import { type Points, resistantSd } from "../data/points";
+import { mapInSteps, type Points, resistantSd } from "../data/points";
 import { isClear } from "../likelihood";
 import { resistantLine } from "./resistant-line";
 
@@ -24,10 +24,10 @@ const OTHER_UNITS = Math.log(4);
 const OTHER_UNITS_UNCLEAR = Math.log(15);
 
 /** Finds the groups that are far from the others in scale or slope. */
-export function findStrays(
+export function* findStrays(
   groups: readonly { points: Points; line: GroupLine }[],
   intercept: boolean,
-): (Stray | undefined)[] {
+): Generator<void, (Stray | undefined)[]> {
   const varying = groups.map(({ line }) => line).filter(({ flatX, flatY }) => !flatX && !flatY);
   if (varying.length < 2) return groups.map(() => undefined);
   /** Gives a group's distance from the middle one, and whether that is far, given its own variance. */
@@ -47,7 +47,7 @@ export function findStrays(
   const gain = medianOf(varying.map(gainOf));
   const ofSlope = compare((line) => line.fitted / gain);
 
-  return groups.map(({ points, line }) => {
+  return yield* mapInSteps(groups, ({ points, line }) => {
     if (line.flatX || line.flatY) return undefined;
     const { n } = line;
     // The logs of a few pairs' spreads have long tails.

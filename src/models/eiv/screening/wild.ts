@@ -22,14 +22,16 @@ export function* keepMeasurements(screens: readonly GroupScreen[]): Generator<vo
     for (const row of far) found.push(row);
     next = Math.max(next, highest);
   }
-  const codes = findRepeatedCodes(found);
+  const codes = yield* findRepeatedCodes(found);
   const rows = found.filter((row) => !codes.has(row));
   const proven = rows.filter(({ slip }) => slip === "clear").length;
   const kept = new Map(screens.map((screen) => [screen, [] as number[]]));
   for (const side of [true, false]) {
     yield;
     const onSide = rows.filter(({ residual }) => residual > 0 === side);
-    const rest = withoutSlips(onSide, proven).sort((a, b) => b.score - a.score);
+    const rest = withoutSlips(onSide, proven);
+    yield;
+    rest.sort((a, b) => b.score - a.score);
     while (isIsolated(rest, next)) rest.shift();
     for (const { screen, place } of rest) kept.get(screen)!.push(place);
   }
@@ -49,11 +51,12 @@ export function* keepMeasurements(screens: readonly GroupScreen[]): Generator<vo
 }
 
 /** Rows whose value lies by itself beyond the sound ones, and is repeated or is a usual code. */
-function findRepeatedCodes(far: readonly FarRow[]): Set<FarRow> {
+function* findRepeatedCodes(far: readonly FarRow[]): Generator<void, Set<FarRow>> {
   const codes = new Set<FarRow>();
   for (const side of ["x", "y"]) {
     const rows = far.filter((row) => row.side === side).sort((a, b) => a.value - b.value);
     for (let first = 0, end = 0; first < rows.length; first = end) {
+      yield;
       const { value, distance } = rows[first];
       while (rows[end]?.value === value) end++;
       const tied = rows.slice(first, end);
@@ -77,7 +80,8 @@ function withoutSlips(rows: readonly FarRow[], proven: number): FarRow[] {
   const [mended, others] = [new Map<number, number>(), new Map<number, number>()];
   for (const row of rows) {
     const counts = row.slip ? mended : others;
-    for (const k of [-1, 0, 1]) counts.set(octave(row) + k, (counts.get(octave(row) + k) ?? 0) + 1);
+    for (let k = octave(row) - 1, end = k + 3; k < end; k++)
+      counts.set(k, (counts.get(k) ?? 0) + 1);
   }
   const areUsual = proven > rows.filter(({ slip }) => !slip).length;
   return rows.filter((row) => {
