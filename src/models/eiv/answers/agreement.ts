@@ -136,7 +136,9 @@ function fitByLevel(
 /** Whether one pair of limits misleads on a scale, since the differences fan out or trend. */
 export function isUneven(pairs: Pairs, rows: Int32Array, settings: AgreementSettings): boolean {
   const some = evenlySpread(rows.length, MAX_TESTED_PAIRS).map((k) => rows[k]);
-  return fitByLevel(pairs, some, settings)?.lines.isUneven ?? false;
+  // A fan or a trend in the groups at hand counts, however few they are.
+  const asOne = { ...pairs, labels: ["all"] };
+  return fitByLevel(asOne, some, settings)?.lines.isUneven ?? false;
 }
 
 function describeUneven(pairs: Pairs, rows: Int32Array, settings: AgreementSettings): string {
@@ -218,8 +220,8 @@ function unitOf(values: Float64Array): number {
   return 2 ** Math.floor(Math.log2(largest || 1));
 }
 
-function clustersOf({ item, group }: Pairs, rows: Int32Array): Float64Array[] {
-  return [item, group].flatMap((labels) => (labels ? [pickRows(labels, rows)] : []));
+function clustersOf({ item, group, labels: all }: Pairs, rows: Int32Array): Float64Array[] {
+  return [item, all.length > 1 && group].flatMap((labels) => (labels ? [pickRows(labels, rows)] : []));
 }
 
 /** {@link AgreementLimits}, and what they rest on. */

@@ -4,7 +4,7 @@
 // from the rows upwards writes every variance as a combination of the sums of squares.
 
 import { gamma } from "../../../distributions/gamma";
-import { sumOf } from "../data/points";
+import { numberItems, sumOf } from "../data/points";
 
 /** A sum of squares, with the degrees of freedom of the chi-squared law that it is nearest to. */
 interface Term {
@@ -44,7 +44,7 @@ export function nestedVariance(
   let units: Units = {
     mean: values,
     squares: [new Float64Array(n).fill(1)],
-    of: Int32Array.from(values.keys()),
+    of: new Int32Array(n).map((_, row) => row),
   };
   const sums: Term[] = [];
   /** Each level's variance, as multiples of `sums`, and as a number. */
@@ -108,15 +108,11 @@ function gather(
   units: Units,
   cluster: ArrayLike<number>,
 ): { parents: Units; parentOf: Int32Array } {
-  const places = new Map<number, number>();
-  const of = Int32Array.from(cluster, (label) => {
-    if (!places.has(label)) places.set(label, places.size);
-    return places.get(label)!;
-  });
+  const { of, count: size } = numberItems(new Int32Array(cluster));
   const parentOf = new Int32Array(units.mean.length);
   of.forEach((parent, row) => (parentOf[units.of[row]] = parent));
-  const mean = new Float64Array(places.size);
-  const squares = units.squares.map(() => new Float64Array(places.size));
+  const mean = new Float64Array(size);
+  const squares = units.squares.map(() => new Float64Array(size));
   parentOf.forEach((parent, i) => {
     squares.forEach((own, k) => (own[parent] += units.squares[k][i]));
     mean[parent] += (units.mean[i] - mean[parent]) * (units.squares[0][i] / squares[0][parent]);
