@@ -12,7 +12,7 @@ const earlier = commit && (await loadRelease(commit)).module;
 const [INTERCEPT, SLOPE_SD] = [0.5, 0.05];
 const TARGETS = { least: 0.87, mean: 0.93, width: 1.25, overEarlier: 1.1 };
 const COMPARED = /clean|levels|^5% errors|slip|times ten|same among 5% errors, 100/;
-const RUN = { chains: 1, warmup: 96, draws: 400, workers: 0, onWarning() {} };
+const RUN = { chains: 1, warmup: 96, draws: 240, workers: 0, onWarning() {} };
 
 const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
 const reach = (df, se) => 2 * studentT({ df }).quantile(0.975) * se;

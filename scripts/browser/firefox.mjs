@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { firefox } from "playwright-core";
+import playwright from "playwright-for-firefox";
 
-/** Starts the Firefox that FIREFOX names, or the one on PATH, under WebDriver BiDi. */
+/**
+ * Starts the Firefox that FIREFOX names, or the one on PATH, under WebDriver BiDi. This takes
+ * Playwright 1.55, as later ones send commands that Firefox 140, the extended release, lacks.
+ */
 export function launchFirefox() {
   const folders = process.env.PATH.split(delimiter);
   const executablePath =
@@ -12,5 +15,5 @@ export function launchFirefox() {
       .flatMap((name) => folders.map((folder) => join(folder, name)))
       .find(existsSync);
   assert.ok(executablePath, "Install Firefox, or set FIREFOX to its path");
-  return firefox.launch({ channel: "moz-firefox", executablePath });
+  return playwright._bidiFirefox.launch({ executablePath });
 }

@@ -5,7 +5,7 @@ import { evenlySpread, medianOf } from "../../numeric/median";
 import type { StudyGroup } from "./data/groups";
 import { sumOf } from "./data/points";
 import { REPLICATE_DRAWS } from "./data/replicates";
-import { FEW_VALUES } from "./screening/limits";
+import { FEW_VALUES } from "./data/limits";
 import type { EivScatter } from "./types";
 
 const ANGLES = 32;

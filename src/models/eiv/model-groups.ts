@@ -1,5 +1,6 @@
 import { dot } from "../../numeric/vectors";
 import { type CellTable, MEAN_WIDTH, SUMS_WIDTH } from "./cells";
+import { excessOfCuts } from "./data/clear-range";
 import type { StudyGroup } from "./data/groups";
 import { demingLine, type LineSums, shareOfX, sumLine } from "./data/lines";
 import {
@@ -74,9 +75,10 @@ export function* groupBySums(
 ): Generator<void, ModelGroup[]> {
   const { points, noise, line } = group;
   yield;
-  if (!noise) return new Array<ModelGroup>(ratios.length).fill(toWorking(group, line, units));
+  if (!noise && group.cuts.length === 0)
+    return new Array<ModelGroup>(ratios.length).fill(toWorking(group, line, units));
   const sumsAt = (share: number): LineSums =>
-    sumLine(points, intercept, weightsOf(points, noise, share));
+    noise ? sumLine(points, intercept, weightsOf(points, noise, share)) : line;
   const midway = sumsAt(0.5);
   yield;
   const shares = ratios.map((ratio) =>
@@ -84,14 +86,17 @@ export function* groupBySums(
   );
   if (shares.length === 1) return [toWorking(group, sumsAt(shares[0]), units)];
   const places = Array.from({ length: INTERVALS + 1 }, (_, k) => k / INTERVALS);
+  const excess = intercept ? excessOfCuts(group) : 0;
   const nodes = yield* mapInSteps(places, sumsAt);
   return shares.map((share) => {
     const below = Math.min(INTERVALS - 1, Math.floor(share * INTERVALS));
     const part = share * INTERVALS - below;
-    const sums = { ...nodes[below] };
+    const { n, sxx, fitted, rss, weight, centreX, centreY } = nodes[below];
+    const sums = { n, sxx, fitted, rss, weight, centreX, centreY };
     for (const key of Object.keys(sums) as (keyof LineSums)[]) {
       sums[key] += part * (nodes[below + 1][key] - sums[key]);
     }
+    sums.centreY -= excess * (1 - 2 * share);
     return toWorking(group, sums, units);
   });
 }

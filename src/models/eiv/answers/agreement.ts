@@ -221,7 +221,9 @@ function unitOf(values: Float64Array): number {
 }
 
 function clustersOf({ item, group, labels: all }: Pairs, rows: Int32Array): Float64Array[] {
-  return [item, all.length > 1 && group].flatMap((labels) => (labels ? [pickRows(labels, rows)] : []));
+  return [item, all.length > 1 && group].flatMap((labels) =>
+    labels ? [pickRows(labels, rows)] : [],
+  );
 }
 
 /** {@link AgreementLimits}, and what they rest on. */

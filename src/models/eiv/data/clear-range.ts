@@ -1,26 +1,57 @@
+import { argsort } from "../../../numeric/argsort";
 import { evenlySpread } from "../../../numeric/median";
 import { type EivSettings, ratioOf } from "../options";
-import { findClearRange, type Limit, markOutside, MAX_LIMIT_ROWS } from "../screening/limits";
-import { meansOfItems } from "./items";
-import { shareOfX } from "./lines";
-import { numberItems, placesWhere, type Points, sumOf, takePoints } from "./points";
+import { findClearRange, type Limit, markOutside, MAX_LIMIT_ROWS } from "./limits";
+import type { StudyGroup } from "./groups";
+import { meansOfItems, sumReplicates } from "./items";
+import { levelsAlong, residualsAbout, shareOfX } from "./lines";
+import {
+  type ErrorCovariance,
+  mapCovariance,
+  numberItems,
+  placesWhere,
+  type Points,
+  sumOf,
+  takePoints,
+  varianceAbout,
+} from "./points";
+import { typicalErrors } from "./stated-errors";
+import { weightsOf } from "./weights";
 
-/** The groups' rows that are clear of detection limits and ceilings. An item stays or goes whole. */
+/** The fewest points that say how dense and how noisy the data are at a cut. */
+const MIN_NEAR = 6;
+
+/**
+ * The groups' rows that are clear of detection limits and ceilings. An item stays or goes
+ * whole. `cuts` has the ends at which each group was cut with no known ratio of the errors.
+ */
 export function* keepClearRange(
   groups: readonly Points[],
-  { errors, intercept }: EivSettings,
-): Generator<void, { groups: Points[]; limits: Limit[]; beyond: number[] }> {
+  { errors, intercept, scatter }: EivSettings,
+): Generator<void, { groups: Points[]; limits: Limit[]; beyond: number[]; cuts: number[][] }> {
   const ratio = ratioOf(errors);
-  const shareAt = (slope: number): number => (ratio === undefined ? 0.5 : shareOfX(slope, ratio));
+  const known = yield* knownErrors(groups, errors);
+  // A cut leaves the line alone if the level's error is unrelated to the residual.
+  const shareAt = (slope: number, variance: number): number => {
+    if (ratio !== undefined) return shareOfX(slope, ratio);
+    const { xx, xy, yy } = known;
+    const rest = Math.max(0, variance - varianceAbout(slope, xx, xy, yy));
+    const share =
+      (slope * (slope * xx - xy) + (scatter === "y" ? 0 : rest / 2)) /
+      (varianceAbout(slope, xx, xy, yy) + rest);
+    return Number.isNaN(share) ? 0.5 : Math.min(1, Math.max(0, share));
+  };
   const units: Points[] = [];
   for (const rows of groups) units.push(rows.item ? yield* oneReadingEach(rows) : rows);
   const study =
     groups.length > 1 ? findClearRange(pool(units), undefined, intercept, shareAt) : undefined;
 
   const [kept, limits, beyond]: [Points[], Limit[], number[]] = [[], [], []];
+  const cuts: number[][] = [];
   for (const [g, rows] of groups.entries()) {
     yield;
     const range = findClearRange(units[g], study, intercept, shareAt);
+    cuts.push(ratio ? [] : [-1, 1].filter((_, k) => Number.isFinite(range?.ends[k])));
     if (!range) {
       kept.push(rows);
       continue;
@@ -39,7 +70,43 @@ export function* keepClearRange(
       ),
     );
   }
-  return { groups: kept, limits, beyond: Array.from(Int32Array.from(beyond).sort()) };
+  return { groups: kept, limits, cuts, beyond: Array.from(Int32Array.from(beyond).sort()) };
+}
+
+/** The errors of a typical point of the largest group, as far as they are stated or replicates show. */
+function* knownErrors(
+  groups: readonly Points[],
+  errors: EivSettings["errors"],
+): Generator<void, ErrorCovariance> {
+  const rows = groups.reduce((a, b) => (b.x.length > a.x.length ? b : a));
+  if (rows.errors) return typicalErrors(rows.errors);
+  if (!rows.item || errors !== "unknown") return { xx: 0, xy: 0, yy: 0 };
+  const { squares, degrees } = yield* sumReplicates(rows);
+  const each = rows.x.length / numberItems(rows.item).count;
+  return mapCovariance(squares, (sum, name) => sum / degrees[name] / each || 0);
+}
+
+/**
+ * How much too high a cut by the midway level leaves a group's mean of y, were all the noise in y.
+ * Points near the cut are then kept more often if their residuals lean inwards. The excess falls in a
+ * straight line with x's share of the noise, through 0 at a half.
+ */
+export function excessOfCuts({ points: all, middle, noise, cuts }: StudyGroup): number {
+  if (cuts.length === 0 || all.x.length < 2 * MIN_NEAR) return 0;
+  const points = takePoints(all, evenlySpread(all.x.length, MAX_LIMIT_ROWS));
+  const [levels, residuals] = [levelsAlong(points, middle, 0.5), residualsAbout(points, middle)];
+  const weights = noise ? weightsOf(points, noise, 0.5) : levels.map(() => 1);
+  const order = argsort(levels);
+  const count = Math.max(MIN_NEAR, order.length >> 3);
+  const total = sumOf(cuts, (end) => {
+    const near = end < 0 ? order.subarray(0, count) : order.subarray(-count);
+    const width = levels[near[count - 1]] - levels[near[0]];
+    return (
+      (-end * sumOf(near, (i) => weights[i] * residuals[i] * (residuals[i] / middle.slope))) / width
+    );
+  });
+  const excess = total / 2 / sumOf(weights, (weight) => weight);
+  return Number.isFinite(excess) ? excess : 0;
 }
 
 /** One reading of each side for each item, so that its replicates do not look like a pile. */

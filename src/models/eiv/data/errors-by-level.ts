@@ -5,7 +5,7 @@
 import { LeastSquares } from "../../../numeric/least-squares";
 import { evenlySpread } from "../../../numeric/median";
 import { dot } from "../../../numeric/vectors";
-import { resistantLine } from "../screening/resistant-line";
+import { resistantLine } from "./resistant-line";
 import type { EivScatter } from "../types";
 import type { KeptGroup } from "./groups";
 import { meansOfItems } from "./items";

@@ -1,5 +1,5 @@
 import { evenlySpread, medianOf } from "../../../numeric/median";
-import { resistantLine } from "../screening/resistant-line";
+import { resistantLine } from "./resistant-line";
 import { meansOfItems } from "./items";
 import { isPause, type Points } from "./points";
 

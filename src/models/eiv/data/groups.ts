@@ -43,6 +43,7 @@ import { judgeErrors, typicalErrors } from "./stated-errors";
 import {
   measureWidening,
   normalizeNoise,
+  studentWidening,
   type UnevenNoise,
   weightsOf,
   type Widening,
@@ -60,6 +61,8 @@ export interface KeptGroup {
   /** The caller's numbers for the rows that were left out as wild, and for the far ones that stay. */
   outliers: number[];
   far: number[];
+  /** The ends of its range that were cut with no known ratio of the errors: -1 is the bottom, 1 the top. */
+  cuts: number[];
   /** Whether its stated errors were taken at the estimated true values. */
   isRestated?: boolean;
   /** Of one row, where errors are stated or learnt. `points.errors` then has each point's. */
@@ -257,8 +260,12 @@ function* fitMiddle(
   }
   const far = yield* placesOfRows(group, group.far);
   fit.squares = { all: dot(residuals, residuals), far: sumOf(far, (i) => residuals[i] ** 2) };
-  if (scatter === "none" && !isBelieved) {
-    const excess = Math.max(1, fit.squares.all / levels.length);
+  if (far.length > 0) {
+    // The variance then rests on a few squares, so it has few degrees of freedom (Satterthwaite's).
+    const df =
+      1 + 2 / sumOf(residuals, (residual) => ((residual * residual) / fit.squares.all) ** 2);
+    const excess =
+      studentWidening(df) * (scatter === "none" ? Math.max(1, fit.squares.all / levels.length) : 1);
     fit.widening = { slope: excess * fit.widening.slope, centre: excess * fit.widening.centre };
   }
   if (!serial) return fit;

@@ -3,10 +3,9 @@
 // frequency (Whittle's likelihood). The spectrum is that of white noise plus an autoregression of
 // order 1, on a grid. The slowest cosines are few, so the variance has few degrees of freedom.
 
-import { studentT } from "../../../distributions/student-t";
-import { normalQuantile } from "../../../numeric/normal";
 import { dot } from "../../../numeric/vectors";
-import { sumOf } from "./points";
+import { mapInSteps, sumOf } from "./points";
+import { studentWidening } from "./weights";
 
 /** A series' sum of squares, divided among bands of cosines. The last band holds all the rest. */
 export interface PowerInBands {
@@ -15,7 +14,7 @@ export interface PowerInBands {
 }
 
 /** What one series says of each law of the grid. */
-export interface SeriesFit {
+interface SeriesFit {
   /** Over the largest, and its mean under the prior. */
   likelihood: Float64Array;
   evidence: number;
@@ -32,6 +31,8 @@ const MAX_DEGREES = 300;
 /** The steps of the grid, and the shares of the variance that its autoregressions have. */
 const STEP = 1.4;
 const SHARES = [1, 0.9, 0.75, 0.55, 0.35, ...Array.from({ length: 16 }, (_, k) => 0.2 / 2 ** k)];
+/** The chance that a series follows a law of its own, and not the common one. */
+const OWN_WAY = 0.05;
 
 function edgesFor(count: number): number[] {
   return [...EDGES.filter((edge) => edge < count), count];
@@ -109,6 +110,31 @@ export class LongRunVariance {
   }
 
   /**
+   * Gives each series' posterior over the laws, up to a factor, where most series share one law. One
+   * with no fit of its own has only what the others say.
+   */
+  *pool(
+    fits: readonly (SeriesFit | undefined)[],
+  ): Generator<void, (fit?: SeriesFit) => Float64Array> {
+    const massUnder = (law: number, fit?: SeriesFit): number =>
+      fit ? OWN_WAY * fit.evidence + (1 - OWN_WAY) * fit.likelihood[law] : 1;
+    const logs = this.prior.map(Math.log);
+    yield* mapInSteps(fits, (fit) =>
+      logs.forEach((_, k) => (logs[k] += Math.log(massUnder(k, fit)))),
+    );
+    const largest = Math.max(...logs);
+    const common = logs.map((log) => Math.exp(log - largest));
+    return (fit) => {
+      const others = common.map((weight, k) => weight / massUnder(k, fit));
+      const all = sumOf(others, (weight) => weight);
+      return others.map(
+        (weight, k) =>
+          ((1 - OWN_WAY) * weight + OWN_WAY * all * this.prior[k]) * (fit?.likelihood[k] ?? 1),
+      );
+    };
+  }
+
+  /**
    * What multiplies the variance of each weighted sum. Its posterior is taken for a scaled inverse
    * chi-square, and the result makes a normal 95% interval as wide as Student's.
    */
@@ -124,9 +150,7 @@ export class LongRunVariance {
         mean += chance * log;
         square += chance * log * log;
       });
-      const df = 1 + 2 / Math.max(1e-6, square - mean * mean);
-      if (!(df > 1)) return 1;
-      return (studentT({ df }).quantile(0.975) / normalQuantile(0.975)) ** 2 / precision;
+      return studentWidening(1 + 2 / Math.max(1e-6, square - mean * mean)) / precision || 1;
     });
   }
 

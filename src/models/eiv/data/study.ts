@@ -58,7 +58,8 @@ export function* readStudy(
   const screened = robust ? yield* screenGroups(byGroup, settings) : [];
   const all: KeptGroup[] = [];
   for (const [g, rows] of byGroup.entries()) {
-    all.push(yield* keepRows(pairs.labels[g], rows, screened[g], settings));
+    const group = yield* keepRows(pairs.labels[g], rows, screened[g], settings);
+    all.push({ ...group, cuts: clear?.cuts[g] ?? [] });
   }
   if (isChecked && intercept && !settings.withinGroups) {
     checkVariesWithin(all.map(({ line }) => line));
@@ -106,7 +107,7 @@ function* keepRows(
   all: Points,
   screened: GroupFindings | undefined,
   { errors, intercept }: EivSettings,
-): Generator<void, KeptGroup> {
+): Generator<void, Omit<KeptGroup, "cuts">> {
   yield;
   const { wild, line, profile, far = [] } = screened ?? {};
   const where = (mark: number): Int32Array => placesWhere(all.x.length, (i) => wild![i] === mark);

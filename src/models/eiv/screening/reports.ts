@@ -3,7 +3,7 @@ import type { Warning } from "../../../run/types";
 import type { Pairs } from "../data/pairs";
 import { scaleOfFit } from "../predict/fitted";
 import type { GroupLabel } from "../types";
-import type { Limit } from "./limits";
+import type { Limit } from "../data/limits";
 import type { Stray } from "./stray-groups";
 
 type Labelled = { label: GroupLabel };

@@ -4,7 +4,7 @@ import { type Line, mapInSteps, type Points, sumOf } from "../data/points";
 import type { EivNoiseProfile } from "../types";
 import { GroupScreen } from "./group-screen";
 import { ProfilePrior } from "./profile";
-import { resistantLine } from "./resistant-line";
+import { resistantLine } from "../data/resistant-line";
 import { findCodes, keepMeasurements } from "./wild";
 
 /** What screening found in one group. */
@@ -71,10 +71,7 @@ export function* screenGroups(
   }
   for (let round = 0; round < LATER_ROUNDS && (yield* markFar(large)); round++) yield* refit();
 
-  const hasFar = large.some(({ wild }) => wild.includes(1));
-  const kept = new Map(
-    hasFar ? (yield* keepMeasurements(large)).map((far, k) => [large[k], far]) : [],
-  );
+  const kept = yield* keepMeasurements(large);
   yield* addNoiseOfFarRows(kept);
   const limit = FALSE_SHARE / sumOf(groups, ({ x }) => x.length);
   const findings: GroupFindings[] = [];

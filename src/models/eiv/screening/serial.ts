@@ -1,5 +1,6 @@
-import { LongRunVariance, type PowerInBands, type SeriesFit } from "../data/long-run-variance";
+import { LongRunVariance, type PowerInBands } from "../data/long-run-variance";
 import { mapInSteps, type Points, sumOf } from "../data/points";
+import { scaleOfFit } from "../predict/fitted";
 
 /** What the order of a group's rows says. */
 export interface SerialEvidence {
@@ -32,8 +33,6 @@ const MAX_CORRELATION = 0.97;
 const MIN_DEGREES = 3;
 /** Rows are taken for independent while that has this posterior probability, from a half. */
 const INDEPENDENT = 0.4;
-/** The chance that a group's errors follow a law of their own, and not the common one. */
-const OWN_WAY = 0.05;
 /** The other groups' lag correlation counts for this many of a group's own rows. */
 const BORROWED_ROWS = 30;
 
@@ -59,7 +58,7 @@ export function serialWidening(p: number, q: number): number {
 
 /** Whether the rows rise or fall in x, in y, or in their sum, difference, its size, or their ratio. */
 export function findSorting({ x, y }: Points, transform: "none" | "log"): boolean[] {
-  const undo = transform === "log" ? Math.exp : (value: number): number => value;
+  const { undo } = scaleOfFit({ transform });
   const keys: ((x: number, y: number) => number)[] = [
     (x) => x,
     (_, y) => y,
@@ -100,29 +99,15 @@ export function* allowForSerial(
   const fits = yield* mapInSteps(groups, ({ power }, g) =>
     counts[g] ? laws.fit(power!.residuals, [power!.centre, power!.slope]) : undefined,
   );
-  const logs = laws.prior.map(Math.log);
-  const massUnder = (law: number, { likelihood, evidence }: SeriesFit): number =>
-    OWN_WAY * evidence + (1 - OWN_WAY) * likelihood[law];
-  yield* mapInSteps(
-    fits,
-    (fit) => fit && logs.forEach((_, k) => (logs[k] += Math.log(massUnder(k, fit)))),
-  );
-  const largest = Math.max(...logs);
-  const common = logs.map((log) => Math.exp(log - largest));
+  const posteriorOf = yield* laws.pool(fits);
   const typical =
     sumOf(groups, (own, g) => counts[g] * own.correlation || 0) / sumOf(counts, (n) => n);
 
   return yield* mapInSteps(groups, ({ count, correlation, ofLevels, power }, g) => {
     if (isSorted[g] || !power || count < 2 || !Number.isFinite(typical)) return INDEPENDENT_ROWS;
-    const fit = fits[g];
-    const others = fit ? common.map((weight, k) => weight / massUnder(k, fit)) : common;
-    const all = sumOf(others, (weight) => weight);
-    const posterior = others.map(
-      (weight, k) =>
-        ((1 - OWN_WAY) * weight + OWN_WAY * all * laws.prior[k]) * (fit?.likelihood[k] ?? 1),
-    );
+    const posterior = posteriorOf(fits[g]);
     if (!(posterior[0] < INDEPENDENT * sumOf(posterior, (mass) => mass))) return INDEPENDENT_ROWS;
-    const [centre, slope] = laws.widenings(posterior, [power.centre, power.slope], fit);
+    const [centre, slope] = laws.widenings(posterior, [power.centre, power.slope], fits[g]);
     const lag = (counts[g] * correlation + BORROWED_ROWS * typical) / (counts[g] + BORROWED_ROWS);
     // The cosines do not resolve what dies away within a few rows of a long series.
     const widening = Math.max(slope, serialWidening(ofLevels, lag));

@@ -2,7 +2,7 @@ import { medianOf } from "../../../numeric/median";
 import { correlationIn, gainOf, type GroupLine } from "../data/lines";
 import { mapInSteps, type Points, resistantSd } from "../data/points";
 import { isClear } from "../likelihood";
-import { resistantLine } from "./resistant-line";
+import { resistantLine } from "../data/resistant-line";
 
 /** How a group is unlike the rest. */
 export interface Stray {

@@ -14,7 +14,10 @@ const CODE_CLEARANCE = 0.05;
 const USUAL_CODE = /^(0|-1|-?99(\.9+)?|-?([789])\3{2,}(\.\3+)?)$/;
 
 /** Takes back the far rows that may be measurements, and gives their places in each group. */
-export function* keepMeasurements(screens: readonly GroupScreen[]): Generator<void, number[][]> {
+export function* keepMeasurements(
+  screens: readonly GroupScreen[],
+): Generator<void, Map<GroupScreen, number[]>> {
+  if (!screens.some(({ wild }) => wild.includes(1))) return new Map();
   const found: FarRow[] = [];
   let next = 3;
   for (const screen of screens) {
@@ -47,7 +50,7 @@ export function* keepMeasurements(screens: readonly GroupScreen[]): Generator<vo
     wild.forEach((mark, place) => mark && places.push(place));
     wild.fill(0);
   }
-  return [...kept.values()];
+  return kept;
 }
 
 /** Rows whose value lies by itself beyond the sound ones, and is repeated or is a usual code. */
@@ -76,18 +79,18 @@ function* findRepeatedCodes(far: readonly FarRow[]): Generator<void, Set<FarRow>
  * its size that none mends, and one that proves nothing goes only where proven slips are the rule.
  */
 function withoutSlips(rows: readonly FarRow[], proven: number): FarRow[] {
-  const octave = ({ residual }: FarRow): number => Math.round(Math.log2(Math.abs(residual)));
+  const size = ({ residual }: FarRow): number => Math.round(3 * Math.log2(Math.abs(residual)));
+  const areUsual = proven > Math.max(rows.length / 4, rows.filter(({ slip }) => !slip).length);
+  const isSlip = ({ slip }: FarRow): boolean =>
+    slip === "clear" || (slip === "possible" && areUsual);
   const [mended, others] = [new Map<number, number>(), new Map<number, number>()];
   for (const row of rows) {
-    const counts = row.slip ? mended : others;
-    for (let k = octave(row) - 1, end = k + 3; k < end; k++)
-      counts.set(k, (counts.get(k) ?? 0) + 1);
+    const counts = isSlip(row) ? mended : others;
+    for (let k = size(row) - 1, end = k + 3; k < end; k++) counts.set(k, (counts.get(k) ?? 0) + 1);
   }
-  const areUsual = proven > rows.filter(({ slip }) => !slip).length;
-  return rows.filter((row) => {
-    if (!row.slip || (row.slip === "possible" && !areUsual)) return true;
-    return (others.get(octave(row)) ?? 0) >= Math.max(2, mended.get(octave(row))! / 2);
-  });
+  return rows.filter(
+    (row) => !isSlip(row) || 6 * (others.get(size(row)) ?? 0) >= mended.get(size(row))!,
+  );
 }
 
 /** Whether the first of some rows is far beyond all others on its side of the line. */

@@ -3,10 +3,10 @@
 
 import { argsort } from "../../../numeric/argsort";
 import { evenlySpread, medianOf } from "../../../numeric/median";
-import { levelsAlong, residualsAbout } from "../data/lines";
-import { type Line, placesWhere, type Points, resistantSd, takePoints } from "../data/points";
+import { levelsAlong, residualsAbout } from "./lines";
+import { type Line, placesWhere, type Points, resistantSd, takePoints } from "./points";
 import { resistantLine } from "./resistant-line";
-import { findCodes } from "./wild";
+import { findCodes } from "../screening/wild";
 
 /** A pile at the bottom (-1) or the top (1) of one side, and the nearest value that was measured. */
 export interface Limit {
@@ -41,8 +41,11 @@ function findPiles(points: Points, side: "x" | "y"): Limit[] {
     for (let k = 0, beyond = 0; k < runs.length - FEW_VALUES; beyond += runs[k++][1]) {
       const [value, count] = runs[k];
       if (count < 5 || count < 2 * beyond) continue;
-      const usual = Math.max(...runs.slice(k + 1, k + 1 + FEW_VALUES).map(([, own]) => own));
-      if (count <= Math.max(1.5 * usual, usual + 3 * Math.sqrt(usual))) continue;
+      const next = runs.slice(k + 1, k + 1 + FEW_VALUES).map(([, own]) => own);
+      const usual = (next[0] + next[1] + next[2]) / 3;
+      // People who read a dial leave heaps at round numbers all through the range.
+      const isHeaped = next.some((own, j) => 2 * own > count && own > 1.5 * (next[j - 1] + next[j + 1]));
+      if (isHeaped || count <= Math.max(1.5 * usual, usual + 2.5 * Math.sqrt(usual))) continue;
       // The other method reads these rows at one end too. A code for missing is at any level.
       const other = points[side === "x" ? "y" : "x"];
       const middle = medianOf(other.filter((_, i) => points[side][i] === value));
@@ -58,13 +61,13 @@ function findPiles(points: Points, side: "x" | "y"): Limit[] {
 /**
  * The range of some points that is clear of their own limits and of the study's, if there are any.
  *
- * @param shareAt The share of a residual's variance that is x's, at a slope.
+ * @param shareAt The share of a residual's variance that is x's.
  */
 export function findClearRange(
   all: Points,
   study: ClearRange | undefined,
   intercept: boolean,
-  shareAt: (slope: number) => number,
+  shareAt: (slope: number, variance: number) => number,
 ): ClearRange | undefined {
   const some = takePoints(all, evenlySpread(all.x.length, MAX_LIMIT_ROWS));
   const codes = findCodes(some);
@@ -81,8 +84,8 @@ export function findClearRange(
   if (clear.x.length < MIN_CLEAR_ROWS || !Number.isFinite(line.slope + 1 / line.slope))
     return study;
 
-  const share = shareAt(line.slope);
   const residuals = residualsAbout(clear, line);
+  const share = shareAt(line.slope, resistantSd(residuals) ** 2);
   const order = argsort(levelsAlong(clear, line, share));
   const count = Math.max(2 * MIN_CLEAR_ROWS, order.length >> 2);
   const ends: [number, number] = [-Infinity, Infinity];

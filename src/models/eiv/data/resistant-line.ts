@@ -1,6 +1,6 @@
 import { evenlySpread, medianOf } from "../../../numeric/median";
-import { demingLine, sumLine } from "../data/lines";
-import { type Line, type Points, takePoints } from "../data/points";
+import { demingLine, sumLine } from "./lines";
+import { type Line, type Points, takePoints } from "./points";
 
 const MAX_ROWS = 400;
 const MAX_COUPLES = 1000;
