@@ -39,6 +39,8 @@ const browser = await (isFirefox ? launchFirefox() : launchChromium());
 /** Runs a visit on a fresh page. A breach of the Content Security Policy is an error in the console. */
 async function check(visit, { width, isIsolated }) {
   if (!pattern.test(visit.name)) return;
+  // Firefox's driver is not told of workers.
+  if (isFirefox && visit === visits.dropsAFitWhoseInputsChange) return;
   const started = performance.now();
   const page = await browser.newPage({ viewport: { width, height: 844 } });
   const errors = [];
@@ -48,12 +50,13 @@ async function check(visit, { width, isIsolated }) {
   const response = await page.goto(
     servers[isIsolated ? "isolated" : "plain"].resolvedUrls.local[0],
   );
-  if (!isFirefox) assert.match(response.headers()["content-security-policy"], /^default-src 'self';(?!.*unsafe)/);
+  if (!isFirefox)
+    assert.match(response.headers()["content-security-policy"], /^default-src 'self';(?!.*unsafe)/);
   assert.equal(await page.evaluate(() => crossOriginIsolated), isIsolated);
 
   const folder = join(root, `at-${width}`);
   mkdirSync(folder, { recursive: true });
-  await visit(new Visitor(page, folder));
+  await visit(new Visitor(page, folder, !isFirefox));
   // A fit finds out that WebAssembly is forbidden by trying it, which a browser may report.
   assert.deepEqual(
     errors.filter((text) => !/WebAssembly/.test(text)),

@@ -15,5 +15,10 @@ export function launchFirefox() {
       .flatMap((name) => folders.map((folder) => join(folder, name)))
       .find(existsSync);
   assert.ok(executablePath, "Install Firefox, or set FIREFOX to its path");
-  return playwright._bidiFirefox.launch({ executablePath });
+  // As on a phone, scroll bars take no room.
+  const firefoxUserPrefs = {
+    "ui.useOverlayScrollbars": 1,
+    "widget.gtk.overlay-scrollbars.enabled": true,
+  };
+  return playwright._bidiFirefox.launch({ executablePath, firefoxUserPrefs });
 }

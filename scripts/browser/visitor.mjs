@@ -8,8 +8,9 @@ const JARGON =
 
 /** Uses the example's page as a person does. Its files are real ones, in `folder`. */
 export class Visitor {
-  constructor(page, folder) {
-    Object.assign(this, { page, folder });
+  /** @param seesDialogues Whether the driver is told of file dialogues and downloads, as Firefox's is not. */
+  constructor(page, folder, seesDialogues) {
+    Object.assign(this, { page, folder, seesDialogues });
   }
 
   write(name, content) {
@@ -19,11 +20,14 @@ export class Visitor {
   /** Writes a file, and picks it in the dialogue. */
   async choose(name, content) {
     this.write(name, content);
-    const [dialogue] = await Promise.all([
-      this.page.waitForEvent("filechooser"),
-      this.page.click("#choose"),
-    ]);
-    await dialogue.setFiles(join(this.folder, name));
+    const path = join(this.folder, name);
+    if (this.seesDialogues) {
+      const [dialogue] = await Promise.all([
+        this.page.waitForEvent("filechooser"),
+        this.page.click("#choose"),
+      ]);
+      await dialogue.setFiles(path);
+    } else await this.page.setInputFiles("#file", path);
     await this.page.locator("#chosen", { hasText: name }).waitFor();
     await this.opened();
   }
@@ -84,6 +88,19 @@ export class Visitor {
   /** Presses a button that saves, and returns the file's name and text. */
   async save(name, nth = 0) {
     const button = this.page.getByRole("button", { name }).nth(nth);
+    if (!this.seesDialogues) {
+      await this.page.evaluate(() => {
+        globalThis.saved = new Promise((resolve) => {
+          URL.createObjectURL = (blob) => {
+            HTMLAnchorElement.prototype.click = async function () {
+              resolve({ name: this.download, text: await blob.text() });
+            };
+          };
+        });
+      });
+      await button.click();
+      return this.page.evaluate(() => globalThis.saved);
+    }
     const [download] = await Promise.all([this.page.waitForEvent("download"), button.click()]);
     const path = join(this.folder, download.suggestedFilename());
     await download.saveAs(path);

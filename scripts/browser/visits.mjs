@@ -89,7 +89,7 @@ export async function agreesWithNode(visitor) {
   await visitor.set({ item: "sample", group: "site", levels: ["50,5", "400"] });
   const shown = await visitor.fit();
   const fit = await fitEiv({ x, y, item, group }, { seed: 1, onWarning() {} });
-  const limits = agreement({ x, y, item, group }, { reference: "x" });
+  const limits = agreement({ x, y, item, group }, { reference: "x", onWarning() {} });
   const biases = biasAt(fit, { reference: "x", levels: [0, 50.5] });
   const [intercept, bias] = biases.map(({ bias, lower, upper }) => [bias, lower, upper]);
   const expected = {

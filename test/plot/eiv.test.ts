@@ -87,6 +87,33 @@ test("Bland-Altman limits are the bias give or take 1.96 sd, without incomplete 
   await expect(plotBlandAltman({ x, y: [1] })).rejects.toThrow("y has 1 values, but x has 4");
 });
 
+test("Bland-Altman limits follow differences that fan out, and mark the levels", async () => {
+  const x = Array.from({ length: 200 }, (_, i) => 10 + i);
+  // The differences are 10% of the level, up and down in turn.
+  const y = x.map((value, i) => value * (i % 2 ? 1.1 : 0.9));
+  const curves = (figure) => figure.all(`g[stroke="${VERMILION}"] > path`);
+  expect(curves(await parse(plotBlandAltman({ x, y })))).toHaveLength(2);
+  expect(curves(await parse(plotBlandAltman({ x, y }, { byLevel: false })))).toHaveLength(0);
+  const figure = await parse(plotBlandAltman({ x, y }, { reference: "x", levels: [50, 150] }));
+  const up = readAxis(figure, 1, ["0", "20"]);
+  const marks = figure
+    .all(`g[fill="${VERMILION}"] > circle`)
+    .map((dot) => up(dot.getAttribute("cy")));
+  expectClose(marks, [-9.8, -29.4, 9.8, 29.4], 0.12);
+});
+
+test("a narrow figure cuts no number, and long names keep their ends", async () => {
+  const data = { x: [11e6, 22e6, 33e6], y: [10e6, 20e6, 30e6] };
+  const names = {
+    x: `${"Glucose in plasma ".repeat(9)}lot A`,
+    y: `${"Glucose in plasma ".repeat(9)}lot B`,
+  };
+  const { texts } = await parse(plotBlandAltman(data, { width: 320, names }));
+  expect(texts.join("|")).not.toMatch(/\d…|…\d/);
+  expect(texts.join(" ")).toMatch(/limits \S+ to \S+/);
+  expect(texts.some((text) => /^mean of.*….*lot B$/.test(text))).toBe(true);
+});
+
 const dots = (figure) =>
   figure
     .all("g > g > g > g > circle")

@@ -199,7 +199,11 @@ function* errorForms(
     if (scatter === "none" || largest > 1)
       checkSize("the errors, relative to the data's spread,", largest);
   }
-  if (scatter === "none" && isStated(errors) && !groups[0].rows.item) {
+  if (
+    scatter === "none" &&
+    isStated(errors) &&
+    groups.every(({ rows, far }) => !rows.item && far.length === 0)
+  ) {
     const { x = 0, y = 0, correlation = 0 } = errors;
     if (typeof x === "number" && typeof y === "number" && correlation === 0) {
       const [form] = forms("known", [[]], yield* bySums([undefined]));

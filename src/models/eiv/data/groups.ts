@@ -115,6 +115,12 @@ export function* weighGroups(
     groups = groups.map((g) => ({ ...g, errors: typicalErrors(g.rows.errors!) }));
   else if (scatter) groups = yield* withReplicateErrors(groups, intercept, scatter);
 
+  const asStated = [...groups];
+  for (const [g, group] of asStated.entries()) {
+    if (scatter === "none" && group.far.length > 0)
+      groups[g] = yield* scaleErrors(group, intercept);
+  }
+
   const isChecked = robust || settings.preset !== "paper";
   const fits: MiddleFit[] = [];
   for (const group of groups) {
@@ -153,13 +159,30 @@ export function* weighGroups(
   });
   if (!scatter) return { groups: weighed };
   const exact: YorkFit[] = [];
-  for (const { points, middle, noise } of weighed) {
+  for (const [g, { points, noise }] of asStated.entries()) {
     const weights = noise && weightsOf(points, noise, 0.5);
-    exact.push(yield* fitYork(points, { intercept, start: middle.slope, weights }));
+    exact.push(yield* fitYork(points, { intercept, start: weighed[g].middle.slope, weights }));
   }
   const { reducedChiSquare, warnings } = judgeErrors(exact, scatter, isStated(errors));
   warnings.forEach(warn);
   return { groups: weighed, reducedChiSquare };
+}
+
+/** Where there is no scatter to hold far rows, the errors grow by their reduced chi-square. */
+function* scaleErrors(group: KeptGroup, intercept: boolean): Generator<void, KeptGroup> {
+  const { points, noise, replicates } = group;
+  const weights = noise && weightsOf(points, noise, 0.5);
+  const { chiSquare, degrees } = yield* fitWithScatter(group, intercept, "none", weights);
+  const grow = (variance: number): number => variance * Math.max(1, chiSquare / degrees || 1);
+  return {
+    ...group,
+    points: { ...points, errors: mapCovariance(points.errors!, (all) => all.map(grow)) },
+    errors: mapCovariance(group.errors!, grow),
+    replicates: replicates && {
+      ...replicates,
+      draws: replicates.draws.map((own) => mapCovariance(own, grow)),
+    },
+  };
 }
 
 /** Learns the errors of one row from the replicates, and gives each item those of its means. */
@@ -264,9 +287,11 @@ function* fitMiddle(
     // The variance then rests on a few squares, so it has few degrees of freedom (Satterthwaite's).
     const df =
       1 + 2 / sumOf(residuals, (residual) => ((residual * residual) / fit.squares.all) ** 2);
-    const excess =
-      studentWidening(df) * (scatter === "none" ? Math.max(1, fit.squares.all / levels.length) : 1);
-    fit.widening = { slope: excess * fit.widening.slope, centre: excess * fit.widening.centre };
+    const excess = studentWidening(df);
+    // With no scatter to divide, it is the slope that must allow for their being on either side.
+    const tilt = scatter === "none" ? fit.squares.far / 2 / fit.middle.slope : 0;
+    const slope = excess * fit.widening.slope + (tilt * tilt) / dot(levels, levels);
+    fit.widening = { slope, centre: excess * fit.widening.centre };
   }
   if (!serial) return fit;
   yield;

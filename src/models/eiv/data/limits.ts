@@ -31,6 +31,18 @@ const MIN_CLEAR_ROWS = 8;
 /** The cut is this many sds of a reading about its level from the limit. */
 const MARGIN = 3;
 
+/** Whether a count of ties stands out from those of the next values inwards. */
+function isPile(count: number, next: number[], rows: number): boolean {
+  if (next.every((own) => own === 1)) return true;
+  // People who read a dial leave heaps at round numbers all through the range.
+  if (next.some((own, j) => 2 * own > count && own > 1.5 * (next[j - 1] + next[j + 1])))
+    return false;
+  const usual = (next[0] + next[1] + next[2]) / 3;
+  // The root of a count has an sd of a half. A large pile would do more harm, so it needs less proof.
+  const score = Math.sqrt(3) * (Math.sqrt(count) - Math.sqrt(usual));
+  return count > 1.5 * usual && score > (count > rows / 8 ? 1.7 : 3);
+}
+
 function findPiles(points: Points, side: "x" | "y"): Limit[] {
   const counts = new Map<number, number>();
   for (const value of points[side].slice().sort()) counts.set(value, (counts.get(value) ?? 0) + 1);
@@ -42,10 +54,7 @@ function findPiles(points: Points, side: "x" | "y"): Limit[] {
       const [value, count] = runs[k];
       if (count < 5 || count < 2 * beyond) continue;
       const next = runs.slice(k + 1, k + 1 + FEW_VALUES).map(([, own]) => own);
-      const usual = (next[0] + next[1] + next[2]) / 3;
-      // People who read a dial leave heaps at round numbers all through the range.
-      const isHeaped = next.some((own, j) => 2 * own > count && own > 1.5 * (next[j - 1] + next[j + 1]));
-      if (isHeaped || count <= Math.max(1.5 * usual, usual + 2.5 * Math.sqrt(usual))) continue;
+      if (!isPile(count, next, points.x.length)) continue;
       // The other method reads these rows at one end too. A code for missing is at any level.
       const other = points[side === "x" ? "y" : "x"];
       const middle = medianOf(other.filter((_, i) => points[side][i] === value));
