@@ -83,6 +83,16 @@ describe("far rows", () => {
     expect(rowsOf(result, "line-misfit")).toEqual([10, 30, 50]);
   });
 
+  test("that tie by rounding are no codes", async () => {
+    const rng = createRng(15);
+    const x = list(100, () => Math.round(140 + 2 * rng.normal()));
+    const y = x.map((value) => value + Math.round(0.6 * rng.normal()));
+    const rows = [3, 20, 41, 62, 77, 98];
+    rows.forEach((row, k) => ([x[row], y[row]] = [140, [155, 155, 155, 154, 157, 157][k]]));
+    const result = await glance({ x, y });
+    expect([result.outliers, rowsOf(result, "line-misfit")]).toEqual([[], rows]);
+  });
+
   test("go alone if gross, but not if a replicate confirms them", async () => {
     const data = study(3, { count: 40, repeats: 2 });
     const raised = (rows) => glance({ ...data, y: change(data.y, rows, (value) => value + 250) });

@@ -276,9 +276,11 @@ function* fitMiddle(
       fit.widening = widening;
   }
   yield;
+  // In y's units, as the weights are, no square overflows.
+  const rise = fit.middle.slope || 1;
   const roots = weights?.map(Math.sqrt) ?? new Float64Array(levels.length).fill(1);
   for (let i = 0; i < levels.length; i++) {
-    levels[i] = roots[i] * (levels[i] - fit.middle.x);
+    levels[i] = roots[i] * (rise * (levels[i] - fit.middle.x));
     residuals[i] *= roots[i];
   }
   const far = yield* placesOfRows(group, group.far);
@@ -289,7 +291,7 @@ function* fitMiddle(
       1 + 2 / sumOf(residuals, (residual) => ((residual * residual) / fit.squares.all) ** 2);
     const excess = studentWidening(df);
     // With no scatter to divide, it is the slope that must allow for their being on either side.
-    const tilt = scatter === "none" ? fit.squares.far / 2 / fit.middle.slope : 0;
+    const tilt = scatter === "none" ? fit.squares.far / 2 : 0;
     const slope = excess * fit.widening.slope + (tilt * tilt) / dot(levels, levels);
     fit.widening = { slope, centre: excess * fit.widening.centre };
   }

@@ -38,7 +38,7 @@ export interface FarRow {
   residual: number;
   /** The size of the residual, in sds. */
   score: number;
-  /** The side that is further from the centre, its value as written, and that value's distance. */
+  /** The side that is further from the centre, its value as written, and how far that is. */
   side: "x" | "y";
   value: number;
   distance: number;
@@ -48,9 +48,6 @@ export interface FarRow {
   /** Whether a power of ten mends it. Any value shrinks to 0, so near 0 that is only possible. */
   slip?: "clear" | "possible";
 }
-
-/** Arrays that the groups of one study take turns with. */
-export type Scratch = Record<"levels" | "residuals" | "weights", Float64Array>;
 
 /**
  * One group's line, noise profile and wild rows, each of which is found given the others.
@@ -76,8 +73,9 @@ export class GroupScreen {
   unitVariance = NaN;
 
   /**
-   * @param readings The rows as given. `points` has their gaps filled.
+   * @param readings The rows with their gaps, which `points` has filled.
    * @param codes The rows that are wild wherever the line is.
+   * @param scratch Three arrays that the groups take turns with.
    */
   constructor(
     readonly points: Points,
@@ -85,15 +83,13 @@ export class GroupScreen {
     public line: Line,
     readonly model: { intercept: boolean; transform: "none" | "log" },
     private readonly codes: Uint8Array,
-    scratch: Scratch,
+    scratch: Float64Array[],
   ) {
     const { x, y, errors } = points;
     this.wild = codes.slice();
     const { undo } = scaleOfFit(model);
     this.steps = [x, y].map((values) => roundingStep(values, undo));
-    this.levels = scratch.levels.subarray(0, x.length);
-    this.residuals = scratch.residuals.subarray(0, x.length);
-    this.weights = scratch.weights.subarray(0, x.length);
+    [this.levels, this.residuals, this.weights] = scratch.map((all) => all.subarray(0, x.length));
     if (errors) this.scatter = this.resistantScatter();
   }
 
@@ -187,7 +183,6 @@ export class GroupScreen {
   *suspects(): Generator<void, { place: number; chance: number }[]> {
     const { wild, codes, points } = this;
     const scores = yield* this.scores();
-    yield;
     const kept = placesWhere(wild.length, (i) => !wild[i]).length;
     // Replicates share their item's scatter, so they count for fewer.
     const items = points.item ? Math.max(8, numberItems(points.item).count) : Infinity;
@@ -223,28 +218,25 @@ export class GroupScreen {
     const places = placesWhere(wild.length, (i) => wild[i] > codes[i]);
     const items = new Map<number, number[]>();
     const itemOf = (i: number): number => points.item?.[i] ?? i;
-    for (const i of places) items.get(itemOf(i))?.push(i) ?? items.set(itemOf(i), [i]);
+    for (const i of places) if (!items.get(itemOf(i))?.push(i)) items.set(itemOf(i), [i]);
     const far: FarRow[] = [];
     for (const i of places) {
       yield;
       const at = { x: points.x[i], y: points.y[i] };
       const { residual } = this.missOf(i, at);
+      const others = items.get(itemOf(i))!.filter((j) => j !== i);
       const isConfirmed = (side: "x" | "y"): boolean => {
         const reach = Math.abs(residual / (side === "x" ? line.slope : 1)) / 2;
         const values = readings[side];
-        return items
-          .get(itemOf(i))!
-          .some(
-            (j) => j !== i && Math.abs(values[j] - at[side]) < reach && !Number.isNaN(values[i]),
-          );
+        return others.some((j) => Math.abs(values[j] - values[i]) < reach);
       };
       let slip: FarRow["slip"];
       for (const side of ["x", "y"] as const) {
         for (const factor of isConfirmed(side) ? [] : SLIPS) {
           const mended = apply(undo(at[side]) * factor);
           const { residual: left, sd } = this.missOf(i, { ...at, [side]: mended });
-          if (!(Math.abs(left) < MENDED * sd) || (factor > 1 && isOutside(side, mended, 0.1)))
-            continue;
+          if (!(Math.abs(left) < MENDED * sd)) continue;
+          if (factor > 1 && isOutside(side, mended, 0.1)) continue;
           const size = Math.abs(mended * (side === "x" ? line.slope : 1));
           slip = this.model.transform === "log" || size > 3 * sd ? "clear" : (slip ?? "possible");
         }
@@ -314,10 +306,12 @@ export class GroupScreen {
   private leverage(): (place: number) => number {
     const { wild, levels, weights } = this;
     const { intercept } = this.model;
-    const kept = wild.includes(1) ? weights.map((weight, i) => (wild[i] ? 0 : weight)) : weights;
+    const [, unit] = rangeOf(weights);
+    const kept = weights.slice();
+    for (let i = 0; i < kept.length; i++) kept[i] = wild[i] ? 0 : kept[i] / unit;
     const { weight, centreX, sxx } = fitLine({ x: levels, y: levels, weights: kept, intercept });
     const [atCentre, precision] = [intercept ? 1 / weight : 0, sxx > 0 ? 1 / sxx : 0];
-    return (i) => weights[i] * (atCentre + (levels[i] - centreX) ** 2 * precision);
+    return (i) => (weights[i] / unit) * (atCentre + (levels[i] - centreX) ** 2 * precision);
   }
 
   /** Evenly spaced rows, and some of those beyond their range, where a profile says most. */

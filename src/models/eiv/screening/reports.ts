@@ -7,13 +7,17 @@ import type { Limit } from "../data/limits";
 import type { Stray } from "./stray-groups";
 
 type Labelled = { label: GroupLabel };
+type Transform = "none" | "log";
 
 const brief = (value: number, digits = 3): number => Number(value.toPrecision(digits));
+const written = (value: number, transform: Transform): number =>
+  brief(scaleOfFit({ transform }).undo(value), 7);
 
-export function wildRows(rows: number[], { x, y }: Pairs, transform: "none" | "log"): Warning[] {
+export function wildRows(rows: number[], { x, y }: Pairs, transform: Transform): Warning[] {
   if (rows.length === 0) return [];
-  const written = (value: number): number => brief(scaleOfFit({ transform }).undo(value), 7);
-  const named = rows.map((row) => `${row} (x ${written(x[row])}, y ${written(y[row])})`);
+  const named = rows.map(
+    (row) => `${row} (x ${written(x[row], transform)}, y ${written(y[row], transform)})`,
+  );
   const message =
     `Left out ${rows.length} of ${x.length} rows as codes, slipped decimals or lone gross errors ` +
     `(counting from 0: ${listSome(named, 10)}). Check them; fit.outliers lists them all, and ` +
@@ -24,26 +28,25 @@ export function wildRows(rows: number[], { x, y }: Pairs, transform: "none" | "l
 export function farRows(rows: number[]): Warning[] {
   if (rows.length === 0) return [];
   const message =
-    `Kept ${rows.length} ${rows.length === 1 ? "row that lies" : "rows that lie"} far from the line of the rest (counting from 0: ` +
-    `${listSome(rows, 10)}). Such rows may be real, as from an interferent or a failing range, so ` +
-    "they count in the bias and widen the intervals. Check them, and remove any that are mistakes.";
+    `Kept rows that lie far from the line of the rest (counting from 0: ${listSome(rows, 10)}). They ` +
+    "may be real, as from an interferent or a failing range, so they count in the bias and widen " +
+    "the intervals. Check them, and remove any that are mistakes.";
   return [{ code: "line-misfit", message, rows }];
 }
 
-export function limits(found: Limit[], rows: number[], transform: "none" | "log"): Warning[] {
+export function limits(found: Limit[], rows: number[], transform: Transform): Warning[] {
   if (rows.length === 0) return [];
   const named = found.map(
     ({ side, end, value }) =>
-      `${side} at its ${end < 0 ? "floor" : "ceiling"} of ${brief(scaleOfFit({ transform }).undo(value), 7)}`,
+      `${side} at its ${end < 0 ? "floor" : "ceiling"} of ${written(value, transform)}`,
   );
   const message =
-    `Many values are tied at an end of the range, as at a detection limit: ${listSome([...new Set(named)])}. ` +
-    `They are no measurements, so the line is fitted to the levels clear of them, without ${rows.length} ` +
-    "rows. fit.beyondLimits lists those, and robust: false keeps them.";
+    `Left out ${rows.length} rows at or near a detection limit, where many values are tied: ` +
+    `${listSome([...new Set(named)])}. The line is for the other levels; fit.beyondLimits lists the rows.`;
   return [{ code: "detection-limit", message, rows: [...rows] }];
 }
 
-export function bends(groups: Labelled[], bent: number[], transform: "none" | "log"): Warning[] {
+export function bends(groups: Labelled[], bent: number[], transform: Transform): Warning[] {
   if (bent.length === 0) return [];
   const named = listSome(bent.map((g) => show(groups[g].label)));
   const where = bent.length < groups.length ? ` in ${bent.length} of the groups (${named})` : "";

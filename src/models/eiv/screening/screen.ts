@@ -36,7 +36,7 @@ export function* screenGroups(
   model: { intercept: boolean; transform: "none" | "log" },
 ): Generator<void, GroupFindings[]> {
   const longest = groups.reduce((most, { x }) => Math.max(most, x.length), 0);
-  const [levels, residuals, weights] = [0, 1, 2].map(() => new Float64Array(longest));
+  const scratch = [0, 1, 2].map(() => new Float64Array(longest));
   function* createScreen(rows: Points): Generator<void, GroupScreen | undefined> {
     if (rows.x.length < 3) return undefined;
     const points = rows.item ? yield* fillGaps(rows, model.intercept) : rows;
@@ -44,7 +44,7 @@ export function* screenGroups(
     const line = resistantLine(points, model.intercept);
     if (!Number.isFinite(line.slope) || line.slope === 0) return undefined;
     const codes = rows.x.length < MIN_ROWS ? new Uint8Array(rows.x.length) : findCodes(points);
-    return new GroupScreen(points, rows, line, model, codes, { levels, residuals, weights });
+    return new GroupScreen(points, rows, line, model, codes, scratch);
   }
   const all: (GroupScreen | undefined)[] = [];
   for (const rows of groups) all.push(yield* createScreen(rows));

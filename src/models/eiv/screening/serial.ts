@@ -5,7 +5,7 @@ import { scaleOfFit } from "../predict/fitted";
 /** What the order of a group's rows says. */
 export interface SerialEvidence {
   count: number;
-  /** The correlations of neighbouring residuals, and of neighbouring levels. */
+  /** Of neighbouring residuals, and of neighbouring levels. */
   correlation: number;
   ofLevels: number;
   /** Of the residuals, and of what each counts for in the line's height and in its slope. */
@@ -82,7 +82,7 @@ export function findSorting({ x, y }: Points, transform: "none" | "log"): boolea
 }
 
 /** Whether each group's rows were sorted, so that they are in no order of time. */
-export function areSorted(groups: readonly Pick<SerialEvidence, "count" | "sorted">[]): boolean[] {
+export function areSorted(groups: readonly SerialEvidence[]): boolean[] {
   const areAll = groups[0].sorted.some((_, key) => groups.every(({ sorted }) => sorted[key]));
   return groups.map(
     ({ count, sorted }) => areAll || (count >= MIN_SORTED_ROWS && sorted.includes(true)),

@@ -1,5 +1,4 @@
-// A bias is a mean, and trimming changes a mean. So a far row is left out only if it cannot be a
-// measurement: it holds a code, or a slipped decimal, or is a gross error with no other like it.
+// Trimming changes a mean. So only a code, a slipped decimal or a lone gross error is left out.
 
 import { evenlySpread } from "../../../numeric/median";
 import { describeLine } from "../data/lines";
@@ -9,8 +8,6 @@ import type { FarRow, GroupScreen } from "./group-screen";
 /** A lone far row is gross at this many times the next score; one of several, at the second. */
 const GAP = 2.5;
 const GAP_AMONG_FAR = 8;
-/** No other reading lies nearer to a code than this share of its distance from the centre. */
-const CODE_CLEARANCE = 0.05;
 const USUAL_CODE = /^(0|-1|-?99(\.9+)?|-?([789])\3{2,}(\.\3+)?)$/;
 
 /** Takes back the far rows that may be measurements, and gives their places in each group. */
@@ -63,12 +60,13 @@ function* findRepeatedCodes(far: readonly FarRow[]): Generator<void, Set<FarRow>
       const { value, distance } = rows[first];
       while (rows[end]?.value === value) end++;
       const tied = rows.slice(first, end);
-      const isAlone = [rows[first - 1], rows[end]].every(
-        (other) => !other || Math.abs(other.value - value) > CODE_CLEARANCE * distance,
-      );
-      const isRepeated = tied.some((row) => !isOfItem(row, tied[0]));
-      const isCode = isRepeated || USUAL_CODE.test(String(value));
-      if (isAlone && isCode) for (const row of tied) if (row.isBeyond) codes.add(row);
+      const [before, after] = [rows[first - 1]?.value ?? -Infinity, rows[end]?.value ?? Infinity];
+      const clearance = Math.min(value - before, after - value) / distance;
+      // Rounded readings of an interferent tie too, but among others like them.
+      const isRepeated = tied.filter((row) => !isOfItem(row, tied[0])).length > 1;
+      if (USUAL_CODE.test(String(value)) ? clearance < 0.05 : !isRepeated || clearance < 0.5)
+        continue;
+      for (const row of tied) if (row.isBeyond) codes.add(row);
     }
   }
   return codes;
