@@ -5,3 +5,21 @@ export function finish<T>(steps: Generator<unknown, T>): T {
     if (step.done) return step.value;
   }
 }
+
+/** Whether a long loop should give way at this turn. */
+export function isPause(turn: number): boolean {
+  return (turn & 0x3fff) === 0x3fff;
+}
+
+/** Maps a list, and gives way before each entry. */
+export function* mapInSteps<From, To>(
+  list: ArrayLike<From>,
+  map: (entry: From, index: number) => To,
+): Generator<void, To[]> {
+  const results: To[] = [];
+  for (let k = 0; k < list.length; k++) {
+    yield;
+    results.push(map(list[k], k));
+  }
+  return results;
+}

@@ -1,3 +1,4 @@
+import { isPause, mapInSteps } from "../../numeric/steps";
 import { dot } from "../../numeric/vectors";
 import { type CellTable, MEAN_WIDTH, SUMS_WIDTH } from "./cells";
 import { excessOfCuts } from "./data/clear-range";
@@ -5,9 +6,7 @@ import type { StudyGroup } from "./data/groups";
 import { demingLine, type LineSums, shareOfX, sumLine } from "./data/lines";
 import {
   type ErrorCovariance,
-  isPause,
   mapCovariance,
-  mapInSteps,
   sumOf,
   takePoints,
   varianceAbout,

@@ -137,7 +137,7 @@ function fitByLevel(
 export function isUneven(pairs: Pairs, rows: Int32Array, settings: AgreementSettings): boolean {
   const some = evenlySpread(rows.length, MAX_TESTED_PAIRS).map((k) => rows[k]);
   // A fan or a trend in the groups at hand counts, however few they are.
-  const asOne = { ...pairs, labels: ["all"] };
+  const asOne = { ...pairs, group: new Int32Array(pairs.group.length) };
   return fitByLevel(asOne, some, settings)?.lines.isUneven ?? false;
 }
 
@@ -220,8 +220,8 @@ function unitOf(values: Float64Array): number {
   return 2 ** Math.floor(Math.log2(largest || 1));
 }
 
-function clustersOf({ item, group, labels: all }: Pairs, rows: Int32Array): Float64Array[] {
-  return [item, all.length > 1 && group].flatMap((labels) =>
+function clustersOf({ item, group }: Pairs, rows: Int32Array): Float64Array[] {
+  return [item, group.some((g) => g > 0) && group].flatMap((labels) =>
     labels ? [pickRows(labels, rows)] : [],
   );
 }

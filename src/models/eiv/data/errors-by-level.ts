@@ -4,24 +4,23 @@
 
 import { LeastSquares } from "../../../numeric/least-squares";
 import { evenlySpread } from "../../../numeric/median";
+import { isPause } from "../../../numeric/steps";
 import { dot } from "../../../numeric/vectors";
 import { resistantLine } from "./resistant-line";
 import type { EivScatter } from "../types";
-import type { KeptGroup } from "./groups";
 import { meansOfItems } from "./items";
-import { describeLine, gainOf } from "./lines";
-import {
-  isPause,
-  mapCovariance,
-  numberItems,
-  type Points,
-  rangeOf,
-  sumOf,
-  varianceAbout,
-} from "./points";
+import { describeLine, gainOf, type GroupLine } from "./lines";
+import { mapCovariance, numberItems, type Points, rangeOf, sumOf, varianceAbout } from "./points";
 import { fitYork, type YorkFit } from "./york";
 
 type Side = "x" | "y";
+
+/** A group's rows, its points, which are those or their items' means, and the points' line. */
+interface Group {
+  rows: Points;
+  points: Points;
+  line: GroupLine;
+}
 
 const MAX_ROWS = 2000;
 /** Fewer rows cannot show what their errors follow. */
@@ -35,7 +34,7 @@ const RELATED = 2.5;
 
 /** York's line, with any scatter where it was said to be, and else divided evenly. */
 export function* fitWithScatter(
-  { points, line }: KeptGroup,
+  { points, line }: Group,
   intercept: boolean,
   scatter: EivScatter,
   weights?: Float64Array,
@@ -46,12 +45,12 @@ export function* fitWithScatter(
 }
 
 /** Where a side's sds follow the readings, takes them at the estimated true values. */
-export function* restateErrors(
-  given: readonly KeptGroup[],
+export function* restateErrors<Kept extends Group>(
+  given: readonly Kept[],
   intercept: boolean,
   scatter: EivScatter,
-): Generator<void, KeptGroup[]> {
-  let groups = [...given];
+): Generator<void, (Kept & { isRestated?: boolean })[]> {
+  let groups: (Kept & { isRestated?: boolean })[] = [...given];
   const total = sumOf(given, ({ rows }) => rows.x.length);
   const places = given.map(({ rows: { x } }) =>
     evenlySpread(x.length, Math.ceil((MAX_ROWS * x.length) / total)),

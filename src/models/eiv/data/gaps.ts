@@ -1,7 +1,8 @@
 import { evenlySpread, medianOf } from "../../../numeric/median";
+import { isPause } from "../../../numeric/steps";
 import { resistantLine } from "./resistant-line";
 import { meansOfItems } from "./items";
-import { isPause, type Points } from "./points";
+import { type Points } from "./points";
 
 /**
  * Gives a replicate that lacks one side the median of its item's readings on that side. Where two

@@ -1,5 +1,6 @@
 import { InputError, show } from "../../../input/errors";
 import { evenlySpread, medianOf } from "../../../numeric/median";
+import { mapInSteps } from "../../../numeric/steps";
 import { dot } from "../../../numeric/vectors";
 import type { Warning } from "../../../run/types";
 import { type EivSettings, isByRow, isStated, ratioOf } from "../options";
@@ -31,7 +32,6 @@ import {
   type ErrorCovariance,
   type Line,
   mapCovariance,
-  mapInSteps,
   numberItems,
   placesWhere,
   type Points,

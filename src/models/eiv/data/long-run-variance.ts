@@ -3,8 +3,9 @@
 // frequency (Whittle's likelihood). The spectrum is that of white noise plus an autoregression of
 // order 1, on a grid. The slowest cosines are few, so the variance has few degrees of freedom.
 
+import { mapInSteps } from "../../../numeric/steps";
 import { dot } from "../../../numeric/vectors";
-import { mapInSteps, sumOf } from "./points";
+import { sumOf } from "./points";
 import { studentWidening } from "./weights";
 
 /** A series' sum of squares, divided among bands of cosines. The last band holds all the rest. */

@@ -1,11 +1,10 @@
 import { readList, readNumbers } from "../../../input/arrays";
 import { checkKeys } from "../../../input/check";
 import { InputError, listSome, show } from "../../../input/errors";
-import { finish } from "../../../numeric/steps";
+import { finish, isPause } from "../../../numeric/steps";
 import { Hasher } from "../../../random/hash";
 import type { Warning } from "../../../run/types";
 import type { EivData, GroupLabel } from "../types";
-import { isPause } from "./points";
 
 /** Each row's group. */
 export interface Grouping {

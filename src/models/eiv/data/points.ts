@@ -96,24 +96,6 @@ export function numberItems(item: Int32Array): { of: Int32Array; count: number }
   return { of, count };
 }
 
-/** Whether a long loop should give way at this turn. */
-export function isPause(turn: number): boolean {
-  return (turn & 0x3fff) === 0x3fff;
-}
-
-/** Maps a list, and gives way before each entry. */
-export function* mapInSteps<From, To>(
-  list: ArrayLike<From>,
-  map: (entry: From, index: number) => To,
-): Generator<void, To[]> {
-  const results: To[] = [];
-  for (let k = 0; k < list.length; k++) {
-    yield;
-    results.push(map(list[k], k));
-  }
-  return results;
-}
-
 /** The sd of a normal distribution with the same median distance from 0. */
 export function resistantSd(deviations: ArrayLike<number>): number {
   return 1.4826 * medianOf(new Float64Array(deviations).map(Math.abs));

@@ -4,7 +4,8 @@
 // and errors that a and b share make it positive. Items are independent, which gives its variance.
 
 import { studentT } from "../../../distributions/student-t";
-import { isPause, numberItems } from "../data/points";
+import { isPause } from "../../../numeric/steps";
+import { numberItems } from "../data/points";
 import type { PairedStudy } from "../data/study";
 import type { UnrelatedErrorsTest } from "./unrelated-errors";
 

@@ -1,17 +1,16 @@
 import { studentT } from "../../../distributions/student-t";
 import { fitLine } from "../../../numeric/least-squares";
 import { evenlySpread, medianOf } from "../../../numeric/median";
+import { mapInSteps } from "../../../numeric/steps";
 import { demingLine, RELATIVE_ROUNDING, sumLine } from "../data/lines";
 import { noiseFactor } from "../data/noise-factor";
 import {
   type Line,
-  mapInSteps,
   numberItems,
   placesWhere,
   type Points,
   rangeOf,
   resistantSd,
-  takePoints,
   varianceAbout,
 } from "../data/points";
 import { fitYork } from "../data/york";
@@ -25,7 +24,7 @@ const MAX_PROFILE_ROWS = 1000;
 const MIN_PROFILE_ROWS = 5;
 /** Rows with a smaller score are never wild. */
 const MIN_WILD_SCORE = 3;
-/** What a slip multiplies a value by, and the score below which a row is back on the line. */
+/** The factors of slips, and the score of a row that is back on the line. */
 const SLIPS = [10, 100, 1000, 1e6].flatMap((power) => [power, 1 / power]);
 const MENDED = 4;
 
@@ -42,7 +41,7 @@ export interface FarRow {
   side: "x" | "y";
   value: number;
   distance: number;
-  /** Whether the value is beyond those of all sound rows, and whether a replicate bears it out. */
+  /** Whether the value is beyond all sound ones, and whether a replicate bears it out. */
   isBeyond: boolean;
   isConfirmed: boolean;
   /** Whether a power of ten mends it. Any value shrinks to 0, so near 0 that is only possible. */
@@ -69,7 +68,7 @@ export class GroupScreen {
   private readonly weights: Float64Array;
   /** Whether the line was fitted to the kept rows, which draws it towards them. */
   private isFitted = false;
-  /** The variance of a sound row of weight 1, as `scores` last found it. */
+  /** That of a sound row of weight 1, from `scores`. */
   unitVariance = NaN;
 
   /**
@@ -180,7 +179,7 @@ export class GroupScreen {
   }
 
   /** The rows that might be wild, each with the chance of a score as high as its own. */
-  *suspects(): Generator<void, { place: number; chance: number }[]> {
+  *suspects(): Generator<void, { screen: GroupScreen; place: number; chance: number }[]> {
     const { wild, codes, points } = this;
     const scores = yield* this.scores();
     const kept = placesWhere(wild.length, (i) => !wild[i]).length;
@@ -194,6 +193,7 @@ export class GroupScreen {
       (i) => codes[i] === 1 || Math.abs(scores[i]) > MIN_WILD_SCORE,
     );
     return yield* mapInSteps(places, (place) => ({
+      screen: this,
       place,
       chance: codes[place] ? 0 : tails[wild[place]](Math.abs(scores[place])),
     }));
@@ -205,14 +205,14 @@ export class GroupScreen {
     const { apply, undo } = scaleOfFit(this.model);
     const scores = yield* this.scores();
     yield;
-    const sound = placesWhere(wild.length, (i) => !wild[i]);
-    const highest = sound.reduce((most, i) => Math.max(most, Math.abs(scores[i])), 0);
-    if (sound.length === wild.length) return { far: [], highest };
+    const highest = scores.reduce((most, z, i) => (wild[i] ? most : Math.max(most, z, -z)), 0);
+    if (!wild.includes(1)) return { far: [], highest };
     yield;
-    const { x, y } = takePoints(points, sound);
-    const ranges = { x: rangeOf(x), y: rangeOf(y) };
+    const ranges = [points.x, points.y].map((all) =>
+      rangeOf(all.map((v, i) => (wild[i] ? NaN : v))),
+    );
     const isOutside = (side: "x" | "y", value: number, margin: number): boolean => {
-      const [low, high] = ranges[side];
+      const [low, high] = ranges[Number(side === "y")];
       return Math.abs(value - (low + high) / 2) > (0.5 + margin) * (high - low);
     };
     const places = placesWhere(wild.length, (i) => wild[i] > codes[i]);

@@ -3,7 +3,7 @@
 // range over that at the bottom. This file finds the posterior mean of that log ratio, on a grid.
 
 import { medianOf } from "../../../numeric/median";
-import { mapInSteps } from "../data/points";
+import { mapInSteps } from "../../../numeric/steps";
 
 const STEP = 0.25;
 const MIDDLE = 40;

@@ -1,6 +1,7 @@
 import { evenlySpread } from "../../../numeric/median";
+import { mapInSteps } from "../../../numeric/steps";
 import { fillGaps } from "../data/gaps";
-import { type Line, mapInSteps, type Points, sumOf } from "../data/points";
+import { type Line, type Points, sumOf } from "../data/points";
 import type { EivNoiseProfile } from "../types";
 import { GroupScreen } from "./group-screen";
 import { ProfilePrior } from "./profile";
@@ -52,7 +53,7 @@ export function* screenGroups(
   const large = screens.filter(({ wild }) => wild.length >= MIN_ROWS);
   const prior = new ProfilePrior(screens.length);
   function* learnProfiles(degrees: number): Generator<void> {
-    const likelihoods: (Float64Array | undefined)[] = [];
+    const likelihoods = [];
     for (const screen of screens) likelihoods.push(yield* screen.profileLikelihood(degrees));
     (yield* prior.logRatios(likelihoods)).forEach((ratio, g) => (screens[g].logRatio = ratio));
   }
@@ -96,12 +97,9 @@ export function* screenGroups(
  */
 function* markFar(screens: readonly GroupScreen[]): Generator<void, boolean> {
   const step = FALSE_SHARE / sumOf(screens, ({ wild }) => wild.length);
-  const suspects: { screen: GroupScreen; place: number; chance: number }[] = [];
-  for (const screen of screens) {
-    for (const { place, chance } of yield* screen.suspects())
-      suspects.push({ screen, place, chance });
-  }
-  suspects.sort((a, b) => a.chance - b.chance);
+  const found = [];
+  for (const screen of screens) found.push(yield* screen.suspects());
+  const suspects = found.flat().sort((a, b) => a.chance - b.chance);
   yield;
   while (suspects.length > 0 && !(suspects.at(-1)!.chance < suspects.length * step)) suspects.pop();
   const before = sumOf(screens, ({ wild }) => wild.reduce((a, b) => a + b));
@@ -112,8 +110,8 @@ function* markFar(screens: readonly GroupScreen[]): Generator<void, boolean> {
 }
 
 /**
- * The profiles are those of the sound rows. Far rows that stay may come at any level, so their
- * variance is added to all. Otherwise a few precise rows would decide how common they seem.
+ * Far rows that stay may come at any level, so their variance is added to the sound rows' profile.
+ * Otherwise a few precise rows would decide how common they seem.
  */
 function* addNoiseOfFarRows(kept: Map<GroupScreen, number[]>): Generator<void> {
   const uneven = [...kept].filter(([{ profile }]) => profile);

@@ -1,5 +1,6 @@
+import { mapInSteps } from "../../../numeric/steps";
 import { LongRunVariance, type PowerInBands } from "../data/long-run-variance";
-import { mapInSteps, type Points, sumOf } from "../data/points";
+import { type Points, sumOf } from "../data/points";
 import { scaleOfFit } from "../predict/fitted";
 
 /** What the order of a group's rows says. */
@@ -31,7 +32,7 @@ const MIN_SORTED_ROWS = 8;
 const MAX_CORRELATION = 0.97;
 /** Fewer degrees of freedom than this would leave the priors to set the slope. */
 const MIN_DEGREES = 3;
-/** Rows are taken for independent while that has this posterior probability, from a half. */
+/** Rows count as independent while that has this posterior probability. */
 const INDEPENDENT = 0.4;
 /** The other groups' lag correlation counts for this many of a group's own rows. */
 const BORROWED_ROWS = 30;
@@ -101,7 +102,7 @@ export function* allowForSerial(
   );
   const posteriorOf = yield* laws.pool(fits);
   const typical =
-    sumOf(groups, (own, g) => counts[g] * own.correlation || 0) / sumOf(counts, (n) => n);
+    sumOf(groups, (own, g) => counts[g] * own.correlation || 0) / sumOf(counts, Number);
 
   return yield* mapInSteps(groups, ({ count, correlation, ofLevels, power }, g) => {
     if (isSorted[g] || !power || count < 2 || !Number.isFinite(typical)) return INDEPENDENT_ROWS;

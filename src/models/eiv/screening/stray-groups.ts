@@ -1,6 +1,7 @@
 import { medianOf } from "../../../numeric/median";
+import { mapInSteps } from "../../../numeric/steps";
 import { correlationIn, gainOf, type GroupLine } from "../data/lines";
-import { mapInSteps, type Points, resistantSd } from "../data/points";
+import { type Points, resistantSd } from "../data/points";
 import { isClear } from "../likelihood";
 import { resistantLine } from "../data/resistant-line";
 
