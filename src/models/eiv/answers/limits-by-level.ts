@@ -16,6 +16,7 @@ export type Limits = [IntervalEstimate, IntervalEstimate, IntervalEstimate];
 const MAX_LOG_RATIO = 8;
 const SEARCH_STEPS = 24;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
+const SPARE_ROWS = 4;
 /** A fan or a trend is shown at this chance, and matters if it moves a limit by this many sds. */
 const CHANCE = 0.005;
 const MATERIAL = 0.5;
@@ -28,7 +29,8 @@ interface Uncertainty {
 
 /** Lines for the mean and the sd of some differences, in about unit size. */
 export class DifferencesByLevel {
-  readonly range: [number, number];
+  /** Of the means, but for a few at each end: an sd of 0 would fit those alone too well. */
+  private readonly range: [number, number];
   private readonly line: FittedLine;
   /** The same if all the noise is in one method, or in the other. */
   private readonly extremes: FittedLine[];
@@ -51,8 +53,10 @@ export class DifferencesByLevel {
     clusters: readonly ArrayLike<number>[],
   ) {
     const n = means.length;
-    this.range = rangeOf(means);
     const sorted = means.slice().sort();
+    const spare = Math.min(SPARE_ROWS, n >> 3);
+    const inner: [number, number] = [sorted[spare], sorted[n - 1 - spare]];
+    this.range = inner[1] > inner[0] ? inner : rangeOf(means);
     this.deciles = [0.1, 0.9].map((p) => sorted[Math.floor(p * n)]);
     const weights = new Float64Array(n);
     const fitAt = (logRatio: number): { line: FittedLine; deviance: number } => {
@@ -189,7 +193,7 @@ export class DifferencesByLevel {
     ];
   }
 
-  /** The sd at a mean, over that at the bottom. Past the data, an sd that was growing goes on. */
+  /** The sd at a mean, over that at the bottom. Past the range, it grows on or stays level. */
   private factorAt(mean: number, top = this.top): number {
     const [low, high] = this.range;
     return Math.max(Math.min(1, top), 1 + ((top - 1) * (mean - low)) / (high - low));
@@ -198,7 +202,9 @@ export class DifferencesByLevel {
   /** The derivative of the log of that by the log of `top`. */
   private pull(mean: number): number {
     const [low, high] = this.range;
-    return (this.top * (mean - low)) / (high - low) / this.factorAt(mean);
+    const place = (mean - low) / (high - low);
+    const held = this.top > 1 ? Math.max(0, place) : Math.min(1, place);
+    return (this.top * held) / this.factorAt(mean);
   }
 }
 
