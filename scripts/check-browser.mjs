@@ -1,4 +1,5 @@
 // Builds examples/browser against an installed copy of the package, and drives it in Chromium.
+// `check-browser.mjs [firefox] [PATTERN]` drives it in Firefox, or makes only the visits that match.
 // Screenshots and saved files are left in output/browser.
 import assert from "node:assert/strict";
 import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
@@ -6,8 +7,12 @@ import { join, resolve } from "node:path";
 import { build, preview } from "vite";
 import { Visitor } from "./browser/visitor.mjs";
 import * as visits from "./browser/visits.mjs";
+import config from "../examples/browser/vite.config.js";
+import { launchFirefox } from "./browser/firefox.mjs";
 import { launchChromium } from "./support/chromium.mjs";
 
+const isFirefox = process.argv[2] === "firefox";
+const pattern = new RegExp(process.argv[isFirefox ? 3 : 2] ?? "");
 const root = resolve("output/browser");
 rmSync(root, { recursive: true, force: true });
 cpSync("examples/browser", root, { recursive: true });
@@ -17,15 +22,25 @@ for (const part of ["package.json", "dist"]) {
 }
 await build({ root, logLevel: "error" });
 
-const plain = { "Cross-Origin-Opener-Policy": "unsafe-none" };
+// Firefox holds the driver's own scripts to the page's policy, and they need eval.
+const policy = `${config.preview.headers["Content-Security-Policy"]}; script-src 'self' 'unsafe-eval'`;
+const serve = (headers) =>
+  preview({
+    root,
+    logLevel: "error",
+    preview: { headers: { ...headers, ...(isFirefox && { "Content-Security-Policy": policy }) } },
+  });
 const servers = {
-  isolated: await preview({ root, logLevel: "error" }),
-  plain: await preview({ root, logLevel: "error", preview: { headers: plain } }),
+  isolated: await serve({}),
+  plain: await serve({ "Cross-Origin-Opener-Policy": "unsafe-none" }),
 };
-const browser = await launchChromium();
+const browser = await (isFirefox ? launchFirefox() : launchChromium());
 
 /** Runs a visit on a fresh page. A breach of the Content Security Policy is an error in the console. */
 async function check(visit, { width, isIsolated }) {
+  if (!pattern.test(visit.name)) return;
+  // Firefox's driver is not told of workers.
+  if (isFirefox && visit === visits.dropsAFitWhoseInputsChange) return;
   const started = performance.now();
   const page = await browser.newPage({ viewport: { width, height: 844 } });
   const errors = [];
@@ -35,12 +50,13 @@ async function check(visit, { width, isIsolated }) {
   const response = await page.goto(
     servers[isIsolated ? "isolated" : "plain"].resolvedUrls.local[0],
   );
-  assert.match(response.headers()["content-security-policy"], /^default-src 'self';(?!.*unsafe)/);
+  if (!isFirefox)
+    assert.match(response.headers()["content-security-policy"], /^default-src 'self';(?!.*unsafe)/);
   assert.equal(await page.evaluate(() => crossOriginIsolated), isIsolated);
 
   const folder = join(root, `at-${width}`);
   mkdirSync(folder, { recursive: true });
-  await visit(new Visitor(page, folder));
+  await visit(new Visitor(page, folder, !isFirefox));
   // A fit finds out that WebAssembly is forbidden by trying it, which a browser may report.
   assert.deepEqual(
     errors.filter((text) => !/WebAssembly/.test(text)),

@@ -1,6 +1,7 @@
 // From each method's screened pairs to the rows of the joint model: a column for each instrument.
 
 import { InputError, listSome, show } from "../../../input/errors";
+import { finish } from "../../../numeric/steps";
 import type { Warning } from "../../../run/types";
 import type { StudyGroup } from "../data/groups";
 import { meansOfItems } from "../data/items";
@@ -19,6 +20,8 @@ export interface GroupReadings {
   screened: StudyGroup[];
   /** The reference's readings, and then each of those methods'. NaN where one is missing. */
   columns: Float64Array[];
+  /** The places of the rows that lie far from some method's line. */
+  far: Set<number>;
 }
 
 /** Two instruments exactly on a line with this many degrees of freedom leave the posterior improper. */
@@ -90,7 +93,7 @@ function without(group: StudyGroup, wild: Set<number>, intercept: boolean): Stud
     group.rows,
     placesWhere(group.rows.x.length, (i) => !wild.has(group.rows.rows[i])),
   );
-  const points = rows.item ? meansOfItems(rows) : rows;
+  const points = rows.item ? finish(meansOfItems(rows)) : rows;
   return {
     ...group,
     rows,
@@ -118,7 +121,10 @@ function tabulate(label: GroupLabel, own: Map<number, StudyGroup>, layout: Pairs
     });
     return column;
   });
-  return { label, methods: [...own.keys()], screened, columns: [reference, ...columns] };
+  const far = new Set(
+    screened.flatMap((one) => one.far.map((row) => places.get(pointOfRow(layout, row))!)),
+  );
+  return { label, methods: [...own.keys()], screened, columns: [reference, ...columns], far };
 }
 
 /** The rows that two columns both have. */

@@ -1,4 +1,5 @@
 import { InputError, show } from "../../../input/errors";
+import { finish } from "../../../numeric/steps";
 import { meansOfItems } from "../data/items";
 import { type Pairs, readPairs } from "../data/pairs";
 import {
@@ -10,7 +11,7 @@ import {
   takePoints,
 } from "../data/points";
 import { statedCovariances } from "../data/stated-errors";
-import type { StatedSettings } from "../options";
+import { isByRow, type StatedSettings } from "../options";
 import type { EivData, EivFit } from "../types";
 
 /** A point's errors beside the scatter: as stated, or as shares of a typical row's. */
@@ -46,15 +47,12 @@ export function statedErrorsOf({ errors }: EivFit): StatedSettings | undefined {
 
 /** The same, if they differ from row to row. */
 export function errorsByRowOf(fit: EivFit): StatedSettings | undefined {
-  const errors = statedErrorsOf(fit);
-  return Object.values(errors ?? {}).some((value) => typeof value === "object")
-    ? errors
-    : undefined;
+  return fit.errors !== "joint" && isByRow(fit.errors) ? statedErrorsOf(fit) : undefined;
 }
 
 /** Some rows as a fit sees them. One that knows nothing of single readings takes means for pairs. */
 export function listPoints(fit: EivFit, rows: Points): FittedPoint[] {
-  const points = rows.item ? meansOfItems(rows) : rows;
+  const points = rows.item ? finish(meansOfItems(rows)) : rows;
   const areShares = !rows.errors;
   const errors = areShares && !fit.scatter ? undefined : points.errors;
   return Array.from(points.rows, (row, i) => ({
@@ -76,6 +74,7 @@ export function readFittedPoints(
   data: EivData,
 ): { pairs: Pairs; groups: FittedGroup[] } {
   const pairs = readPairs(data, fit.transform, () => {});
+  for (const row of fit.beyondLimits ?? []) pairs.group[row] = -1;
   const stated = errorsByRowOf(fit);
   const byGroup = splitByGroup(pairs, stated && statedCovariances(stated, pairs, "unknown"));
   const byLabel = new Map(pairs.labels.map((label, g) => [String(label), byGroup[g]]));

@@ -1,10 +1,12 @@
 import { studentT } from "../../../distributions/student-t";
 import { fitLine } from "../../../numeric/least-squares";
 import { evenlySpread, medianOf } from "../../../numeric/median";
+import { mapInSteps } from "../../../numeric/steps";
 import { demingLine, RELATIVE_ROUNDING, sumLine } from "../data/lines";
 import { noiseFactor } from "../data/noise-factor";
 import {
   type Line,
+  numberItems,
   placesWhere,
   type Points,
   rangeOf,
@@ -12,6 +14,7 @@ import {
   varianceAbout,
 } from "../data/points";
 import { fitYork } from "../data/york";
+import { scaleOfFit } from "../predict/fitted";
 import type { EivNoiseProfile } from "../types";
 import { endFactors, profileLikelihood } from "./profile";
 import { roundingStep } from "./rounding";
@@ -21,9 +24,29 @@ const MAX_PROFILE_ROWS = 1000;
 const MIN_PROFILE_ROWS = 5;
 /** Rows with a smaller score are never wild. */
 const MIN_WILD_SCORE = 3;
+/** The factors of slips, and the score of a row that is back on the line. */
+const SLIPS = [10, 100, 1000, 1e6].flatMap((power) => [power, 1 / power]);
+const MENDED = 4;
 
-/** Arrays that the groups of one study take turns with. */
-export type Scratch = Record<"levels" | "residuals" | "weights", Float64Array>;
+/** A row far from its group's line. */
+export interface FarRow {
+  screen: GroupScreen;
+  place: number;
+  /** Its item, or else its place. */
+  item: number;
+  residual: number;
+  /** The size of the residual, in sds. */
+  score: number;
+  /** The side that is further from the centre, its value as written, and how far that is. */
+  side: "x" | "y";
+  value: number;
+  distance: number;
+  /** Whether the value is beyond all sound ones, and whether a replicate bears it out. */
+  isBeyond: boolean;
+  isConfirmed: boolean;
+  /** Whether a power of ten mends it. Any value shrinks to 0, so near 0 that is only possible. */
+  slip?: "clear" | "possible";
+}
 
 /**
  * One group's line, noise profile and wild rows, each of which is found given the others.
@@ -32,7 +55,7 @@ export type Scratch = Record<"levels" | "residuals" | "weights", Float64Array>;
  * the range that both x and y reach, so that a slip in one of them cannot stretch it.
  */
 export class GroupScreen {
-  /** 1 for each row that is left out. */
+  /** 1 for each row that is set aside. */
   readonly wild: Uint8Array;
   logRatio = 0;
   private ends: [number, number] = [NaN, NaN];
@@ -45,22 +68,27 @@ export class GroupScreen {
   private readonly weights: Float64Array;
   /** Whether the line was fitted to the kept rows, which draws it towards them. */
   private isFitted = false;
+  /** That of a sound row of weight 1, from `scores`. */
+  unitVariance = NaN;
 
-  /** @param codes The rows that are wild wherever the line is. */
+  /**
+   * @param readings The rows with their gaps, which `points` has filled.
+   * @param codes The rows that are wild wherever the line is.
+   * @param scratch Three arrays that the groups take turns with.
+   */
   constructor(
     readonly points: Points,
+    private readonly readings: Points,
     public line: Line,
-    private readonly model: { intercept: boolean; transform: "none" | "log" },
+    readonly model: { intercept: boolean; transform: "none" | "log" },
     private readonly codes: Uint8Array,
-    scratch: Scratch,
+    scratch: Float64Array[],
   ) {
     const { x, y, errors } = points;
     this.wild = codes.slice();
-    const undo = model.transform === "log" ? Math.exp : (value: number): number => value;
+    const { undo } = scaleOfFit(model);
     this.steps = [x, y].map((values) => roundingStep(values, undo));
-    this.levels = scratch.levels.subarray(0, x.length);
-    this.residuals = scratch.residuals.subarray(0, x.length);
-    this.weights = scratch.weights.subarray(0, x.length);
+    [this.levels, this.residuals, this.weights] = scratch.map((all) => all.subarray(0, x.length));
     if (errors) this.scatter = this.resistantScatter();
   }
 
@@ -71,30 +99,36 @@ export class GroupScreen {
   }
 
   /** Fits the line to the kept rows, weighted by the profile. */
-  refit(): void {
+  *refit(): Generator<void> {
     const { points, wild, weights, levels } = this;
     const { intercept } = this.model;
     this.measure();
+    yield;
     const { profile } = this;
     for (let i = 0; i < wild.length; i++) {
-      weights[i] = wild[i] ? 0 : noiseFactor(profile, levels[i]) ** -2;
+      const factor = noiseFactor(profile, levels[i]);
+      weights[i] = wild[i] ? 0 : 1 / (factor * factor);
     }
     const start = this.line.slope;
-    const york = points.errors && fitYork(points, { intercept, start, ratio: start, weights });
+    const york =
+      points.errors && (yield* fitYork(points, { intercept, start, ratio: start, weights }));
     const line = york?.line ?? demingLine(sumLine(points, intercept, weights));
     if (!Number.isFinite(line.slope + line.y) || line.slope === 0) return;
     this.line = line;
     this.scatter = york?.scatter ?? 0;
     this.isFitted = true;
+    yield;
   }
 
   /** What the kept rows say of the profile, taken for Student's t with these degrees of freedom. */
-  profileLikelihood(degrees: number): Float64Array | undefined {
+  *profileLikelihood(degrees: number): Generator<void, Float64Array | undefined> {
     this.measure();
+    yield;
     const { wild, levels, residuals } = this;
     const [low, high] = this.ends;
     const places = this.profileRows().filter((i) => !wild[i]);
     if (places.length < MIN_PROFILE_ROWS || !(high > low)) return undefined;
+    yield;
     const leverage = this.isFitted ? this.leverage() : () => 0;
     const squares = Float64Array.from(places, (i) => {
       const square = residuals[i] ** 2 / Math.max(0.01, 1 - leverage(i));
@@ -122,16 +156,19 @@ export class GroupScreen {
    * Each row's residual from the line of the other kept rows, over its sd as those rows estimate it.
    * The array is overwritten by the next call to any group.
    */
-  scores(): Float64Array {
+  *scores(): Generator<void, Float64Array> {
     this.measure();
+    yield;
     const { wild, residuals, weights } = this;
     const leverage = this.leverage();
+    yield;
     let [squares, degrees] = [0, -1 - Number(this.model.intercept)];
     for (let i = 0; i < wild.length; i++) {
       if (wild[i]) continue;
       squares += weights[i] * residuals[i] * residuals[i];
       degrees++;
     }
+    this.unitVariance = squares / degrees;
     for (let i = 0; i < wild.length; i++) {
       const factor = wild[i] ? 1 + leverage(i) : Math.max(0.01, 1 - leverage(i));
       const own = wild[i] ? 0 : (weights[i] * residuals[i] * residuals[i]) / factor;
@@ -142,33 +179,105 @@ export class GroupScreen {
   }
 
   /** The rows that might be wild, each with the chance of a score as high as its own. */
-  suspects(): { place: number; chance: number }[] {
+  *suspects(): Generator<void, { screen: GroupScreen; place: number; chance: number }[]> {
     const { wild, codes, points } = this;
-    const scores = this.scores();
-    const kept = wild.length - wild.reduce((a, b) => a + b);
+    const scores = yield* this.scores();
+    const kept = placesWhere(wild.length, (i) => !wild[i]).length;
     // Replicates share their item's scatter, so they count for fewer.
-    const items = points.item ? Math.max(8, new Set(points.item).size) : Infinity;
+    const items = points.item ? Math.max(8, numberItems(points.item).count) : Infinity;
     const tails = [kept - 1, kept].map(
       (others) => studentT({ df: Math.max(1, Math.min(others, items) - 3) }).sf,
     );
-    return Array.from(
-      placesWhere(wild.length, (i) => codes[i] === 1 || Math.abs(scores[i]) > MIN_WILD_SCORE),
-      (place) => ({
-        place,
-        chance: codes[place] ? 0 : tails[wild[place]](Math.abs(scores[place])),
-      }),
+    const places = placesWhere(
+      wild.length,
+      (i) => codes[i] === 1 || Math.abs(scores[i]) > MIN_WILD_SCORE,
     );
+    return yield* mapInSteps(places, (place) => ({
+      screen: this,
+      place,
+      chance: codes[place] ? 0 : tails[wild[place]](Math.abs(scores[place])),
+    }));
+  }
+
+  /** The rows that are set aside, but for codes, and the highest score of any other. */
+  *farRows(): Generator<void, { far: FarRow[]; highest: number }> {
+    const { wild, codes, points, readings, line } = this;
+    const { apply, undo } = scaleOfFit(this.model);
+    const scores = yield* this.scores();
+    yield;
+    const highest = scores.reduce((most, z, i) => (wild[i] ? most : Math.max(most, z, -z)), 0);
+    if (!wild.includes(1)) return { far: [], highest };
+    yield;
+    const ranges = [points.x, points.y].map((all) =>
+      rangeOf(all.map((v, i) => (wild[i] ? NaN : v))),
+    );
+    const isOutside = (side: "x" | "y", value: number, margin: number): boolean => {
+      const [low, high] = ranges[Number(side === "y")];
+      return Math.abs(value - (low + high) / 2) > (0.5 + margin) * (high - low);
+    };
+    const places = placesWhere(wild.length, (i) => wild[i] > codes[i]);
+    const items = new Map<number, number[]>();
+    const itemOf = (i: number): number => points.item?.[i] ?? i;
+    for (const i of places) if (!items.get(itemOf(i))?.push(i)) items.set(itemOf(i), [i]);
+    const far: FarRow[] = [];
+    for (const i of places) {
+      yield;
+      const at = { x: points.x[i], y: points.y[i] };
+      const { residual } = this.missOf(i, at);
+      const others = items.get(itemOf(i))!.filter((j) => j !== i);
+      const isConfirmed = (side: "x" | "y"): boolean => {
+        const reach = Math.abs(residual / (side === "x" ? line.slope : 1)) / 2;
+        const values = readings[side];
+        return others.some((j) => Math.abs(values[j] - values[i]) < reach);
+      };
+      let slip: FarRow["slip"];
+      for (const side of ["x", "y"] as const) {
+        for (const factor of isConfirmed(side) ? [] : SLIPS) {
+          const mended = apply(undo(at[side]) * factor);
+          const { residual: left, sd } = this.missOf(i, { ...at, [side]: mended });
+          if (!(Math.abs(left) < MENDED * sd)) continue;
+          if (factor > 1 && isOutside(side, mended, 0.1)) continue;
+          const size = Math.abs(mended * (side === "x" ? line.slope : 1));
+          slip = this.model.transform === "log" || size > 3 * sd ? "clear" : (slip ?? "possible");
+        }
+      }
+      const side = Math.abs(line.slope * (at.x - line.x)) > Math.abs(at.y - line.y) ? "x" : "y";
+      const value = Number(undo(at[side]).toPrecision(12));
+      far.push({
+        screen: this,
+        place: i,
+        item: itemOf(i),
+        residual,
+        score: Math.abs(scores[i]),
+        side,
+        value,
+        distance: Math.abs(value - undo(line[side])),
+        slip,
+        isBeyond: isOutside(side, at[side], 0),
+        isConfirmed: isConfirmed(side),
+      });
+    }
+    return { far, highest };
+  }
+
+  /** The residual that a row would have at a point, and the sd of a sound one there. */
+  missOf(i: number, { x, y }: { x: number; y: number }): { residual: number; sd: number } {
+    const { line, profile } = this;
+    const residual = y - line.y - line.slope * (x - line.x);
+    const factor = noiseFactor(profile, x + residual / line.slope / 2);
+    const variance = this.unitVariance * factor * factor * this.variance(i);
+    return { residual, sd: Math.sqrt(Math.max(variance, this.least(i))) };
   }
 
   /** Sets aside the row furthest from the line, and gives the chance of a score as high as its own. */
-  markFurthest(): { place: number; chance: number } {
+  *markFurthest(): Generator<void, { place: number; chance: number }> {
     this.measure();
     const sizes = this.residuals.map((residual, i) => residual * residual * this.weights[i]);
     const place = sizes.indexOf(rangeOf(sizes)[1]);
     this.wild[place] = 1;
-    this.refit();
+    yield* this.refit();
     const { sf } = studentT({ df: sizes.length - 3 });
-    return { place, chance: sf(Math.abs(this.scores()[place])) };
+    return { place, chance: sf(Math.abs((yield* this.scores())[place])) };
   }
 
   /** Finds the range, and each row's residual, level and weight. */
@@ -197,10 +306,12 @@ export class GroupScreen {
   private leverage(): (place: number) => number {
     const { wild, levels, weights } = this;
     const { intercept } = this.model;
-    const kept = wild.includes(1) ? weights.map((weight, i) => (wild[i] ? 0 : weight)) : weights;
+    const [, unit] = rangeOf(weights);
+    const kept = weights.slice();
+    for (let i = 0; i < kept.length; i++) kept[i] = wild[i] ? 0 : kept[i] / unit;
     const { weight, centreX, sxx } = fitLine({ x: levels, y: levels, weights: kept, intercept });
     const [atCentre, precision] = [intercept ? 1 / weight : 0, sxx > 0 ? 1 / sxx : 0];
-    return (i) => weights[i] * (atCentre + (levels[i] - centreX) ** 2 * precision);
+    return (i) => (weights[i] / unit) * (atCentre + (levels[i] - centreX) ** 2 * precision);
   }
 
   /** Evenly spaced rows, and some of those beyond their range, where a profile says most. */

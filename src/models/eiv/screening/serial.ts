@@ -1,11 +1,16 @@
+import { mapInSteps } from "../../../numeric/steps";
+import { LongRunVariance, type PowerInBands } from "../data/long-run-variance";
 import { type Points, sumOf } from "../data/points";
+import { scaleOfFit } from "../predict/fitted";
 
 /** What the order of a group's rows says. */
 export interface SerialEvidence {
   count: number;
-  /** The correlations of neighbouring levels, and of neighbouring residuals. */
+  /** Of neighbouring residuals, and of neighbouring levels. */
+  correlation: number;
   ofLevels: number;
-  ofResiduals: number;
+  /** Of the residuals, and of what each counts for in the line's height and in its slope. */
+  power?: Record<"residuals" | "centre" | "slope", PowerInBands>;
   /** For each way to sort a table, whether the rows are in that order. */
   sorted: boolean[];
 }
@@ -27,6 +32,10 @@ const MIN_SORTED_ROWS = 8;
 const MAX_CORRELATION = 0.97;
 /** Fewer degrees of freedom than this would leave the priors to set the slope. */
 const MIN_DEGREES = 3;
+/** Rows count as independent while that has this posterior probability. */
+const INDEPENDENT = 0.4;
+/** The other groups' lag correlation counts for this many of a group's own rows. */
+const BORROWED_ROWS = 30;
 
 /** The correlation of neighbours about 0, with what centring takes from it added back. */
 export function lagCorrelation(values: Float64Array): number {
@@ -50,7 +59,7 @@ export function serialWidening(p: number, q: number): number {
 
 /** Whether the rows rise or fall in x, in y, or in their sum, difference, its size, or their ratio. */
 export function findSorting({ x, y }: Points, transform: "none" | "log"): boolean[] {
-  const undo = transform === "log" ? Math.exp : (value: number): number => value;
+  const { undo } = scaleOfFit({ transform });
   const keys: ((x: number, y: number) => number)[] = [
     (x) => x,
     (_, y) => y,
@@ -74,54 +83,39 @@ export function findSorting({ x, y }: Points, transform: "none" | "log"): boolea
 }
 
 /** Whether each group's rows were sorted, so that they are in no order of time. */
-export function areSorted(groups: readonly Pick<SerialEvidence, "count" | "sorted">[]): boolean[] {
+export function areSorted(groups: readonly SerialEvidence[]): boolean[] {
   const areAll = groups[0].sorted.some((_, key) => groups.every(({ sorted }) => sorted[key]));
   return groups.map(
     ({ count, sorted }) => areAll || (count >= MIN_SORTED_ROWS && sorted.includes(true)),
   );
 }
 
-/** Allows for serial correlation in the groups whose residuals show it, by two standard errors. */
-export function allowForSerial(groups: readonly SerialEvidence[]): SerialAllowance[] {
+/** Allows for drift, day effects and serial correlation, in the groups whose residuals show any. */
+export function* allowForSerial(
+  groups: readonly SerialEvidence[],
+): Generator<void, SerialAllowance[]> {
   const isSorted = areSorted(groups);
   const counts = groups.map(({ count }, g) => (count < MIN_ROWS || isSorted[g] ? 0 : count));
-  const ofLevels = shrink(
-    groups.map((group) => group.ofLevels),
-    counts,
+  const laws = new LongRunVariance(counts.reduce((a, b) => Math.max(a, b)));
+  const fits = yield* mapInSteps(groups, ({ power }, g) =>
+    counts[g] ? laws.fit(power!.residuals, [power!.centre, power!.slope]) : undefined,
   );
-  const ofResiduals = shrink(
-    groups.map((group) => group.ofResiduals),
-    counts,
-  );
-  return groups.map(({ count }, g) => {
-    const { mean, variance } = ofResiduals[g];
-    if (isSorted[g] || !(mean > 2 * Math.sqrt(variance))) return INDEPENDENT_ROWS;
-    const correlation = Math.min(mean, MAX_CORRELATION);
-    const share = 1 / serialWidening(ofLevels[g].mean, correlation);
-    return {
-      correlation,
-      share: Math.min(1, Math.max(share, MIN_DEGREES / (count - 1))),
-      centreWidening: Math.min(count, (1 + correlation) / (1 - correlation)),
-    };
-  });
-}
+  const posteriorOf = yield* laws.pool(fits);
+  const typical =
+    sumOf(groups, (own, g) => counts[g] * own.correlation || 0) / sumOf(counts, Number);
 
-/**
- * Draws correlations, each of variance 1 / count, towards their common mean, by as much as their
- * spread allows (DerSimonian and Laird's estimate of it). One of count 0 becomes that mean.
- */
-function shrink(values: number[], counts: number[]): { mean: number; variance: number }[] {
-  const used = counts.flatMap((count, g) => (count > 0 ? { count, value: values[g] } : []));
-  const total = sumOf(used, ({ count }) => count);
-  const common = sumOf(used, ({ count, value }) => count * value) / total;
-  const excess = sumOf(used, ({ count, value }) => count * (value - common) ** 2) - used.length + 1;
-  const room = total - sumOf(used, ({ count }) => count * count) / total;
-  const between = used.length > 1 ? Math.max(0, excess / room) : 0;
-  return counts.map((count, g) => {
-    const borrowed = 1 / (1 + count * between);
+  return yield* mapInSteps(groups, ({ count, correlation, ofLevels, power }, g) => {
+    if (isSorted[g] || !power || count < 2 || !Number.isFinite(typical)) return INDEPENDENT_ROWS;
+    const posterior = posteriorOf(fits[g]);
+    if (!(posterior[0] < INDEPENDENT * sumOf(posterior, (mass) => mass))) return INDEPENDENT_ROWS;
+    const [centre, slope] = laws.widenings(posterior, [power.centre, power.slope], fits[g]);
+    const lag = (counts[g] * correlation + BORROWED_ROWS * typical) / (counts[g] + BORROWED_ROWS);
+    // The cosines do not resolve what dies away within a few rows of a long series.
+    const widening = Math.max(slope, serialWidening(ofLevels, lag));
     return {
-      mean: common + (count > 0 ? (1 - borrowed) * (values[g] - common) : 0),
-      variance: borrowed * between + (borrowed * borrowed) / total,
+      correlation: Math.min(MAX_CORRELATION, Math.max(0.01, lag)),
+      share: Math.min(1, Math.max(1 / widening, MIN_DEGREES / (count - 1))),
+      centreWidening: Math.max(1, centre),
     };
   });
 }
