@@ -17,8 +17,6 @@ import { allFinite, sdOf, standardize } from "./moments";
 import { type Observations, observationsOf } from "./observations";
 import { paretoLimit } from "./pareto";
 
-export { markObservations } from "./observations";
-
 /** A score by cross-validation. */
 export interface Loo {
   /** The expected log predictive density of new data: higher is better. LOOIC is -2 times this. */

@@ -11,6 +11,7 @@ import {
 } from "../../models/eiv/answers/agreement";
 import {
   checkReference,
+  clearOfLimits,
   completeRows,
   type IntervalEstimate,
 } from "../../models/eiv/answers/common";
@@ -20,6 +21,7 @@ import { type Pairs, readPairs } from "../../models/eiv/data/pairs";
 import { rangeOf } from "../../models/eiv/data/points";
 import type { EivData } from "../../models/eiv/types";
 import { InputError, listSome } from "../../input/errors";
+import { evenlySpread } from "../../numeric/median";
 import { extentOf, formatNumbers, formatPercent } from "../axis";
 import { BLUE, INK, VERMILION } from "../colors";
 import { type Chart, startFigure } from "../figure";
@@ -51,6 +53,8 @@ interface Differences extends MeasuredAgreement {
   means: Float64Array;
   /** The limits from one end of the means to the other. */
   curve?: LimitsAt[];
+  /** Whether that stops short of a detection limit. */
+  isCut?: boolean;
   /** Those at `levels`. */
   marked: LimitsAt[];
 }
@@ -84,14 +88,24 @@ export async function plotBlandAltman(
     const rows = completeRows(pairs);
     const names = isComparison ? { x: `methods.${name}`, y: "reference" } : undefined;
     const found = measureAgreement(pairs, rows, settings, names);
-    const means = Float64Array.from(rows, (row) => onAxis(pairs.x[row] / 2 + pairs.y[row] / 2));
+    const meansOf = (some: Int32Array): Float64Array =>
+      Float64Array.from(some, (row) => onAxis(pairs.x[row] / 2 + pairs.y[row] / 2));
+    const means = meansOf(rows);
     const flat = { name, ...found, means, differences: found.differences.map(onAxis), marked: [] };
-    const { byLevel = settings.levels !== undefined || isUneven(pairs, rows, settings) } = settings;
+    const { clear } = clearOfLimits(pairs, rows);
+    const isCut = clear.length < rows.length;
+    const { byLevel = settings.levels !== undefined || isUneven(pairs, clear, settings) } =
+      settings;
     if (!byLevel) return flat;
-    const { atLevels, atMean, meanAt } = followLevel(pairs, rows, settings);
+    const { atLevels, atMean, meanAt } = followLevel(pairs, clear, settings);
+    // Per cents and ratios bend most where skewed levels are crowded.
+    const sorted = meansOf(clear).sort();
+    const crowded = Array.from(evenlySpread(sorted.length, 30), (i) => sorted[i]);
+    const places = [...stepsAcross(rangeOf(sorted)), ...crowded].sort((a, b) => a - b);
     return {
       ...flat,
-      curve: stepsAcross(rangeOf(means)).map((at) => ({ at, ...atMean(log ? Math.exp(at) : at) })),
+      isCut,
+      curve: places.map((at) => ({ at, ...atMean(log ? Math.exp(at) : at) })),
       marked: atLevels.map((own) => ({ ...own, at: onAxis(meanAt(own.level)) })),
     };
   });
@@ -212,6 +226,8 @@ export async function plotBlandAltman(
       `The lines follow the level, but the figures given are for all pairs together.${marks}`,
     );
   }
+  if (methods.some(({ isCut }) => isCut))
+    figure.note("The lines leave out the pairs at or near a detection limit.");
   addThinningNote(
     figure,
     methods.map(({ means }) => means.length),

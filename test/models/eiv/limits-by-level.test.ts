@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { agreement } from "../../../src/models/eiv";
+import { agreement, passingBablok } from "../../../src/models/eiv";
 import { createRng } from "../../../src/random/rng";
 import { codes } from "./support";
 
@@ -90,4 +90,21 @@ test.each([
   [20, { levels: [50, -1], scale: "percent" }, "levels[1] is -1"],
 ])("%d pairs with %j are refused", (count, options, cause) => {
   expect(() => agreement(study(count, 1, cv), { ...quiet, ...options })).toThrow(cause);
+});
+
+test.each([
+  [Math.min, 250, 400],
+  [Math.max, 45, 30],
+])("the limits by level are those of the range clear of a limit: %p at %d", (clamp, at, beyond) => {
+  const { x, y } = study(3000, 1.05, cv);
+  const data = { x, y: y.map((value) => clamp(value, at)) };
+  const result = agreement(data, { ...quiet, levels: [100, beyond] });
+  const [inside, past] = result.atLevels;
+  const sd = Math.SQRT2 * cv(100);
+  NAMES.forEach((name, k) => {
+    expect(Math.abs(inside[name].estimate - 5 - (k - 1) * 1.96 * sd)).toBeLessThan(0.2 * sd);
+  });
+  expect([inside.outside, past.outside]).toEqual([false, true]);
+  expect(codes(result)).toContain("detection-limit");
+  expect(codes(passingBablok(data, { onWarning() {} }))).toContain("detection-limit");
 });

@@ -72,6 +72,46 @@ describe("far rows", () => {
     },
   );
 
+  describe("among skewed levels with a constant CV", () => {
+    const skewed = (seed, cv) => {
+      const rng = createRng(seed);
+      const truth = list(100, () => 100 * Math.exp(0.8 * rng.normal())).sort((a, b) => a - b);
+      const [x, y] = [0, 1].map(() => truth.map((t) => t * (1 + cv * rng.normal())));
+      return { x, y };
+    };
+    const forSeeds = (check) =>
+      fc.assert(fc.asyncProperty(fc.nat(), check), { seed: 1, numRuns: 20 });
+    const withCv = (data, cv) =>
+      glance(data, { errors: { x: data.x.map((v) => cv * v), y: data.y.map((v) => cv * v) } });
+
+    test("are slips or an interferent, whatever sds were worked out from them", () =>
+      forSeeds(async (seed) => {
+        const { x, y } = skewed(seed, 0.05);
+        const slipped = {
+          x: change(x, [95], (v) => 10 * v),
+          y: change(y, [80, 90], (v) => 10 * v),
+        };
+        expect((await withCv(slipped, 0.05)).outliers).toEqual([80, 90, 95]);
+        const raised = change(y, [45, 50, 55, 60], (v) => v + 200);
+        expect((await withCv({ x, y: raised }, 0.05)).outliers).toEqual([]);
+      }));
+
+    test("are codes, even where the other reading is high", () =>
+      forSeeds(async (seed) => {
+        const { x, y } = skewed(seed, 0.03);
+        expect((await glance({ x, y: change(y, [93, 96], () => -1) })).outliers).toEqual([93, 96]);
+      }));
+
+    test("are a ceiling, from three ties on", () =>
+      forSeeds(async (seed) => {
+        const { x, y } = skewed(seed, 0.01);
+        const ceiling = [...y].sort((a, b) => a - b)[97];
+        const capped = y.map((v) => Math.min(v, ceiling));
+        const { beyondLimits } = await glance({ x, y: capped });
+        expect(capped.filter((v, i) => v === ceiling && !beyondLimits.includes(i))).toEqual([]);
+      }));
+  });
+
   test("that are codes or slipped decimals go, also beside an interferent", async () => {
     const data = study(2);
     let y = change(data.y, [10, 30, 50], (value) => value + 25);

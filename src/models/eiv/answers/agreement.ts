@@ -11,6 +11,7 @@ import { rangeOf } from "../data/points";
 import type { EivData } from "../types";
 import {
   checkReference,
+  clearOfLimits,
   type IntervalEstimate,
   PAIR_OPTIONS,
   type PairCounts,
@@ -73,7 +74,7 @@ export interface AgreementLimits {
 /** The bias and the limits for pairs at one level. */
 export interface AgreementAtLevel extends AgreementLimits {
   level: number;
-  /** Whether the level is beyond the reference's values, where the lines are extrapolated. */
+  /** Whether the level is beyond the reference's values or a detection limit, where the lines are extrapolated. */
   outside: boolean;
 }
 
@@ -96,9 +97,17 @@ export function agreement(data: EivData, options: AgreementOptions): AgreementRe
   const settings = readOptions("options", options ?? {}, AGREEMENT_OPTIONS);
   const { given, rows, counts, warn } = readCompleteRows(data, settings.onWarning);
   const { bias, lowerLimit, upperLimit } = measureAgreement(given, rows, settings);
-  const atLevels = settings.levels ? followLevel(given, rows, settings).atLevels : [];
-  if (isUneven(given, rows, settings))
-    warn("uneven-differences", describeUneven(given, rows, settings));
+  const { clear, limits } = clearOfLimits(given, rows);
+  if (limits) {
+    warn(
+      "detection-limit",
+      `Many values are tied at a detection limit (${limits}). The overall bias and limits count those ` +
+        `pairs as they were reported. Limits at levels are from the ${clear.length} pairs that are clear of it.`,
+    );
+  }
+  const atLevels = settings.levels ? followLevel(given, clear, settings).atLevels : [];
+  if (isUneven(given, clear, settings))
+    warn("uneven-differences", describeUneven(given, clear, settings));
   return { bias, lowerLimit, upperLimit, atLevels, ...counts };
 }
 

@@ -3,9 +3,11 @@ import { InputError, listSome, show } from "../../../input/errors";
 import { aNumber, type OptionTable } from "../../../input/options";
 import { finish } from "../../../numeric/steps";
 import type { Warning } from "../../../run/types";
+import { keepClearRange } from "../data/clear-range";
 import { checkItems } from "../data/items";
 import { type Pairs, readPairs } from "../data/pairs";
 import { splitByGroup } from "../data/points";
+import { nameLimits } from "../screening/reports";
 import type { EivData } from "../types";
 
 /** An estimate with its confidence interval. */
@@ -84,6 +86,24 @@ export function readCompleteRows(
     onWarning({ code, message });
   };
   return { given, rows, counts, warn };
+}
+
+/** Those of some rows that are clear of detection limits and ceilings, and the names of any such limits. */
+export function clearOfLimits(
+  pairs: Pairs,
+  rows: Int32Array,
+): { clear: Int32Array; limits: string } {
+  const group = new Int32Array(pairs.group.length).fill(-1);
+  for (const row of rows) group[row] = pairs.group[row];
+  const groups = splitByGroup({ ...pairs, group }).filter(({ x }) => x.length > 0);
+  const { limits, beyond } = finish(
+    keepClearRange(groups, { errors: "unknown", intercept: true, scatter: "unknown" }),
+  );
+  for (const row of beyond) group[row] = -1;
+  return {
+    clear: rows.filter((row) => group[row] >= 0),
+    limits: beyond.length > 0 ? nameLimits(limits, "none") : "",
+  };
 }
 
 export function completeRows(pairs: Pairs): Int32Array {

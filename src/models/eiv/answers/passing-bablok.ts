@@ -6,6 +6,7 @@ import { normalQuantile } from "../../../numeric/normal";
 import type { Pairs } from "../data/pairs";
 import type { EivData } from "../types";
 import {
+  clearOfLimits,
   type IntervalEstimate,
   PAIR_OPTIONS,
   type PairCounts,
@@ -84,6 +85,14 @@ export function passingBablok(data: EivData, options: PassingBablokOptions = {})
   } else {
     const doubt = doubtErrors(slopes, size, Math.sign(slope.estimate));
     if (doubt) warn("unequal-errors", doubt);
+  }
+  const { limits } = clearOfLimits(given, rows);
+  if (limits) {
+    warn(
+      "detection-limit",
+      `Many values are tied at a detection limit (${limits}), which tilts this line. fitEiv fits ` +
+        "the range that is clear of it, and lists the other rows in beyondLimits.",
+    );
   }
   const intercept = interceptOf(x, y, slope, settings.interceptInterval === "full" ? z : 0);
   return { slope, intercept, ...counts };

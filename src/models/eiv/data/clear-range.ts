@@ -27,7 +27,7 @@ const MIN_NEAR = 6;
  */
 export function* keepClearRange(
   groups: readonly Points[],
-  { errors, intercept, scatter }: EivSettings,
+  { errors, intercept, scatter }: Pick<EivSettings, "errors" | "intercept" | "scatter">,
 ): Generator<void, { groups: Points[]; limits: Limit[]; beyond: number[]; cuts: number[][] }> {
   const ratio = ratioOf(errors);
   const known = yield* knownErrors(groups, errors);
@@ -43,8 +43,10 @@ export function* keepClearRange(
   };
   const units: Points[] = [];
   for (const rows of groups) units.push(rows.item ? yield* oneReadingEach(rows) : rows);
+  // A group with a constant side is left out later, and its ties are no limit of the others.
+  const varied = units.filter(({ x, y }) => [x, y].every((all) => all.some((v) => v !== all[0])));
   const study =
-    groups.length > 1 ? findClearRange(pool(units), undefined, intercept, shareAt) : undefined;
+    groups.length > 1 ? findClearRange(pool(varied), undefined, intercept, shareAt) : undefined;
 
   const [kept, limits, beyond]: [Points[], Limit[], number[]] = [[], [], []];
   const cuts: number[][] = [];

@@ -44,6 +44,23 @@ export function* fitWithScatter(
   return yield* fitYork(points, { intercept, start, ratio, weights });
 }
 
+/**
+ * Whether stated errors differ only as rising functions of their own readings. A wrong reading then has
+ * a wrong error too, which would hide it, so such errors cannot be used to look for far rows.
+ */
+export function riseWithReadings(rows: Points): boolean {
+  const some = evenlySpread(rows.x.length, 200);
+  const steps = (["x", "y"] as const).flatMap((side) => {
+    const variances = rows.errors?.[side === "x" ? "xx" : "yy"];
+    if (!variances) return [];
+    const order = some.filter((i) => rows[side][i] > 0 && variances[i] >= 0);
+    order.sort((a, b) => rows[side][a] - rows[side][b]);
+    return Array.from(order.subarray(1), (i, k) => variances[i] - variances[order[k]]);
+  });
+  const [rises, falls] = [1, -1].map((sign) => steps.filter((step) => sign * step > 0).length);
+  return rises >= MIN_ROWS && falls < rises / 20;
+}
+
 /** Where a side's sds follow the readings, takes them at the estimated true values. */
 export function* restateErrors<Kept extends Group>(
   given: readonly Kept[],

@@ -34,6 +34,7 @@ const MARGIN = 3;
 /** Whether a count of ties stands out from those of the next values inwards. */
 function isPile(count: number, next: number[], rows: number): boolean {
   if (next.every((own) => own === 1)) return true;
+  if (count < 5) return false;
   // People who read a dial leave heaps at round numbers all through the range.
   if (next.some((own, j) => 2 * own > count && own > 1.5 * (next[j - 1] + next[j + 1])))
     return false;
@@ -52,7 +53,7 @@ function findPiles(points: Points, side: "x" | "y"): Limit[] {
     // A few slips may lie beyond the pile.
     for (let k = 0, beyond = 0; k < runs.length - FEW_VALUES; beyond += runs[k++][1]) {
       const [value, count] = runs[k];
-      if (count < 5 || count < 2 * beyond) continue;
+      if (count < 3 || count < 2 * beyond) continue;
       const next = runs.slice(k + 1, k + 1 + FEW_VALUES).map(([, own]) => own);
       if (!isPile(count, next, points.x.length)) continue;
       // The other method reads these rows at one end too. A code for missing is at any level.

@@ -1,4 +1,4 @@
-import { markObservations } from "../../../diagnostics/loo";
+import { markObservations } from "../../../diagnostics/observations";
 import { checkArity } from "../../../input/arity";
 import { listOf, type Vector } from "../../../input/arrays";
 import { InputError } from "../../../input/errors";

@@ -37,7 +37,7 @@ export interface FarRow {
   residual: number;
   /** The size of the residual, in sds. */
   score: number;
-  /** The side that is further from the centre, its value as written, and how far that is. */
+  /** The side that is further out, its value as written, and how far that is from the centre. */
   side: "x" | "y";
   value: number;
   distance: number;
@@ -241,7 +241,9 @@ export class GroupScreen {
           slip = this.model.transform === "log" || size > 3 * sd ? "clear" : (slip ?? "possible");
         }
       }
-      const side = Math.abs(line.slope * (at.x - line.x)) > Math.abs(at.y - line.y) ? "x" : "y";
+      const [outX, outY] = [isOutside("x", at.x, 0), isOutside("y", at.y, 0)];
+      const isFurtherInX = Math.abs(line.slope * (at.x - line.x)) > Math.abs(at.y - line.y);
+      const side = (outX === outY ? isFurtherInX : outX) ? "x" : "y";
       const value = Number(undo(at[side]).toPrecision(12));
       far.push({
         screen: this,
@@ -253,7 +255,7 @@ export class GroupScreen {
         value,
         distance: Math.abs(value - undo(line[side])),
         slip,
-        isBeyond: isOutside(side, at[side], 0),
+        isBeyond: outX || outY,
         isConfirmed: isConfirmed(side),
       });
     }

@@ -34,15 +34,19 @@ export function farRows(rows: number[]): Warning[] {
   return [{ code: "line-misfit", message, rows }];
 }
 
-export function limits(found: Limit[], rows: number[], transform: Transform): Warning[] {
-  if (rows.length === 0) return [];
+export function nameLimits(found: Limit[], transform: Transform): string {
   const named = found.map(
     ({ side, end, value }) =>
       `${side} at its ${end < 0 ? "floor" : "ceiling"} of ${written(value, transform)}`,
   );
+  return listSome([...new Set(named)]);
+}
+
+export function limits(found: Limit[], rows: number[], transform: Transform): Warning[] {
+  if (rows.length === 0) return [];
   const message =
     `Left out ${rows.length} rows at or near a detection limit, where many values are tied: ` +
-    `${listSome([...new Set(named)])}. The line is for the other levels; fit.beyondLimits lists the rows.`;
+    `${nameLimits(found, transform)}. The line is for the other levels; fit.beyondLimits lists the rows.`;
   return [{ code: "detection-limit", message, rows: [...rows] }];
 }
 

@@ -1,5 +1,6 @@
 import { evenlySpread } from "../../../numeric/median";
 import { mapInSteps } from "../../../numeric/steps";
+import { riseWithReadings } from "../data/errors-by-level";
 import { fillGaps } from "../data/gaps";
 import { type Line, type Points, sumOf } from "../data/points";
 import type { EivNoiseProfile } from "../types";
@@ -40,7 +41,8 @@ export function* screenGroups(
   const scratch = [0, 1, 2].map(() => new Float64Array(longest));
   function* createScreen(rows: Points): Generator<void, GroupScreen | undefined> {
     if (rows.x.length < 3) return undefined;
-    const points = rows.item ? yield* fillGaps(rows, model.intercept) : rows;
+    const own = riseWithReadings(rows) ? { ...rows, errors: undefined } : rows;
+    const points = rows.item ? yield* fillGaps(own, model.intercept) : own;
     yield;
     const line = resistantLine(points, model.intercept);
     if (!Number.isFinite(line.slope) || line.slope === 0) return undefined;

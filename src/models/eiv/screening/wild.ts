@@ -64,9 +64,9 @@ function* findRepeatedCodes(far: readonly FarRow[]): Generator<void, Set<FarRow>
       const clearance = Math.min(value - before, after - value) / distance;
       // Rounded readings of an interferent tie too, but among others like them.
       const isRepeated = tied.filter((row) => !isOfItem(row, tied[0])).length > 1;
-      if (USUAL_CODE.test(String(value)) ? clearance < 0.05 : !isRepeated || clearance < 0.5)
-        continue;
-      for (const row of tied) if (row.isBeyond) codes.add(row);
+      const isUsual = USUAL_CODE.test(String(value));
+      if (isUsual ? clearance < 0.05 : !isRepeated || clearance < 0.5) continue;
+      for (const row of tied) if (row.isBeyond || (isUsual && isRepeated)) codes.add(row);
     }
   }
   return codes;
@@ -84,7 +84,7 @@ function withoutSlips(rows: readonly FarRow[], proven: number): FarRow[] {
   const [mended, others] = [new Map<number, number>(), new Map<number, number>()];
   for (const row of rows) {
     const counts = isSlip(row) ? mended : others;
-    for (let k = size(row) - 1, end = k + 3; k < end; k++) counts.set(k, (counts.get(k) ?? 0) + 1);
+    for (let k = size(row) - 3, end = k + 7; k < end; k++) counts.set(k, (counts.get(k) ?? 0) + 1);
   }
   return rows.filter(
     (row) => !isSlip(row) || 6 * (others.get(size(row)) ?? 0) >= mended.get(size(row))!,
