@@ -19,11 +19,19 @@ export function bulkExtent(sorted: Float64Array): Extent {
   return extentOf([[Math.max(least, low - reach), Math.min(most, high + reach)]]);
 }
 
+/** Silverman's bandwidth for sorted values, or the finest that a curve over `extent` can show. */
+export function bandwidthOf(sorted: Float64Array, [start, end]: Extent): number {
+  const spread = (quantileOfSorted(sorted, 0.75) - quantileOfSorted(sorted, 0.25)) / 1.34;
+  return Math.max((end - start) / BINS, 0.9 * spread * sorted.length ** -0.2);
+}
+
 /**
- * A Gaussian kernel estimate of the density of sorted values, with Silverman's bandwidth, over as
- * much of `extent` as they cover. It ends where they do, and keeps its height at a hard bound.
+ * A Gaussian kernel estimate of the density of sorted values, over as much of `extent` as they cover.
+ * It ends where they do, and keeps its height at a hard bound.
+ *
+ * @param shared The bandwidth of several curves that are to be compared.
  */
-export function estimateDensity(sorted: Float64Array, extent: Extent): Point[] {
+export function estimateDensity(sorted: Float64Array, extent: Extent, shared?: number): Point[] {
   const n = sorted.length;
   const [start, end] = [Math.max(extent[0], sorted[0]), Math.min(extent[1], sorted[n - 1])];
   if (!(start < end)) return [];
@@ -33,10 +41,9 @@ export function estimateDensity(sorted: Float64Array, extent: Extent): Point[] {
     if (value >= start && value <= end)
       counts[Math.min(BINS - 1, Math.floor((value - start) / step))]++;
   }
-  const spread = (quantileOfSorted(sorted, 0.75) - quantileOfSorted(sorted, 0.25)) / 1.34;
   // Whole numbers are not smoothed, as nothing lies between them.
-  const isDiscrete = end - start < BINS / 2 && sorted.every(Number.isInteger);
-  const bandwidth = isDiscrete ? 0.1 : Math.max(1, (0.9 * spread * n ** -0.2) / step);
+  const isDiscrete = !shared && end - start < BINS / 2 && sorted.every(Number.isInteger);
+  const bandwidth = isDiscrete ? 0.1 : (shared ?? bandwidthOf(sorted, [start, end])) / step;
   const bell = counts.map((_, distance) => Math.exp(-0.5 * (distance / bandwidth) ** 2));
   return Array.from(counts, (_, at) => {
     // Dividing by the weight that falls inside undoes the loss at the ends.

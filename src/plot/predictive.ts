@@ -11,7 +11,7 @@ import { evenlySpread } from "../numeric/median";
 import { Pacer } from "../run/pacer";
 import { type Extent, extentOf, formatPercent } from "./axis";
 import { BLUE, INK, PALE } from "./colors";
-import { bulkExtent, estimateDensity, peakOf, type Point } from "./density";
+import { bandwidthOf, bulkExtent, estimateDensity, peakOf, type Point } from "./density";
 import { readElements, type VectorDraws } from "./elements";
 import { type Chart, type Figure, startFigure } from "./figure";
 import { INTERVAL_OPTIONS, type IntervalOptions } from "./options";
@@ -192,16 +192,27 @@ function drawDensities(
   sorted: Float64Array,
   replicates: Float64Array[],
 ): [Chart, string] {
-  const extent = viewOf(sorted, replicates);
+  // The farthest of heavy-tailed data would squeeze the rest into one bin.
+  const [low, high] = viewOf(Float64Array.from(bulkExtent(sorted)), replicates);
+  const shown = sorted.filter((value) => value >= 2 * low - high && value <= 2 * high - low);
+  const extent = extentOf([shown, [low, high]]);
+  const bandwidth = bandwidthOf(sorted, extent);
   const [own, ...others] = [sorted, ...replicates].map((values) =>
-    estimateDensity(values.filter(Number.isFinite), extent),
+    estimateDensity(values.filter(Number.isFinite), extent, bandwidth),
   );
   const chart: Chart = {
     x: { domain: extentOf([extent], 0.02) },
     y: { domain: [0, 1.05 * peakOf([own, ...others])], hidden: true, label: "density" },
     marks: overlay(figure, own, others, "linear"),
   };
-  return [chart, `The density of the data, and those of ${others.length} simulated data sets.`];
+  const note = `The density of the data, and those of ${others.length} simulated data sets.`;
+  const hidden = sorted.length - shown.length;
+  if (hidden === 0) return [chart, note];
+  const range = [sorted[0], sorted.at(-1)!].map((value) => Number(value.toPrecision(3)));
+  return [
+    chart,
+    `${note} The axis leaves out ${hidden} of the data, which run from ${range.join(" to ")}.`,
+  ];
 }
 
 /** The share of the values above each x, or for a `side` of -1 the share at or below it. */

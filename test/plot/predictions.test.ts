@@ -110,3 +110,18 @@ test.each([
     "censored.above[0] must be true or false",
   ],
 ])("mistake %# is named", (call, message) => expect(call()).rejects.toThrow(message));
+
+test("heavy tails are smoothed alike, however far the farthest value lies", async () => {
+  const cauchy = Array.from({ length: 999 }, (_, i) => Math.tan(Math.PI * ((i + 1) / 1000 - 0.5)));
+  const figure = await parse(
+    plotPredictive(
+      cauchy.with(0, -5000),
+      cauchy.map((value) => even(value, value)),
+    ),
+  );
+  const [own, simulated] = ['g[stroke-width="2.2"] path', 'g[stroke-opacity="0.22"] path'].map(
+    (selector) => pointsOf(figure.all(selector)[0]),
+  );
+  expect(own).toEqual(simulated);
+  expect(figure.texts.join(" ")).toContain("from -5000 to 318");
+});
