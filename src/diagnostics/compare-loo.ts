@@ -83,8 +83,9 @@ function checkSameData({ name, result: a }: Entry, { name: other, result: b }: E
         ours.some((hash, i) => hash !== theirs[i] && hash !== UNKNOWN && theirs[i] !== UNKNOWN);
   if (!differs) return;
   throw new InputError(
-    `${both} were scored on different observations, or in another order, or censor them differently: ` +
-      "models must be compared on the same data. For a model of log y, use a logNormal of y, or give " +
+    `${both} were scored on different observations, or in another order, or censor them differently, ` +
+      "or one gives probabilities where the other gives densities: models must be compared on the same " +
+      "data, and a discrete model only with another. For a model of log y, use a logNormal of y, or give " +
       "loo new rows with the logarithm of the Jacobian added",
   );
 }

@@ -12,6 +12,8 @@ export interface TermFacts {
   width?: number;
   /** 1 where a value has a probability in place of its density. */
   isMass?: Uint8Array;
+  /** Whether they are counts or categories, whose probabilities are not to be compared with densities. */
+  isDiscrete?: boolean;
   /** Whether its data also enter its own later terms, or the terms of another variable. */
   dependence?: "serial" | "predictor";
   /** False if the draws are known not to be of a fit to these terms. */
@@ -24,7 +26,9 @@ export interface Observations {
   dataHash?: string;
   /** A hash of each term's data. */
   termHashes?: Int32Array;
-  variables: (Omit<TermFacts, "values" | "isMass" | "width"> & { rowOf: Int32Array })[];
+  variables: (Omit<TermFacts, "values" | "isMass" | "isDiscrete" | "width"> & {
+    rowOf: Int32Array;
+  })[];
 }
 
 /** The hashes of a term whose data are not known, and of one that is the probability of some interval. */
@@ -63,7 +67,7 @@ function describe(facts: readonly TermFacts[]): Observations {
   const [present, masses, hashes]: number[][] = [[], [], []];
   const number = new Float64Array(1);
   const words = new Int32Array(number.buffer);
-  const variables = facts.map(({ values, isMass, width = 1, ...variable }) => {
+  const variables = facts.map(({ values, isMass, isDiscrete, width = 1, ...variable }) => {
     const { count, rows } = variable;
     const rowOf = new Int32Array(count);
     const size = values?.length ?? count;
@@ -73,8 +77,10 @@ function describe(facts: readonly TermFacts[]): Observations {
       for (let i = start; values && i < start + width; i++) {
         if (Number.isNaN(values[i])) continue;
         if (isMass?.[i]) masses.push(present.length);
+        else if (isDiscrete) masses.push(-1 - present.length);
         present.push((number[0] = values[i] + 0));
-        if (hash !== INTERVAL) hash = mix(mix(hash, words[0]), words[1]) | 2;
+        if (hash !== INTERVAL)
+          hash = mix(mix(hash, words[0]), isDiscrete ? ~words[1] : words[1]) | 2;
       }
       if (values && present.length === before) continue;
       rowOf[term++] = Math.floor((start * rows) / size);

@@ -44,8 +44,13 @@ export function unfoldLoops(definition: Definition): Definition {
   return { ...definition, nodes, foldedLoops: [] };
 }
 
-/** The copies of the observations of `terms` on which the distributions of `terms` depend. */
-export function findCopies({ nodes }: Definition, terms: readonly Term[]): Copy[] {
+/**
+ * The copies of the observations of `terms` on which the distributions of `terms` depend.
+ *
+ * @param isLoose Also finds those that are shifted, scaled, or through log1p, which cannot be simulated.
+ */
+export function findCopies({ nodes }: Definition, terms: readonly Term[], isLoose = false): Copy[] {
+  const feeds = isLoose ? [...FEEDS, { apply: Math.log1p }] : FEEDS;
   const series = terms.filter(({ observed, data }) => data?.values && observed?.shape[0]);
   const upstream = ancestorsOf(
     nodes,
@@ -59,7 +64,7 @@ export function findCopies({ nodes }: Definition, terms: readonly Term[]): Copy[
       shape: [rows, width = 1],
     } = nodes[constant];
     const copy: Column = { rows, at: (row) => values![row * width + column] };
-    for (const [feed, { apply }] of FEEDS.entries()) {
+    for (const [feed, { apply }] of feeds.entries()) {
       for (const term of series) {
         const [steps, stride = 1] = term.observed!.shape;
         const [from, to] =
@@ -69,7 +74,7 @@ export function findCopies({ nodes }: Definition, terms: readonly Term[]): Copy[
             rows: steps,
             at: (row: number) => apply(term.data!.values![row * stride + source]),
           };
-          const lag = findLag(copy, own, looped.has(constant));
+          const lag = findLag(copy, own, looped.has(constant), isLoose);
           if (lag !== undefined) return { constant, column, term, source, lag, feed };
         }
       }
@@ -87,21 +92,42 @@ export function findCopies({ nodes }: Definition, terms: readonly Term[]): Copy[
   });
 }
 
-function findLag(copy: Column, series: Column, isLooped: boolean): number | undefined {
+/** Makes a test of whether each pair of numbers lies on a sloping line with those that it was given before. */
+function onOneLine(): (x: number, y: number) => boolean {
+  let [x0, y0, slope] = [NaN, NaN, NaN];
+  return (x, y) => {
+    if (Number.isNaN(x0)) [x0, y0] = [x, y];
+    if (x === x0) return y === y0;
+    if (Number.isNaN(slope)) slope = (y - y0) / (x - x0);
+    const rise = slope * (x - x0);
+    return slope !== 0 && Math.abs(y - y0 - rise) <= 1e-6 * Math.abs(rise);
+  };
+}
+
+function findLag(
+  copy: Column,
+  series: Column,
+  isLooped: boolean,
+  isLoose: boolean,
+): number | undefined {
   if (2 * Math.min(copy.rows, series.rows) < Math.max(copy.rows, series.rows)) return undefined;
   const matches = (lag: number): boolean => {
     const [start, end] = [Math.max(0, lag), Math.min(copy.rows, series.rows + lag)];
     if (2 * (end - start) < Math.max(copy.rows, series.rows)) return false;
     let [shared, turns, last, rise] = [0, -2, NaN, NaN];
+    let [isExact, isImage] = [true, isLoose];
+    const isOnLine = onOneLine();
     for (let row = start; row < end; row++) {
       const value = series.at(row - lag);
       if (Number.isNaN(value)) continue;
-      if (value !== copy.at(row)) return false;
+      isExact &&= value === copy.at(row);
+      isImage &&= isOnLine(value, copy.at(row));
+      if (!isExact && !isImage) return false;
       shared++;
       if (!(Math.abs(value - last - rise) <= 1e-9 * Math.abs(rise))) turns++;
       [last, rise] = [value, value - last];
     }
-    return isLooped ? shared >= 2 && (lag === 0 || turns >= 1) : turns >= MIN_TURNS;
+    return isLooped && isExact ? shared >= 2 && (lag === 0 || turns >= 1) : turns >= MIN_TURNS;
   };
   const found: number[] = [];
   for (

@@ -1,4 +1,5 @@
 import { markObservations, type TermFacts } from "../diagnostics/observations";
+import { FAMILIES, type FamilyName } from "../distributions/table";
 import { sizeOf } from "../graph/node";
 import { checkArity } from "../input/arity";
 import { readList } from "../input/arrays";
@@ -7,8 +8,8 @@ import { InputError } from "../input/errors";
 import { type OptionTable, readOptions } from "../input/options";
 import { countValues } from "../language/compile";
 import type { Model } from "../language/define-model";
-import type { Definition, Term } from "../language/definition";
-import { JOINT_FAMILIES, type JointFamilyName } from "../language/joint/table";
+import type { Definition, Law, Term } from "../language/definition";
+import { valuesInTerm } from "../language/joint/table";
 import { ancestorsOf } from "./dependence";
 import {
   AT_FIT_OPTIONS,
@@ -84,6 +85,7 @@ export function logLikelihood(
       count: sizeOf(shape),
       rows,
       width,
+      isDiscrete: observed && isDiscrete(observed.law),
       ...data,
       dependence,
       isFitted: isFitted(terms[k]),
@@ -93,17 +95,17 @@ export function logLikelihood(
   return rows;
 }
 
-/** How many of a variable's values have one log density between them. */
-function valuesInTerm({ law, shape }: NonNullable<Term["observed"]>): number {
-  const rank = JOINT_FAMILIES[law.family as JointFamilyName]?.valueRank ?? 0;
-  return Math.max(1, sizeOf(shape.slice(shape.length - rank)));
+function isDiscrete({ family, components, categories }: Partial<Law>): boolean {
+  if (components) return components.some(isDiscrete);
+  if (categories !== undefined || family === "multinomial") return true;
+  return FAMILIES[family as FamilyName]?.definition.discrete ?? false;
 }
 
 /** For each likelihood, whether its data also enter later terms of its own, or those of another. */
 function findDependence(definition: Definition, terms: readonly Term[]): TermFacts["dependence"][] {
   const { nodes } = definition;
   const all = likelihoodsOf(definition);
-  const lagged = new Set(findCopies(unfoldLoops(definition), all).map(({ term }) => term));
+  const lagged = new Set(findCopies(unfoldLoops(definition), all, true).map(({ term }) => term));
   const upstream = ancestorsOf(
     nodes,
     all.flatMap(({ observed }) => observed?.law.inputs ?? []),

@@ -64,6 +64,8 @@ export interface Scored {
   values?: Float64Array;
   /** 1 where a value stands for an interval or an atom, so that it has a probability in place of its density. */
   isMass?: Uint8Array;
+  /** Whether they are counts or categories, which all have probabilities. */
+  isDiscrete?: boolean;
 }
 
 /** What tracing a model gives, as plain data. */

@@ -158,7 +158,8 @@ export function logpdfOf(
   });
   const filled = x.fill(shape);
   const logpdf = distributed.logpdf(filled);
-  if (filled.values) trace.scored.set(logpdf.node, { values: filled.values });
+  const isDiscrete = distributed.family.discrete;
+  if (filled.values) trace.scored.set(logpdf.node, { values: filled.values, isDiscrete });
   return logpdf;
 }
 

@@ -91,6 +91,14 @@ test.each([
       ),
   ],
   ["a column of lags", (m, mu) => plain(y.slice(1))(m, mu.mul(y.slice(0, -1)).div(9))],
+  ...Object.entries({
+    "centred lags": (value) => value - 1.1,
+    "scaled lags": (value) => value / 10,
+    "log1p of lags": Math.log1p,
+  }).map(([name, f]) => [
+    name,
+    (m, mu) => plain(y.slice(1))(m, mu.mul(y.slice(0, -1).map(f)).div(9)),
+  ]),
   [
     "a hidden Markov model",
     (m, mean) =>
@@ -151,6 +159,21 @@ describe("compareLoo", () => {
     expect(() => compare(score(plain(y)), score(ofLogs))).toThrow("different observations");
     const thinned = loo(logLikelihood(modelOf(plain(y.map(Math.log))), fit).slice(100), quiet);
     expect(() => compare(score(plain(y)), thinned)).toThrow("different observations");
+  });
+
+  test("keeps probabilities apart from densities", () => {
+    const observed = y.map((value) => Number(value > 1));
+    const poisson = score((m, rate) => m.poisson("y", { rate, observed }));
+    const rivals = [
+      (m, logit) => m.bernoulli("y", { logit, observed }),
+      (m, rate) => m.poisson("y", { rate, observed, zeros: { hurdle: 0.3 } }),
+      (m, rate) => m.addLogLikelihood("y", m.logpdf.poisson(observed, { rate })),
+      (m, mu) => m.categorical("y", { logits: m.concat(0, mu), observed }),
+    ].map((build) => score(build));
+    for (const rival of rivals) {
+      expect(compare(poisson, rival)).toEqual([]);
+      expect(() => compare(score(plain(observed)), rival)).toThrow("gives probabilities where");
+    }
   });
 
   test("warns where it cannot", () => {

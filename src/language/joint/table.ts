@@ -1,3 +1,5 @@
+import { sizeOf } from "../../graph/node";
+import type { Drawn } from "../definition";
 import { CATEGORICAL } from "./categorical";
 import { DIRICHLET } from "./dirichlet";
 import type { JointFamily } from "./joint-family";
@@ -21,3 +23,9 @@ export const JOINT_FAMILIES = {
 } satisfies Record<string, JointFamily>;
 
 export type JointFamilyName = keyof typeof JOINT_FAMILIES;
+
+/** How many of a variable's values have one log density between them. */
+export function valuesInTerm({ law, shape }: Omit<Drawn, "name">): number {
+  const rank = JOINT_FAMILIES[law.family as JointFamilyName]?.valueRank ?? 0;
+  return Math.max(1, sizeOf(shape.slice(shape.length - rank)));
+}
