@@ -6,8 +6,8 @@ import type { Definition, Parameter, Term } from "../language/definition";
 import { createRng } from "../random/rng";
 import { findIdleGaps, whyNotDrawable } from "./dependence";
 import { absentError, type NamedDraws, parameterColumns, shapeOfDraws } from "./draws";
-import { beginsWith, isOfSameData, likelihoodsOf, type Origin } from "./origin";
-import { findRowLatents } from "./row-latents";
+import { beginsWith, isContinued, isOfSameData, likelihoodsOf, type Origin } from "./origin";
+import { findCorrelated, findRowLatents, findTaken } from "./row-latents";
 import { canExtend, type Kept, Simulation } from "./simulation";
 
 /** How a model on other data than a fit's treats parameters that have a value for each row. */
@@ -28,6 +28,39 @@ const APPEND =
 
 /** The shape of the part of each parameter that keeps a fit's draws. The rest is drawn from its prior. */
 export function chooseKept(
+  definition: Definition,
+  draws: NamedDraws,
+  origin: Origin | undefined,
+  rows: RowsOption["rows"],
+): Kept {
+  const kept = chooseByRows(definition, draws, origin, rows);
+  if (rows !== "same" && origin?.priors && !isOfSameData(definition, origin))
+    checkTaken(definition, kept, draws, origin);
+  return kept;
+}
+
+/** Refuses effects that keep their draws by number, if their units have other places or predictors. */
+function checkTaken(definition: Definition, kept: Kept, draws: NamedDraws, origin: Origin): void {
+  const products = findCorrelated(definition);
+  const isOwn = (id: number): boolean => sizeOf(definition.nodes[id].shape) > 1;
+  const taken = findTaken(definition).filter(
+    (parameter) =>
+      kept.has(parameter) && (products.has(parameter) || parameter.law?.inputs.some(isOwn)),
+  );
+  if (taken.length === 0) return;
+  const differing = findDiffering(definition, kept, taken, draws, { ...origin, likelihoods: [] })!;
+  const changed = taken.find((parameter) =>
+    differing.some((name) => name === parameter.name || name === products.get(parameter)?.name),
+  );
+  if (!changed) return;
+  throw new InputError(
+    `the elements of ${changed.name} keep the fit's draws by their number, but have another prior than ` +
+      "they had, as other sites or groups would. Give new ones the next numbers, with " +
+      `${APPEND}; or pass { rows: "same" } if they are the fitted ones`,
+  );
+}
+
+function chooseByRows(
   definition: Definition,
   draws: NamedDraws,
   origin: Origin | undefined,
@@ -58,12 +91,16 @@ export function chooseKept(
   };
 
   if (rows === "new") {
+    const taken = latents.length + vectors.length === 0 ? findTaken(definition) : [];
+    if (taken.length > 0) throw nothingNewError(taken);
     for (const latent of latents) checkDrawable(definition, latent);
     return keep([...gaps, ...latents], false);
   }
   for (const term of vectors) if (sizeOf(term.shape) === 0) throw priorOnlyError(term);
   const isAlike = parameters.every(isWhole);
-  if (isAlike && gaps.length + latents.length + vectors.length === 0) return fitted;
+  const continued = likelihoodsOf(definition).filter((term) => isContinued(term, origin));
+  if (isAlike && gaps.length + latents.length + vectors.length + continued.length === 0)
+    return fitted;
   if (isAlike && (!origin || isOfSameData(definition, origin))) return fitted;
 
   const grows = (parameter: Parameter): boolean =>
@@ -71,7 +108,7 @@ export function chooseKept(
   const idle = findIdleGaps(definition);
   const freshGaps = gaps.filter((gap) => idle.has(gap) || !grows(gap));
   const longer = parameters.filter((parameter) => !parameter.imputed && !isWhole(parameter));
-  const isAtStake = latents.length + longer.length + vectors.length > 0;
+  const isAtStake = latents.length + longer.length + vectors.length + continued.length > 0;
   if (!isAtStake && freshGaps.length === gaps.length) return keep(gaps, false);
   if (rows !== "same" && latents.some((latent) => fitted.has(latent) && !grows(latent)))
     throw otherRowsError(latents);
@@ -89,6 +126,8 @@ export function chooseKept(
     const isOther = !differing || !before || differing.includes(term.name);
     if (isOther && !isAsserted) throw priorOnlyError(term);
   }
+  const moved = continued.find(({ name }) => differing?.includes(name));
+  if (moved && longer.length === 0) throw movedError(moved);
   if (rows === "same") {
     // The caller's word is taken for a longer series, unless the outcomes that it has contradict it.
     const isContradicted = likelihoodsOf(definition).some(
@@ -132,6 +171,12 @@ function findDiffering(
   const simulation = new Simulation(definition, kept);
   const nodes = new Map(definition.terms.map(({ name, node }) => [name, simulation.moved[node]]));
   const names = new Set(checked.map(({ name }) => name));
+  for (const [parameter, { name, node }] of findCorrelated(definition)) {
+    // A matrix that gains columns does not begin with its fitted part.
+    if (!names.has(parameter.name) || kept.get(parameter)![1] !== parameter.shape[1]) continue;
+    names.add(name);
+    nodes.set(name, simulation.moved[node]);
+  }
   const priors = origin.priors!.filter(({ name }) => names.has(name) && nodes.has(name));
   for (const parameter of checked) {
     const term = nodes.get(parameter.name);
@@ -165,15 +210,39 @@ function checkGrowth(
   mayGrow: boolean,
 ): void {
   const { name, shape } = parameter;
-  if (!mayGrow || !fitted?.every((extent, axis) => extent <= shape[axis]))
-    throw absentError(parameter);
+  if (!fitted) throw absentError(parameter);
+  if (!mayGrow || fitted.some((extent, axis) => extent > shape[axis])) {
+    throw new InputError(
+      `${describeSizes(parameter, fitted)}. Keep all its fitted elements, numbered as they were (see ` +
+        `the option names of levels). To add more, leave out the option rows, and give ${APPEND}`,
+    );
+  }
   const reason =
     whyNotDrawable(definition, parameter) ??
     (canExtend(parameter, fitted) ? undefined : "its elements constrain each other");
   if (!reason) return;
   throw new InputError(
-    `${absentError(parameter).message}: there it is ${describeShape(fitted)}. The rest of ${name} ` +
-      `cannot be drawn, as ${reason}`,
+    `${describeSizes(parameter, fitted)}. The rest of ${name} cannot be drawn, as ${reason}`,
+  );
+}
+
+function describeSizes(parameter: Parameter, fitted: Shape): string {
+  return `${absentError(parameter).message}: there it is ${describeShape(fitted)}`;
+}
+
+function nothingNewError(taken: readonly Parameter[]): InputError {
+  return new InputError(
+    `{ rows: "new" } would draw nothing afresh: the elements of ${listSome(taken.map(({ name }) => name))} ` +
+      "keep the fit's draws by their number. For new rows of the fitted groups, leave the option out. " +
+      `For a new group, use m.generate, or give it the next number, with ${APPEND}`,
+  );
+}
+
+function movedError({ name }: Term): InputError {
+  return new InputError(
+    `${name} begins with the fitted outcomes, but the model does not give them the likelihood that they ` +
+      `had. Centre and scale predictors by the fitted rows alone, and give ${APPEND}. To predict the ` +
+      "fitted rows at other predictors, give NaN for their outcomes too",
   );
 }
 
@@ -188,7 +257,7 @@ function otherRowsError(latents: readonly Parameter[]): InputError {
 
 function longerError(parameter: Parameter, fitted: Shape): InputError {
   return new InputError(
-    `${absentError(parameter).message}: there it is ${describeShape(fitted)}. More of it is drawn only ` +
+    `${describeSizes(parameter, fitted)}. More of it is drawn only ` +
       `if the model gives the fitted rows the likelihood that they had. So give ${APPEND}, and put the ` +
       `new elements of ${parameter.name} last`,
   );

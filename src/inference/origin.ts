@@ -1,11 +1,12 @@
 import { inJavaScript } from "../graph/evaluators/javascript";
-import type { Shape } from "../graph/node";
+import { type Shape, sizeOf } from "../graph/node";
 import { compile, fromParameters, programTarget } from "../language/compile";
 import type { Definition, Term } from "../language/definition";
 import { Hasher } from "../random/hash";
 import type { Checkpoint, Position } from "../run/checkpoint";
 import { isSameDensity } from "../run/target-chain";
 import { type NamedDraws, parameterColumns } from "./draws";
+import { findCorrelated } from "./row-latents";
 
 /** Sums of log likelihoods that differ by less than this share are of the same data. */
 const TOLERANCE = 1e-6;
@@ -28,7 +29,7 @@ export interface Origin {
   fingerprints: Checkpoint["fingerprints"];
   /** Fits that were stored by version 0.2 have none. */
   likelihoods?: FittedTerm[];
-  /** Those of the parameters that are vectors or matrices. */
+  /** Those of the parameters that are vectors or matrices, and their products with Cholesky factors. */
   priors?: FittedTerm[];
   /** Those have a point with its log density. */
   position?: Position;
@@ -38,8 +39,19 @@ export function likelihoodsOf({ terms }: Definition): Term[] {
   return terms.filter(({ role }) => role === "likelihood");
 }
 
-export function hashData({ data }: Term): string | undefined {
-  return data?.values && new Hasher().numbers(data.values.filter(Number.isFinite)).digest();
+/** @param count How many of the first values to take, if not all. */
+export function hashData({ data }: Term, count?: number): string | undefined {
+  const values = data?.values?.subarray(0, count);
+  return values && new Hasher().numbers(values.filter(Number.isFinite)).digest();
+}
+
+/** Whether a variable has the data of a fit, and then more rows that leave the fitted terms apart. */
+export function isContinued(term: Term, origin?: Origin): boolean {
+  const before = origin?.likelihoods?.find(({ name }) => name === term.name);
+  if (!before?.count || (term.data?.values?.length ?? 0) <= sizeOf(before.shape)) return false;
+  // A normal vector has one term for its old and new values together.
+  const count = sizeOf(term.shape) === before.count ? undefined : sizeOf(before.shape);
+  return hashData(term, count) === before.dataHash;
 }
 
 export function originOf(definition: Definition, parameters: NamedDraws): Origin {
@@ -49,6 +61,8 @@ export function originOf(definition: Definition, parameters: NamedDraws): Origin
   const terms = definition.terms.filter(
     ({ role, name }) => role === "likelihood" || arrays.has(name),
   );
+  for (const product of findCorrelated(definition).values())
+    terms.push({ ...product, role: "prior" });
   const evaluator = inJavaScript(
     fromParameters(definition, (moved) => terms.map(({ node }) => moved[node])),
   );

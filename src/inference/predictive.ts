@@ -27,6 +27,7 @@ import { type Copy, findCopies, unfoldLoops } from "./feedback";
 import { undrawableError } from "./random-draws";
 import { Simulation } from "./simulation";
 import { drawStepwise } from "./stepwise";
+import { checkHeeded } from "./unheeded";
 
 const aSeed = (_: string, seed: Seed): Seed => checkSeed(seed);
 
@@ -102,6 +103,7 @@ export function posteriorPredictive<Draws>(
     ...AT_FIT_OPTIONS,
   } satisfies OptionTable<typeof options>);
   const source = simulateAtFit(definition, fit, settings, "posterior predictive");
+  checkHeeded(definition, source, settings.rows);
   const { simulation } = source;
   const roots = {
     moved: simulation.moved,

@@ -1,5 +1,6 @@
 import type { NodeId } from "../graph/node";
-import type { Definition, Parameter } from "../language/definition";
+import type { Definition, Named, Parameter } from "../language/definition";
+import { ancestorsOf } from "./dependence";
 
 /** Operations that take values by step, packed together. */
 const LOOPS = ["scan", "hmmFilter"];
@@ -65,4 +66,33 @@ export function findRowLatents({ nodes, parameters, terms }: Definition): Set<Pa
     } else if (node.op !== "gather") visit(node.inputs, rows);
   }
   return latents;
+}
+
+/** The vectors and matrices of parameters whose elements reach the data by number, as through `take`. */
+export function findTaken({ nodes, parameters, terms }: Definition): Parameter[] {
+  const roots = terms.flatMap(({ role, node, observed }) =>
+    role === "likelihood" ? (observed?.law.inputs ?? node) : [],
+  );
+  const gathers = [...ancestorsOf(nodes, roots)].filter((id) => nodes[id].op === "gather");
+  const upstream = ancestorsOf(nodes, gathers);
+  return parameters.filter(
+    ({ node, shape, imputed }) => !imputed && shape.length > 0 && upstream.has(node),
+  );
+}
+
+/** The products of a Cholesky factor with each parameter that has one, under names of their own. */
+export function findCorrelated({ nodes, parameters }: Definition): Map<Parameter, Named> {
+  const isDrawn = (id: NodeId): boolean => nodes[id].op === "draw";
+  const products = new Map<Parameter, Named>();
+  nodes.forEach(({ op, inputs, shape }, node) => {
+    if (op !== "matmul" || !isFactor(nodes, inputs[0])) return;
+    if ([...ancestorsOf(nodes, inputs)].some(isDrawn)) return;
+    const upstream = ancestorsOf(nodes, [inputs[1]]);
+    for (const parameter of parameters) {
+      if (parameter.shape.length === 0 || !upstream.has(parameter.node)) continue;
+      if (!products.has(parameter))
+        products.set(parameter, { name: `${parameter.name} correlated`, node, shape });
+    }
+  });
+  return products;
 }

@@ -265,6 +265,121 @@ test("a fitted row keeps the imputed value of its predictor, and a new row draws
   expectMean(predicted.y[1], 1);
 });
 
+describe("new outcomes", () => {
+  const y = [0.5, 2, 3.5];
+  const steps = (m, size) => m.normal("z", { ...standard, size });
+  const walk = (observed, family = "normal") =>
+    defineModel((m) => {
+      const level = steps(m, observed.length).cumsum();
+      const given = family === "normal" ? { mean: level, sd: 0.5 } : { logRate: level };
+      m[family]("y", { ...given, observed });
+    });
+  const groups = (index, observed) =>
+    defineModel((m) => {
+      const mean = steps(m, Math.max(...index) + 1).take(index);
+      m.normal("y", { mean, sd: 0.5, observed });
+    });
+  const chain = (values) =>
+    defineModel((m) => {
+      let last = m.normal("start", standard);
+      values.forEach((observed, t) => (last = m.normal(`y${t}`, { mean: last, sd: 1, observed })));
+    });
+  const calibration = (x, observed) =>
+    defineModel((m) => {
+      const mean = m.normal("x", { ...standard, observed: x }).add(m.normal("a", standard));
+      m.normal("y", { mean, sd: 1, observed });
+    });
+  const tied = (tie, observed, size = observed.length) =>
+    defineModel((m) => {
+      const z = steps(m, size);
+      tie(m, z.slice(1).sub(z.slice(0, -1)), size - 1);
+      m.normal("y", { mean: z.slice(0, observed.length), sd: 0.5, observed });
+    });
+  const zeros = (m, mean, n) => m.normal("d", { mean, sd: 0.1, observed: list(n, () => 0) });
+  const own = (m, rise) => m.addLogLikelihood("d", rise.square().neg());
+  const generating = (observed) =>
+    defineModel((m) => {
+      const level = steps(m, observed.length).cumsum();
+      m.normal("y", { mean: level, sd: 0.5, observed });
+      return { next: m.generate.normal("next", { mean: level.at(observed.length - 1), sd: 1 }) };
+    });
+
+  test.each([
+    ["a walk", "z[3]", walk(y), walk([...y, 5, NaN])],
+    ["a walk of counts", "z[2]", walk([1, 2], "poisson"), walk([1, 2, NaN, 4], "poisson")],
+    ["a generated forecast", "z[3]", generating(y), generating([...y, 5])],
+    ["a new group", "z[2]", groups([0, 1, 1], y), groups([0, 1, 1, 2, 2], [...y, 5, NaN])],
+    ["a predictor", "x.missing[0]", calibration(y, y), calibration([NaN], [3])],
+    ["a gap", "y3.missing[0]", chain(y), chain([...y, NaN, NaN, 6])],
+    ["a walk tied by zeros", "z[3]", tied(zeros, y), tied(zeros, [...y, NaN])],
+    ["a walk tied by its own term", "z[3]", tied(own, y), tied(own, [...y, NaN])],
+    ["a tied walk that is only an output", "z[3]", tied(zeros, y), tied(zeros, y, 4)],
+  ])("that inform %s are refused", async (_, element, fitted, longer) => {
+    const fit = await fitOf(fitted);
+    expect(() => posteriorPredictive(longer, fit)).toThrow(`${element}, which the fit lacks`);
+  });
+
+  test("may stand beside missing values that they do not inform", async () => {
+    const fit = await fitOf(groups([0, 1, 1], y));
+    const { predicted } = posteriorPredictive(groups([0, 1, 1, 2, 3], [...y, 5, NaN]), fit);
+    expectMean(predicted.y[4], 0);
+    expectMean(predicted.y[4], 1.25, (value) => value ** 2);
+    const series = posteriorPredictive(chain([...y, 6, NaN]), await fitOf(chain(y)));
+    expectMean(series.predicted.y4[0], 6);
+  });
+});
+
+test("a longer regression must keep the centre of the fit", async () => {
+  const line = (x, observed, centre = x.reduce((a, b) => a + b) / x.length) =>
+    defineModel((m) => {
+      const mean = m.flat("b").mul(x.map((value) => value - centre));
+      m.normal("y", { mean, sd: 1, observed });
+    });
+  const fit = await fitOf(line([0, 1, 2], [-2, 0, 2]));
+  const longer = (last, centre) => line([0, 1, 2, 9], [-2, 0, 2, last], centre);
+  expect(() => posteriorPredictive(longer(NaN), fit)).toThrow("by the fitted rows alone");
+  expect(() => logLikelihood(longer(16), fit)).toThrow("by the fitted rows alone");
+  expectMean(posteriorPredictive(longer(NaN, 1), fit).predicted.y[3], 16);
+});
+
+describe.each([
+  ["centred", (m, covariance) => m.multivariateNormal("f", { mean: 0, covariance })],
+  [
+    "non-centred",
+    (m, covariance) =>
+      m
+        .of(covariance)
+        .cholesky()
+        .matmul(m.normal("z", { ...standard, size: covariance.length })),
+  ],
+])("a %s process that is reached through take", (_, processOf) => {
+  const kernel = (s, t) => Math.exp(-Math.abs(s - t));
+  const modelOf = (sites, index, observed) =>
+    defineModel((m) => {
+      const f = processOf(
+        m,
+        sites.map((s) => sites.map((t) => kernel(s, t))),
+      );
+      m.normal("y", { mean: f.take(index), sd: 1, observed });
+    });
+  let fit;
+  beforeAll(async () => (fit = await fitOf(modelOf([0, 1, 2], [1], [3]))));
+
+  test("is predicted at its own sites, and at further ones", () => {
+    const at = (...data) => posteriorPredictive(modelOf(...data), fit).predicted.y.at(-1);
+    expectMean(at([0, 1, 2], [0, 2], [NaN, NaN]), 1.5 * kernel(1, 2));
+    expectMean(at([0, 1, 2, 1.2], [1, 3], [3, NaN]), 1.5 * kernel(1, 1.2));
+  });
+
+  test("is refused at other sites, as new rows, and with fewer sites", () => {
+    const at = (sites, options) => () =>
+      posteriorPredictive(modelOf(sites, [0, 1], [NaN, NaN]), fit, options);
+    expect(at([3, 3.5, 4])).toThrow("have another prior");
+    expect(at([0, 1, 2], { rows: "new" })).toThrow("would draw nothing afresh");
+    expect(at([0, 1])).toThrow(/vector of 2.*vector of 3\. Keep all its fitted elements/);
+  });
+});
+
 describe("noise", () => {
   const modelOf = (x, observed) =>
     defineModel(
