@@ -1,7 +1,7 @@
 // What a fit lacks is drawn from its prior, which heeds no data. That is the wrong distribution for a
 // prediction if the model's new data say something of the same values.
-import { inJavaScript } from "../graph/evaluators/javascript";
 import { copyRoots } from "../graph/evaluators/evaluator";
+import { inJavaScript } from "../graph/evaluators/javascript";
 import { elementName, type NodeId, sizeOf } from "../graph/node";
 import { InputError } from "../input/errors";
 import { fromParameters } from "../language/compile";

@@ -129,6 +129,17 @@ test("an input that starts late, from a state of 0, is followed", () => {
   );
 });
 
+test("a steep ramp at an unknown time has the gradient of a switch", () => {
+  const model = defineModel((m) => {
+    const lag = m.flat("lag");
+    const rate = (t) => t.sub(lag).mul(1000).max(0).min(1);
+    m.addLogDensity(m.ode({ initial: 0, times: [4] }, (t, c) => rate(t).sub(c.mul(0.3))));
+  });
+  const gradient = new Float64Array(1);
+  targetOf(model).logDensityGradient(Float64Array.of(2), gradient);
+  expectClose(gradient[0], -Math.exp(-0.3 * (4 - 2.0005)), 1e-4);
+});
+
 test("doses are a scan of solutions", () => {
   const over = { dose: [1, 0, 2], gap: [1, 3, 0.5] };
   const solve = (m, k) =>

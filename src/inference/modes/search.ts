@@ -132,7 +132,7 @@ function judgeLevel(terrain: Terrain, { position, value }: Summit, ends: Summit[
       message:
         `Other values of ${listSome(terrain.namesOf(loose))} have as high a density, so these are ` +
         "arbitrary. The data may not tell them apart, labels may be free to swap, or the mode may lie " +
-        "at infinity. Give them priors, or an order.",
+        "at infinity. Give them priors, or an order; and centre any predictor that is far from 0.",
     });
   }
   if (atLimit.length > 0) {
