@@ -17,8 +17,8 @@ type Imaged = Pick<ImageStudy, "design" | "images" | "space">;
 /** How plain each fault must be, by what its remedy costs when it is needless. */
 const LIMITS = {
   curve: { usual: 3.5, shared: 3.5 },
-  confoundedCurve: { usual: 3.5, shared: 0.6 },
-  skew: { usual: 3, shared: 2.2 },
+  confoundedCurve: { usual: 3.5, shared: 0 },
+  skew: { usual: 3, shared: 1.8 },
   dependence: { usual: 4, shared: 4 },
 } satisfies Record<string, Limits>;
 /** Under this n R^2 between a tested column and a spline, no curve moves the estimate by two errors. */
