@@ -108,3 +108,15 @@ test.each([
   expect(codes(result)).toContain("detection-limit");
   expect(codes(passingBablok(data, { onWarning() {} }))).toContain("detection-limit");
 });
+
+test("one slipped decimal does not give the lowest level a wider interval than the highest", () => {
+  for (let seed = 1; seed <= 10; seed++) {
+    const { x, y } = study(100, 1.05, cv, seed);
+    y[5] *= 10;
+    const levels = [Math.min(...x), Math.max(...x)];
+    const [low, high] = agreement({ x, y }, { ...quiet, levels }).atLevels.map(
+      ({ upperLimit }) => upperLimit.upper - upperLimit.lower,
+    );
+    expect(low).toBeLessThan(high);
+  }
+});

@@ -5,9 +5,9 @@ import { finish } from "../../../numeric/steps";
 import type { Warning } from "../../../run/types";
 import { keepClearRange } from "../data/clear-range";
 import { checkItems } from "../data/items";
+import { nameLimits } from "../data/limits";
 import { type Pairs, readPairs } from "../data/pairs";
 import { splitByGroup } from "../data/points";
-import { nameLimits } from "../screening/reports";
 import type { EivData } from "../types";
 
 /** An estimate with its confidence interval. */

@@ -17,6 +17,7 @@ const MAX_LOG_RATIO = 8;
 const SEARCH_STEPS = 24;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 const SPARE_ROWS = 4;
+const MAX_LOG_DOUBT = Math.log(10);
 /** A fan or a trend is shown at this chance, and matters if it moves a limit by this many sds. */
 const CHANCE = 0.005;
 const MATERIAL = 0.5;
@@ -174,7 +175,8 @@ export class DifferencesByLevel {
 
     const z = normalQuantile(0.5 + coverage / 2);
     const half = z * this.factorAt(mean) * Math.sqrt(scaled.variance);
-    const ofShape = reachOf(errors.top, pull);
+    // A fan that rests on one wild pair has about one degree of freedom, and no bound of any use.
+    const ofShape = Math.min(MAX_LOG_DOUBT, reachOf(errors.top, pull));
     const [inward, outward] = varianceInterval(scaled, probability).map((end, k) => {
       const move = Math.hypot(Math.log(end / scaled.variance) / 2 || 0, ofShape);
       const own = Math.hypot(stretch * sampling, half * Math.expm1(k ? move : -move));

@@ -1,11 +1,14 @@
 // Values piled at an end of the range are a detection limit or a ceiling, and no measurements.
 // Dropping them by x or by y alone would tilt the line, so the range is cut by level.
 
+import { listSome } from "../../../input/errors";
 import { argsort } from "../../../numeric/argsort";
 import { evenlySpread, medianOf } from "../../../numeric/median";
+import type { Warning } from "../../../run/types";
 import { levelsAlong, residualsAbout } from "./lines";
 import { type Line, placesWhere, type Points, resistantSd, takePoints } from "./points";
 import { resistantLine } from "./resistant-line";
+import { type Transform, written } from "../screening/reports";
 import { findCodes } from "../screening/wild";
 
 /** A pile at the bottom (-1) or the top (1) of one side, and the nearest value that was measured. */
@@ -117,4 +120,20 @@ export function markOutside(points: Points, { line, share, ends }: ClearRange): 
   return findCodes(points).map((code, i) =>
     Number(!code && !(levels[i] > ends[0] && levels[i] < ends[1])),
   );
+}
+
+export function nameLimits(found: Limit[], transform: Transform): string {
+  const named = found.map(
+    ({ side, end, value }) =>
+      `${side} at its ${end < 0 ? "floor" : "ceiling"} of ${written(value, transform)}`,
+  );
+  return listSome([...new Set(named)]);
+}
+
+export function reportLimits(found: Limit[], rows: number[], transform: Transform): Warning[] {
+  if (rows.length === 0) return [];
+  const message =
+    `Left out ${rows.length} rows at or near a detection limit, where many values are tied: ` +
+    `${nameLimits(found, transform)}. The line is for the other levels; fit.beyondLimits lists the rows.`;
+  return [{ code: "detection-limit", message, rows: [...rows] }];
 }

@@ -10,6 +10,7 @@ import { keepClearRange } from "./clear-range";
 import { restateErrors } from "./errors-by-level";
 import { type KeptGroup, type StudyGroup, weighGroups } from "./groups";
 import { checkItems, meansOfItems, type ReplicateSums, sumReplicates } from "./items";
+import { reportLimits } from "./limits";
 import { describeLine } from "./lines";
 import { type Pairs, readPairsInSteps } from "./pairs";
 import { placesWhere, type Points, rangeOf, splitByGroup, takePoints } from "./points";
@@ -54,7 +55,7 @@ export function* readStudy(
   const clear = robust ? yield* keepClearRange(given, settings) : undefined;
   const { groups: byGroup = given, limits = [], beyond: beyondLimits = [] } = clear ?? {};
   for (const row of beyondLimits) pairs.group[row] = -1;
-  report.limits(limits, beyondLimits, settings.transform).forEach(warn);
+  reportLimits(limits, beyondLimits, settings.transform).forEach(warn);
   const screened = robust ? yield* screenGroups(byGroup, settings) : [];
   const all: KeptGroup[] = [];
   for (const [g, rows] of byGroup.entries()) {

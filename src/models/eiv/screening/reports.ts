@@ -3,14 +3,13 @@ import type { Warning } from "../../../run/types";
 import type { Pairs } from "../data/pairs";
 import { scaleOfFit } from "../predict/fitted";
 import type { GroupLabel } from "../types";
-import type { Limit } from "../data/limits";
 import type { Stray } from "./stray-groups";
 
 type Labelled = { label: GroupLabel };
-type Transform = "none" | "log";
+export type Transform = "none" | "log";
 
 const brief = (value: number, digits = 3): number => Number(value.toPrecision(digits));
-const written = (value: number, transform: Transform): number =>
+export const written = (value: number, transform: Transform): number =>
   brief(scaleOfFit({ transform }).undo(value), 7);
 
 export function wildRows(rows: number[], { x, y }: Pairs, transform: Transform): Warning[] {
@@ -32,22 +31,6 @@ export function farRows(rows: number[]): Warning[] {
     "may be real, as from an interferent or a failing range, so they count in the bias and widen " +
     "the intervals. Check them, and remove any that are mistakes.";
   return [{ code: "line-misfit", message, rows }];
-}
-
-export function nameLimits(found: Limit[], transform: Transform): string {
-  const named = found.map(
-    ({ side, end, value }) =>
-      `${side} at its ${end < 0 ? "floor" : "ceiling"} of ${written(value, transform)}`,
-  );
-  return listSome([...new Set(named)]);
-}
-
-export function limits(found: Limit[], rows: number[], transform: Transform): Warning[] {
-  if (rows.length === 0) return [];
-  const message =
-    `Left out ${rows.length} rows at or near a detection limit, where many values are tied: ` +
-    `${nameLimits(found, transform)}. The line is for the other levels; fit.beyondLimits lists the rows.`;
-  return [{ code: "detection-limit", message, rows: [...rows] }];
 }
 
 export function bends(groups: Labelled[], bent: number[], transform: Transform): Warning[] {
