@@ -24,10 +24,7 @@ export function show(value: unknown): string {
   if (typeof value === "bigint") return `the bigint ${value}`;
   if (typeof value !== "object" || !value) return String(value);
   if (hasStrides(value)) {
-    return (
-      "a view with strides, as stdlib's ndarrays have, where stride is wanted: pass " +
-      "{ data: x.data, shape: x.shape, stride: x.strides, offset: x.offset }"
-    );
+    return "a stdlib view: pass { data, shape, offset, stride: x.strides }";
   }
   if ("length" in value) return `an array of length ${value.length}`;
   if (0 in value) return "an object with numbered keys, as from JSON";
