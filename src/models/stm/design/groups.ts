@@ -1,4 +1,3 @@
-import type { Design } from "./design";
 import type { Column } from "./factor";
 
 /** The most levels of a factor whose counts are worth reading. */
@@ -12,7 +11,7 @@ export interface SubjectGroups {
   rows: number[][];
 }
 
-type Grouped = Pick<Design, "rows"> & { source: { columns: readonly Column[] } };
+type Grouped = { rows: readonly number[]; source: { columns: readonly Column[] } };
 
 /** For each covariate its groups, if it is a factor or takes two values. A missing value is in none. */
 export function groupsOf({ source, rows }: Grouped): (SubjectGroups | undefined)[] {
