@@ -7,7 +7,7 @@ import { keepClearRange } from "../data/clear-range";
 import { checkItems } from "../data/items";
 import { nameLimits } from "../data/limits";
 import { type Pairs, readPairs } from "../data/pairs";
-import { splitByGroup } from "../data/points";
+import { type Points, splitByGroup } from "../data/points";
 import type { EivData } from "../types";
 
 /** An estimate with its confidence interval. */
@@ -66,13 +66,7 @@ export function readCompleteRows(
   const rows = completeRows(given);
   const total = given.x.length;
   const counts: PairCounts = { pairs: rows.length, leftOut: total - rows.length, warnings: [] };
-  if (given.item && rows.length > 0) {
-    const complete = {
-      ...given,
-      group: given.group.map((g, row) => (isComplete(given, row) ? g : -1)),
-    };
-    counts.items = finish(checkItems(splitByGroup(complete)));
-  }
+  if (given.item && rows.length > 0) counts.items = finish(checkItems(groupRows(given, rows)));
   if (counts.leftOut > 0) {
     const missing = given.group.map((_, row) => row).filter((row) => !isComplete(given, row));
     const message =
@@ -88,20 +82,25 @@ export function readCompleteRows(
   return { given, rows, counts, warn };
 }
 
+/** The points of each group, from some rows alone. */
+function groupRows(pairs: Pairs, rows: Int32Array): Points[] {
+  const group = new Int32Array(pairs.group.length).fill(-1);
+  for (const row of rows) group[row] = pairs.group[row];
+  return splitByGroup({ ...pairs, group });
+}
+
 /** Those of some rows that are clear of detection limits and ceilings, and the names of any such limits. */
 export function clearOfLimits(
   pairs: Pairs,
   rows: Int32Array,
 ): { clear: Int32Array; limits: string } {
-  const group = new Int32Array(pairs.group.length).fill(-1);
-  for (const row of rows) group[row] = pairs.group[row];
-  const groups = splitByGroup({ ...pairs, group }).filter(({ x }) => x.length > 0);
+  const groups = groupRows(pairs, rows).filter(({ x }) => x.length > 0);
   const { limits, beyond } = finish(
     keepClearRange(groups, { errors: "unknown", intercept: true, scatter: "unknown" }),
   );
-  for (const row of beyond) group[row] = -1;
+  const cut = new Set(beyond);
   return {
-    clear: rows.filter((row) => group[row] >= 0),
+    clear: rows.filter((row) => !cut.has(row)),
     limits: beyond.length > 0 ? nameLimits(limits, "none") : "",
   };
 }

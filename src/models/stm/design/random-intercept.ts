@@ -59,9 +59,10 @@ export function scaleMeans(
 ): (values: Float64Array) => Float64Array {
   if (!intercept) return (values) => values;
   const { blockOf, count, ratio } = intercept;
+  const weights = blockSizes(intercept, present).map(
+    (n) => n && ((1 + n * ratio) ** power - 1) / n,
+  );
   const sums = new Float64Array(count);
-  blockOf.forEach((block, i) => (sums[block] += present?.[i] ?? 1));
-  const weights = sums.map((n) => n && ((1 + n * ratio) ** power - 1) / n);
   return (values) => {
     sums.fill(0);
     for (let i = 0; i < values.length; i++) if (present?.[i] !== 0) sums[blockOf[i]] += values[i];
@@ -70,6 +71,13 @@ export function scaleMeans(
     }
     return values;
   };
+}
+
+/** How many of each block's rows are present. */
+function blockSizes({ blockOf, count }: Blocking, present?: Float64Array): Float64Array {
+  const sizes = new Float64Array(count);
+  blockOf.forEach((block, i) => (sizes[block] += present?.[i] ?? 1));
+  return sizes;
 }
 
 /** What is left of a column, which is exactly 0 if it is only rounding error. */
@@ -116,8 +124,7 @@ export function* estimateRatio(
 ): Generator<void, number> {
   const columns = columnsOf(scaleDesign(design, true).matrix, design.names.length);
   const fits = new ByPattern((present) => {
-    const sizes = new Float64Array(blocks.count);
-    blocks.blockOf.forEach((block, i) => (sizes[block] += present?.[i] ?? 1));
+    const sizes = blockSizes(blocks, present);
     const used = sizes.filter((size) => size > 0);
     const within = new BlockedLeastSquares(columns, present, { ...blocks, ratio: Infinity });
     const between = new LeastSquares(
